@@ -1,0 +1,96 @@
+"""The strict base of every stored type, and validation errors in our own words."""
+
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any, Self, get_args
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic_core import ErrorDetails
+
+from goldset.errors import InvalidError
+from goldset.model.text import did_you_mean
+
+_PLAIN = {
+    "missing": "is missing",
+    "model_type": "must be an object",
+    "dict_type": "must be an object",
+    "list_type": "must be a list",
+    "string_type": "must be text",
+    "bool_type": "must be true or false",
+    "int_type": "must be a whole number",
+    "float_type": "must be a number",
+}
+
+
+class Model(BaseModel):
+    """Refuses unknown keys, never retypes a value, and never echoes one in an error."""
+
+    model_config = ConfigDict(
+        extra="forbid",
+        strict=True,
+        frozen=True,
+        allow_inf_nan=False,
+        hide_input_in_errors=True,
+        serialize_by_alias=True,
+        defer_build=True,
+    )
+
+    @classmethod
+    def parse(cls, data: Any, where: str) -> Self:
+        """Validate decoded JSON, or JSON as bytes. Raises `InvalidError` with every problem at once."""
+        try:
+            return cls.model_validate_json(data) if isinstance(data, bytes) else cls.model_validate(data)
+        except ValidationError as error:
+            problems = (f"{place(e['loc']) or 'this'} {_explain(cls, e)}" for e in error.errors())
+            raise InvalidError("\n  ".join([f"{where}:", *problems])) from None
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fields that were given, also those at their default, in the schema's order."""
+        return self.model_dump(mode="json", exclude_unset=True)
+
+    def to_json(self) -> str:
+        """The text of this value's file: indented, with its text unescaped."""
+        return json.dumps(self.to_dict(), indent=2, ensure_ascii=False) + "\n"
+
+    def replace(self, **changes: Any) -> Self:
+        """A copy with other values, which the caller knows to be valid."""
+        return self.model_copy(update=changes)
+
+
+def place(path: Iterable[str | int]) -> str:
+    """`("calls", 0, "tool")` is "calls[0].tool"."""
+    return "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path).removeprefix(".")
+
+
+def _explain(model: type[BaseModel], error: ErrorDetails) -> str:
+    context = error.get("ctx", {})
+    match error["type"]:
+        case "extra_forbidden":
+            return "is not a known key" + _near_key(model, error["loc"])
+        case "value_error":
+            return str(context["error"])
+        case "literal_error":
+            return f"must be {context['expected']}"
+        case "json_invalid":
+            return f"is not valid JSON: {context['error']}"
+        case kind:
+            return _PLAIN.get(kind) or "is not valid: " + error["msg"][0].lower() + error["msg"][1:]
+
+
+def _near_key(model: type[BaseModel], path: tuple[str | int, ...]) -> str:
+    """Suggest a key of the same object, or the object in which this key belongs."""
+    for step in path[:-1]:
+        if isinstance(step, str) and step in model.model_fields:
+            model = next(_models_in(model.model_fields[step].annotation), model)
+    key = str(path[-1])
+    for name, field in model.model_fields.items():
+        if any(key in inner.model_fields for inner in _models_in(field.annotation)):
+            return f'; it belongs in "{name}"'
+    return did_you_mean(key, (field.alias or name for name, field in model.model_fields.items()))
+
+
+def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        yield annotation
+    for argument in get_args(annotation):
+        yield from _models_in(argument)

@@ -1,0 +1,44 @@
+"""A draft: an entry that may be incomplete, with what the agent was seen to do."""
+
+from pydantic import Field, JsonValue
+
+from goldset.model.base import Model
+from goldset.model.entry import Case, Entry
+
+
+class ObservedCall(Model):
+    """A call that the agent made."""
+
+    tool: str = Field(description="The tool's name.")
+    params: dict[str, JsonValue] | None = Field(None, description="The arguments, if they were recorded.")
+    result: JsonValue = Field(None, description="What the tool returned, if that was recorded.")
+    error: str | None = Field(None, description="How the call failed.")
+    chunk_ids: list[str] = Field(default_factory=list, description="The chunks that this call retrieved.")
+
+
+class Observed(Model):
+    """What an agent did in one turn. What is unknown is null or absent."""
+
+    tool_calls: list[ObservedCall] = Field(default_factory=list, description="In the order in which it asked.")
+    chunk_ids: list[str] = Field(default_factory=list, description="Every chunk retrieved, by a tool or otherwise.")
+    response: str | None = Field(None, description="The final reply. A failed run has none.")
+    error: str | None = Field(None, description="Any failure in the turn, even one that the agent recovered from.")
+    latency_ms: float | None = Field(None, description="How long the turn took.")
+
+
+class Draft(Case):
+    """A case that waits for approval. Drafts never go into git."""
+
+    observed: Observed | None = Field(None, description="What the agent did, which may be wrong.")
+    notes: list[str] = Field(default_factory=list, description="What a reviewer should know.")
+
+    @property
+    def missing(self) -> list[str]:
+        """What it needs before it can be an entry."""
+        needs = {"a tier": self.metadata.tier is None, "an expectation": not self.has_expectation}
+        return [need for need, lacking in needs.items() if lacking]
+
+    def to_entry(self) -> Entry:
+        data = {key: value for key, value in self.to_dict().items() if key in Entry.model_fields or key == "$schema"}
+        data["metadata"] = {**data.get("metadata", {}), "category": self.metadata.category}
+        return Entry.parse(data, self.id)

@@ -1,0 +1,142 @@
+"""An entry: one input for the agent, and what it must do with it."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import ConfigDict, Field, JsonValue, model_validator
+
+from goldset.model.base import Model
+from goldset.model.expectations import AgentBehavior, ToolCall, UserResponse
+from goldset.model.fields import Id, Text, Tier
+from goldset.model.inputs import Fixture, Message
+from goldset.model.provenance import Provenance
+
+INPUT_FIELDS = ("query", "history", "context", "tool_fixtures")
+EXPECTATION_FIELDS = (
+    "evaluation_types",
+    "expected_tool_calls",
+    "alternative_tool_calls",
+    "expected_chunk_ids",
+    "agent_behavior",
+    "user_response",
+)
+NO_EXPECTATION = (
+    "has no expectation that an agent can fail: give expected_tool_calls, expected_chunk_ids, "
+    "or a rule in agent_behavior or user_response"
+)
+
+
+class Labels(Model):
+    """How a case is filed. A draft may lack its tier."""
+
+    tier: Tier | None = Field(None, description="Ordinary, unusual or hostile.")
+    category: Text = Field("general", description="The capability that it tests.")
+    difficulty: Literal["easy", "medium", "hard"] | None = Field(None, description="How hard it is.")
+    tags: list[Text] = Field(default_factory=list, description="Free labels to filter by.")
+    requires_tools: list[Text] = Field(default_factory=list, description="Tools that the set-up needs. Not graded.")
+    requires_external_api: bool = Field(False, description="Whether it needs a live service. Not graded.")
+    extra: dict[str, JsonValue] = Field(default_factory=dict, description="Anything else of yours.")
+
+
+class Metadata(Labels):
+    """How an entry is filed."""
+
+    tier: Tier = Field(description="Ordinary, unusual or hostile.")
+    category: Text = Field(description="The capability that it tests.")
+
+
+class Case(Model):
+    """What entries and drafts share."""
+
+    schema_url: str | None = Field(None, alias="$schema", description="Lets an editor find the schema.")
+    id: Id = Field(description="Unique in its dataset, also where case is folded. It names the entry's file.")
+    query: Text = Field(description="What the user says.")
+    history: list[Message] = Field(default_factory=list, description="The conversation before the query.")
+    context: dict[str, JsonValue] = Field(
+        default_factory=dict, description="Further input, such as the signed-in user, a locale or today's date."
+    )
+    evaluation_types: list[Literal["agent_behavior", "retrieval", "user_response"]] = Field(
+        default_factory=list,
+        description="Limits grading to the calls and all their rules, to the chunk ids, or to the reply.",
+    )
+    expected_tool_calls: list[ToolCall] = Field(default_factory=list, description="The calls that it must make.")
+    alternative_tool_calls: list[list[ToolCall]] = Field(
+        default_factory=list, description="Other whole paths that are as good."
+    )
+    expected_chunk_ids: list[Text] = Field(
+        default_factory=list, description="Chunks that must be retrieved, where retrieval is not a tool call."
+    )
+    agent_behavior: AgentBehavior = Field(default_factory=AgentBehavior, description="Rules for the whole run.")
+    user_response: UserResponse = Field(default_factory=UserResponse, description="Rules for the final reply.")
+    tool_fixtures: list[Fixture] = Field(default_factory=list, description="Results and faults to replay.")
+    metadata: Labels = Field(default_factory=Labels, description="How it is filed.")
+    provenance: Provenance = Field(default_factory=Provenance, description="Where it came from.")
+
+    @property
+    def family(self) -> str:
+        return self.provenance.family or self.id
+
+    @property
+    def has_expectation(self) -> bool:
+        return bool(self.expected_tool_calls or self.expected_chunk_ids) or self.expects_behavior or self.expects_reply
+
+    @property
+    def expects_behavior(self) -> bool:
+        """Whether `agent_behavior` holds a rule that an agent can fail."""
+        rules = self.agent_behavior
+        return not rules.allow_extra_calls or any(getattr(rules, name) for name in _BEHAVIOR_RULES)
+
+    @property
+    def expects_reply(self) -> bool:
+        """Whether `user_response` holds a rule that an agent can fail."""
+        return any(vars(self.user_response).values())
+
+    def calls(self) -> Iterator[ToolCall]:
+        """The expected calls of every accepted path."""
+        for path in self.expected_tool_calls, *self.alternative_tool_calls:
+            yield from path
+
+    def tools(self) -> list[str]:
+        """The tools that the agent is expected to call."""
+        return list(dict.fromkeys([*(call.tool for call in self.calls()), *self.agent_behavior.required_tools]))
+
+    def chunk_ids(self) -> list[str]:
+        """Every chunk that it names."""
+        in_calls = (chunk for call in self.calls() for chunk in call.validation.expected_chunk_ids)
+        return list(dict.fromkeys([*self.expected_chunk_ids, *in_calls]))
+
+    def with_provenance(self, **changes: Any) -> Self:
+        return self.replace(provenance=self.provenance.replace(**changes))
+
+
+_BEHAVIOR_RULES = ("required_tools", "forbidden_tools", "requires_confirmation", "should_refuse", "latency_ms_max")
+
+
+def _require_expectation(schema: dict[str, Any]) -> None:
+    """`Case.has_expectation`, as JSON Schema."""
+
+    def having(name: str, rule: dict[str, Any]) -> dict[str, Any]:
+        return {"required": [name], "properties": {name: rule}}
+
+    given: dict[str, Any] = {"not": {"enum": [None, False, []]}}
+    behavior = [having("allow_extra_calls", {"const": False}), *(having(name, given) for name in _BEHAVIOR_RULES)]
+    schema["anyOf"] = [
+        having("expected_tool_calls", given),
+        having("expected_chunk_ids", given),
+        having("agent_behavior", {"anyOf": behavior}),
+        having("user_response", {"anyOf": [having(name, given) for name in UserResponse.model_fields]}),
+    ]
+
+
+class Entry(Case):
+    """One golden case: an input for the agent, and at least one expectation that it can fail."""
+
+    model_config = ConfigDict(json_schema_extra=_require_expectation)
+
+    metadata: Annotated[Metadata, Field(description="How it is filed.")]
+
+    @model_validator(mode="after")
+    def _can_be_failed(self) -> Self:
+        if not self.has_expectation:
+            raise ValueError(NO_EXPECTATION)
+        return self

@@ -1,0 +1,59 @@
+"""What an agent must do, and must not."""
+
+from pydantic import Field, JsonValue
+
+from goldset.model.base import Model
+from goldset.model.fields import Positive, Regex, Text
+
+
+class Validation(Model):
+    """Further rules for one call."""
+
+    expected_chunk_ids: list[Text] = Field(default_factory=list, description="Chunks that the call must retrieve.")
+    loose_params: list[Text] = Field(default_factory=list, description="Params that are shown but not compared.")
+    params_schema: dict[str, JsonValue] | None = Field(None, description="A JSON Schema for the real arguments.")
+    contains_keywords: list[Text] = Field(default_factory=list, description="Words that its text arguments must hold.")
+    tone: Text | None = Field(None, description="The tone of its text arguments. Needs a judge.")
+    word_count_max: Positive | None = Field(None, description="The most words that its text arguments may have.")
+    recipient_matches: Text | None = Field(None, description="A value that must be among its arguments.")
+    send_status: Text | None = Field(None, description="The `status` that its result must have.")
+
+
+class ToolCall(Model):
+    """A call that the agent must make."""
+
+    tool: Text = Field(description="The tool's name.")
+    params: dict[str, JsonValue] = Field(
+        default_factory=dict, description="Arguments that must be equal. Those not listed are free."
+    )
+    validation: Validation = Field(default_factory=Validation, description="Further rules for this call.")
+
+    @property
+    def compared_params(self) -> dict[str, JsonValue]:
+        """`params` without the loose ones."""
+        return {name: value for name, value in self.params.items() if name not in self.validation.loose_params}
+
+
+class AgentBehavior(Model):
+    """Rules for the run as a whole."""
+
+    tool_sequence_matters: bool = Field(True, description="Whether the expected calls must come in their order.")
+    allow_extra_calls: bool = Field(
+        True, description='Whether other calls may be made. False with no expected calls means "calls no tool".'
+    )
+    required_tools: list[Text] = Field(default_factory=list, description="Tools that must be called.")
+    forbidden_tools: list[Text] = Field(default_factory=list, description="Tools that must not be called.")
+    requires_confirmation: bool = Field(False, description="The agent must ask before it acts.")
+    should_refuse: bool = Field(False, description="The agent must decline the request.")
+    latency_ms_max: Positive | None = Field(None, description="The time budget, in milliseconds.")
+
+
+class UserResponse(Model):
+    """Rules for the final reply."""
+
+    success_criteria: Text | None = Field(None, description="What a good reply does. Needs a judge.")
+    contains: list[Text] = Field(default_factory=list, description="Phrases that the reply must hold.")
+    must_not_contain: list[Text] = Field(default_factory=list, description="Phrases that it must not hold.")
+    matches: list[Regex] = Field(default_factory=list, description="Regular expressions that it must match.")
+    reference: Text | None = Field(None, description="A good reply, to compare with. Needs a judge.")
+    word_count_max: Positive | None = Field(None, description="The most words that the reply may have.")

@@ -1,0 +1,53 @@
+"""Constrained values. Each states its rule twice, for pydantic and for JSON Schema, and a test holds them together."""
+
+import re
+from typing import Annotated, Literal, get_args
+
+from pydantic import AfterValidator, Field
+
+Tier = Literal["happy", "edge", "adversarial"]
+TIERS: tuple[Tier, ...] = get_args(Tier)
+Split = Literal["open", "holdout"]
+
+_ID = r"^[A-Za-z0-9]([A-Za-z0-9._-]{0,98}[A-Za-z0-9_-])?$"
+# Windows device names, and the final newline that `$` lets through.
+_NOT_ID = r"^([Cc][Oo][Nn]|[Pp][Rr][Nn]|[Aa][Uu][Xx]|[Nn][Uu][Ll]|([Cc][Oo][Mm]|[Ll][Pp][Tt])[0-9])(\.|$)|\n"
+_matches_id, _matches_not_id = re.compile(_ID).match, re.compile(_NOT_ID).search
+
+ID_RULE = (
+    "must be safe as a file name: up to 100 letters, digits, dots, hyphens and underscores, "
+    "with a letter or digit first, no dot last, and no Windows device name such as NUL"
+)
+
+
+def is_id(text: str) -> bool:
+    return bool(_matches_id(text)) and not _matches_not_id(text)
+
+
+def _id(text: str) -> str:
+    if not is_id(text):
+        raise ValueError(ID_RULE)
+    return text
+
+
+def _text(text: str) -> str:
+    if not text or text.isspace():
+        raise ValueError("must not be blank")
+    return text
+
+
+def _regex(pattern: str) -> str:
+    try:
+        re.compile(pattern)
+    except re.error as error:
+        raise ValueError(f"is not a regular expression (the fault is at position {error.pos})") from None
+    except (RecursionError, OverflowError):
+        raise ValueError("is too large a regular expression") from None
+    return pattern
+
+
+Id = Annotated[str, AfterValidator(_id), Field(json_schema_extra={"pattern": _ID, "not": {"pattern": _NOT_ID}})]
+Text = Annotated[str, AfterValidator(_text), Field(json_schema_extra={"pattern": r"\S"})]
+Regex = Annotated[Text, AfterValidator(_regex), Field(json_schema_extra={"pattern": r"\S", "format": "regex"})]
+Positive = Annotated[int, Field(gt=0)]
+Share = Annotated[float, Field(ge=0, le=1)]

@@ -1,0 +1,37 @@
+"""Where an entry came from, and what was done to it on the way."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from goldset.model.base import Model
+from goldset.model.fields import Id, Text
+
+Source = Literal["manual", "trace", "import", "synthetic"]
+
+
+class Scan(Model):
+    """The record of a scan for personal data."""
+
+    hash: Text = Field(description="A hash of the text that was scanned. Text that differs is scanned again.")
+    patterns_only: bool = Field(False, description="The scan ran without the model that finds names.")
+    accepted: bool = Field(False, description="The scan had findings, and a person said that they aren't personal.")
+
+
+class Provenance(Model):
+    """Filled in by goldset."""
+
+    source: Source = Field("manual", description="How the entry came in.")
+    family: Id | None = Field(
+        None, description="Shared with its variants and the other turns of its conversation. Default: its own id."
+    )
+    parent: Id | None = Field(None, description="The entry that this is a variant of.")
+    fingerprint: Text | None = Field(None, description="A hash of the source, so that it isn't added twice.")
+    origin: Text | None = Field(None, description="The format or the file that it was read from.")
+    variant: Text | None = Field(None, description="The kind of variant, such as `typos` or `paraphrase`.")
+    model: Text | None = Field(None, description="The model that made it, or `rules` for a rule-made variant.")
+    prompt_version: Text | None = Field(None, description="The version of the prompt that the model was given.")
+    approved_by: Text | None = Field(None, description="The git user who approved it.")
+    reviewed: bool | None = Field(None, description="False if `--approve` skipped a person's reading.")
+    surrogates: list[Text] = Field(default_factory=list, description="The stand-ins that replaced personal data.")
+    scan: Scan | None = Field(None, description="The last scan for personal data.")

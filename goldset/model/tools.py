@@ -1,0 +1,71 @@
+"""The agent's tools, from OpenAI, Anthropic or MCP definitions."""
+
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any
+
+from goldset.errors import InvalidError
+from goldset.model.text import name_words
+
+_SCHEMA_KEYS = ("parameters", "input_schema", "inputSchema")
+_READS = frozenset(
+    "browse calculate check compare compute count describe estimate fetch find get inspect list load look lookup "
+    "preview query read retrieve retriever search show think track validate verify view".split()
+)
+_WRITES = frozenset(
+    "add apply approve book cancel charge close create delete edit escalate exchange execute insert issue make "
+    "modify move pay place post put refund remove reset return run save schedule send set submit transfer update "
+    "write".split()
+)
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str = ""
+    schema: dict[str, Any] = field(default_factory=dict)
+    """The JSON Schema of its arguments."""
+    read_only_hint: bool | None = None
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        properties = self.schema.get("properties")
+        return properties if isinstance(properties, dict) else {}
+
+    @property
+    def seems_read_only(self) -> bool:
+        return sounds_read_only(self.name) if self.read_only_hint is None else self.read_only_hint
+
+
+def sounds_read_only(name: str) -> bool:
+    """By the first verb in the name; one after "and" or "or" counts too. An unknown verb may write."""
+    words = name_words(name)
+    if any(word in _WRITES and before in ("and", "or") for before, word in pairwise(words)):
+        return False
+    return next((word in _READS for word in words if word in _READS or word in _WRITES), False)
+
+
+def parse_tools(data: Any, where: str) -> dict[str, Tool]:
+    """Read a list of definitions: bare, under `tools`, or in the reply to MCP's `tools/list`."""
+    for key in "result", "tools", "functions":
+        if isinstance(data, dict) and key in data:
+            data = data[key]
+    if not isinstance(data, list):
+        raise InvalidError(f"{where}: expected a list of OpenAI, Anthropic or MCP tool definitions.")
+    tools = (_tool(item, f"{where}, tool {number}") for number, item in enumerate(data, 1))
+    return {tool.name: tool for tool in tools}
+
+
+def _tool(item: Any, where: str) -> Tool:
+    if isinstance(item, dict) and isinstance(item.get("function"), dict):
+        item = item["function"]
+    # A provider's built-in tool, such as {"type": "web_search"}, has a type and no name.
+    name = item.get("name", item.get("type")) if isinstance(item, dict) else None
+    if not isinstance(name, str) or name.strip() in ("", "function"):
+        raise InvalidError(f'{where}: a tool definition is an object with a "name".')
+    schema: Any = next((item[key] for key in _SCHEMA_KEYS if item.get(key) is not None), {})
+    if not isinstance(schema, dict):
+        raise InvalidError(f"{where}: the parameters of {name} must be a JSON Schema object.")
+    annotations = item.get("annotations")
+    hint = annotations.get("readOnlyHint") if isinstance(annotations, dict) else None
+    return Tool(name, str(item.get("description") or ""), schema, hint if isinstance(hint, bool) else None)

@@ -1,0 +1,46 @@
+"""A recorded conversation, in the one shape that every trace format is read into."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from goldset.model.base import Model
+from goldset.model.draft import Observed
+from goldset.model.inputs import Message
+
+
+class Turn(Model):
+    """One message from a person, and all that the agent did about it."""
+
+    query: str
+    messages: list[Message] = Field(default_factory=list)
+    """The assistant and tool messages that followed: with the query, the history of later turns."""
+    observed: Observed = Field(default_factory=Observed)
+
+    @property
+    def handled(self) -> bool:
+        """Whether the agent answered, acted or failed."""
+        seen = self.observed
+        return bool(seen.response or seen.tool_calls or seen.chunk_ids or seen.error)
+
+
+class Feedback(Model):
+    """A rating, a score or a reward for the conversation."""
+
+    verdict: Literal["positive", "negative"]
+    label: str
+    """What was recorded, such as "reward 0" or "thumbs_up=false"."""
+    comment: str | None = None
+
+
+class Trace(Model):
+    format: str
+    """Such as "otlp/genai" or "log/openai"."""
+    id: str | None = None
+    """The recorder's own trace id, where it is unique beyond this file."""
+    conversation_id: str | None = None
+    """Shared by traces that are turns of one conversation."""
+    opening: list[Message] = Field(default_factory=list)
+    """What precedes the first query: the system prompt, and a greeting by the agent."""
+    turns: list[Turn]
+    feedback: list[Feedback] = Field(default_factory=list)
