@@ -1,9 +1,12 @@
 """A draft: an entry that may be incomplete, with what the agent was seen to do."""
 
+from typing import Self
+
 from pydantic import Field, JsonValue
 
 from goldset.model.base import Model
-from goldset.model.entry import Case, Entry
+from goldset.model.entry import Case, Entry, Labels
+from goldset.model.fields import Tier
 
 
 class ObservedCall(Model):
@@ -37,6 +40,18 @@ class Draft(Case):
         """What it needs before it can be an entry."""
         needs = {"a tier": self.metadata.tier is None, "an expectation": not self.has_expectation}
         return [need for need, lacking in needs.items() if lacking]
+
+    @classmethod
+    def of(cls, entry: Entry) -> Self:
+        return cls.parse(entry.to_dict(), entry.id)
+
+    def filed(self, tier: Tier | None = None, category: str | None = None) -> Self:
+        """With the tier and the capability, where it has none yet."""
+        labels = self.metadata.to_dict()
+        given = {
+            name: value for name, value in (("tier", tier), ("category", category)) if value and not labels.get(name)
+        }
+        return self.replace(metadata=Labels.parse(labels | given, self.id)) if given else self
 
     def to_entry(self) -> Entry:
         data = {key: value for key, value in self.to_dict().items() if key in Entry.model_fields or key == "$schema"}

@@ -33,5 +33,8 @@ class Provenance(Model):
     prompt_version: Text | None = Field(None, description="The version of the prompt that the model was given.")
     approved_by: Text | None = Field(None, description="The git user who approved it.")
     reviewed: bool | None = Field(None, description="False if `--approve` skipped a person's reading.")
+    free_params: dict[str, list[str]] | None = Field(
+        None, description="Required arguments that its calls left free at approval. Any other that they lack is new."
+    )
     surrogates: list[Text] = Field(default_factory=list, description="The stand-ins that replaced personal data.")
     scan: Scan | None = Field(None, description="The last scan for personal data.")

@@ -33,8 +33,34 @@ class Tool:
         return properties if isinstance(properties, dict) else {}
 
     @property
+    def required(self) -> set[str]:
+        required = self.schema.get("required")
+        return set(map(str, required)) if isinstance(required, list) else set()
+
+    @property
+    def is_closed(self) -> bool:
+        """Whether it takes only the parameters that it lists. Definitions seldom say so, but mean it."""
+        others = ("additionalProperties", "patternProperties", "allOf", "anyOf", "oneOf", "$ref")
+        return "properties" in self.schema and all(self.schema.get(key, False) is False for key in others)
+
+    @property
     def seems_read_only(self) -> bool:
         return sounds_read_only(self.name) if self.read_only_hint is None else self.read_only_hint
+
+
+@dataclass(frozen=True)
+class Toolbox:
+    """What a dataset knows of the agent's tools, which may be nothing."""
+
+    tools: dict[str, Tool] = field(default_factory=dict)
+    read_only: list[str] | None = None
+
+    def is_read_only(self, name: str) -> bool:
+        """The dataset's list decides. Without one, or for a tool that has no definition, hint and name do."""
+        tool = self.tools.get(name)
+        if self.read_only is not None and (name in self.read_only or tool or not self.tools):
+            return name in self.read_only
+        return tool.seems_read_only if tool else sounds_read_only(name)
 
 
 def sounds_read_only(name: str) -> bool:

@@ -13,6 +13,8 @@ class Turn(Model):
     """One message from a person, and all that the agent did about it."""
 
     query: str
+    id: str | None = None
+    """The provider's id of the turn's first tool call, which is the same in every record of the turn."""
     messages: list[Message] = Field(default_factory=list)
     """The assistant and tool messages that followed: with the query, the history of later turns."""
     observed: Observed = Field(default_factory=Observed)

@@ -1,0 +1,137 @@
+"""Turn recorded conversations into scrubbed drafts."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from goldset.actions.context import Context
+from goldset.actions.intake import Intake, take_unknown
+from goldset.errors import InvalidError, RefusedError
+from goldset.model.draft import Draft
+from goldset.model.fields import Tier
+from goldset.model.hashes import new_scan, opaque_id
+from goldset.model.identity import Fingerprints, conversation_key
+from goldset.model.problem import Problem
+from goldset.model.proposal import Proposer, fixtures, objection
+from goldset.model.trace import Trace
+from goldset.sources import find_sources
+from goldset.store.layout import PathLike
+from goldset.traces import read_traces
+
+
+@dataclass(frozen=True)
+class TraceOptions:
+    turn: Literal["last", "each"] = "last"
+    tier: Tier | None = None
+    category: str | None = None
+    keep_system: bool = False
+    scrub: bool = True
+
+
+@dataclass(frozen=True)
+class _Conversation:
+    raw: Trace
+    clean: Trace
+    masked: Trace
+    surrogates: list[str]
+
+
+def add_from_trace(context: Context, files: Iterable[PathLike], options: TraceOptions, *, approve: bool) -> Intake:
+    if not options.scrub and not context.dry_run:
+        raise RefusedError("Traces are always scrubbed before they are stored: --no-scrub needs --dry-run.")
+    proposer, intake = proposer_for(context), Intake()
+    read = list(read_traces(find_sources(files)))
+    intake.problems = [item for item in read if isinstance(item, Problem)]
+    traces = [item for item in read if isinstance(item, Trace)]
+    drafts = list(draft_traces(context, proposer, traces, options, intake))
+    if not drafts:
+        lack = "turn with a tool call" if options.turn == "each" else "message that the agent answered or acted on"
+        none_fit = [f"The conversations hold no {lack}."] if traces or not intake.problems else []
+        raise InvalidError("\n".join([*map(str, intake.problems), *none_fit]))
+    intake.drafts = list({draft.id: draft for _, draft in reversed(drafts)}.values())[::-1]
+    intake.known = len(drafts) - len(intake.drafts)
+    return take_unknown(context, intake, approve=approve)
+
+
+def proposer_for(context: Context) -> Proposer:
+    store = context.optional_store
+    return Proposer(store.toolbox, store.settings.capabilities) if store else Proposer()
+
+
+def draft_traces(
+    context: Context, proposer: Proposer, traces: list[Trace], options: TraceOptions, intake: Intake
+) -> Iterator[tuple[int, Draft]]:
+    """Each draft with the position of its trace. What was replaced is counted in `intake`."""
+    chosen = {place: turns for place, trace in enumerate(traces) if (turns := _chosen_turns(trace, options))}
+    conversations = _scrubbed(context, [traces[place] for place in chosen], options, intake)
+    fingerprints = Fingerprints()
+    for (place, turns), conversation in zip(chosen.items(), conversations, strict=True):
+        family = opaque_id(context.salt, conversation_key(conversation.raw, conversation.masked))
+        for index in turns:
+            fingerprint = fingerprints.of(conversation.raw, conversation.masked, index)
+            origin = {
+                "source": "trace",
+                "family": family,
+                "fingerprint": fingerprint,
+                "origin": conversation.raw.format,
+            }
+            fields = _fields(conversation.clean, index, proposer, options)
+            draft = Draft.parse({"id": opaque_id(context.salt, fingerprint), **fields, "provenance": origin}, "trace")
+            if options.scrub:
+                scan = new_scan(draft, patterns_only=context.patterns_only)
+                draft = draft.with_provenance(surrogates=conversation.surrogates, scan=scan)
+            yield place, draft
+
+
+def _chosen_turns(trace: Trace, options: TraceOptions) -> list[int]:
+    turns = [(index, turn) for index, turn in enumerate(trace.turns) if turn.query.strip()]
+    if options.turn == "each":
+        return [index for index, turn in turns if turn.observed.tool_calls or turn.observed.chunk_ids]
+    return [index for index, turn in turns if turn.handled][-1:]
+
+
+def _scrubbed(context: Context, traces: list[Trace], options: TraceOptions, intake: Intake) -> Iterator[_Conversation]:
+    """A conversation is scrubbed whole, so that a value has one surrogate in all its turns."""
+    if not options.keep_system:
+        traces = [_without_system(trace) for trace in traces]
+    if not options.scrub or not traces:
+        yield from (_Conversation(trace, trace, trace, []) for trace in traces)
+        return
+    text: Any = {"opening": True, "turns": {"__all__": {"query", "messages", "observed"}}, "feedback": True}
+    documents = [trace.model_dump(mode="json", include=text, exclude_unset=True) for trace in traces]
+    for trace, result in zip(traces, context.scrubber.scrub(documents), strict=True):
+        intake.replaced += result.counts
+        clean, masked = (_with_text(trace, document) for document in (result.value, result.masked))
+        yield _Conversation(trace, clean, masked, sorted(result.surrogates))
+
+
+def _with_text(trace: Trace, document: Any) -> Trace:
+    return Trace.parse({"format": trace.format, **document}, "scrubbed trace")
+
+
+def _without_system(trace: Trace) -> Trace:
+    turns = [turn.replace(messages=[m for m in turn.messages if m.role != "system"]) for turn in trace.turns]
+    return trace.replace(opening=[m for m in trace.opening if m.role != "system"], turns=turns)
+
+
+def _fields(trace: Trace, index: int, proposer: Proposer, options: TraceOptions) -> dict[str, Any]:
+    turn, history = trace.turns[index], [message.to_dict() for message in trace.opening]
+    for earlier in trace.turns[:index]:
+        history += [{"role": "user", "content": earlier.query}, *(message.to_dict() for message in earlier.messages)]
+    seen, doubt = turn.observed, objection(trace, turn, proposer.toolbox)
+    comments = [f"Feedback: {feedback.comment}" for feedback in trace.feedback if feedback.comment]
+    optional = {
+        "history": history,
+        "tool_fixtures": fixtures(seen),
+        "notes": [f"{doubt} Say what the agent should have done.", *comments] if doubt else comments,
+    }
+    return {
+        "query": turn.query,
+        **({} if doubt else proposer.expectation(seen)),
+        **{name: value for name, value in optional.items() if value},
+        "metadata": {
+            "tier": options.tier or proposer.tier(seen),
+            "category": options.category or proposer.category(seen),
+        },
+        "observed": seen.to_dict(),
+    }

@@ -1,0 +1,49 @@
+"""What every action works with."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from goldset.model.settings import WorkspaceSettings
+from goldset.progress import Progress, silent
+from goldset.store.dataset import DatasetStore, read_workspace_settings
+from goldset.store.layout import Layout, look_for_root
+
+if TYPE_CHECKING:
+    from goldset.privacy import Scrubber
+
+
+@dataclass(frozen=True)
+class Context:
+    """Lasts for one action. Nothing is read until it is needed, so some actions work outside a workspace."""
+
+    start: Path
+    dataset: str | None = None
+    patterns_only: bool = False
+    progress: Progress = silent
+    dry_run: bool = False
+
+    @cached_property
+    def root(self) -> Path | None:
+        return look_for_root(self.start)
+
+    @cached_property
+    def store(self) -> DatasetStore:
+        return DatasetStore(Layout.find(self.start, self.dataset), dry_run=self.dry_run)
+
+    @property
+    def optional_store(self) -> DatasetStore | None:
+        """None for a dry run outside a workspace."""
+        return None if self.dry_run and not self.root else self.store
+
+    @property
+    def salt(self) -> str:
+        return self.optional_store.settings.salt if self.optional_store else ""
+
+    @cached_property
+    def scrubber(self) -> "Scrubber":
+        from goldset.privacy import Scrubber
+
+        settings = read_workspace_settings(self.root) if self.root else WorkspaceSettings()
+        return Scrubber(settings.privacy, root=self.root, patterns_only=self.patterns_only, progress=self.progress)

@@ -1,0 +1,80 @@
+"""See the holdout from outside, or open it on the record."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+from goldset.actions.context import Context
+from goldset.errors import RefusedError
+from goldset.model.entry import Entry
+from goldset.model.facts import Counts
+from goldset.model.ledger import KeyUse, spent
+from goldset.model.settings import FORMAT
+from goldset.model.text import count
+from goldset.store.dataset import DatasetStore
+
+
+@dataclass(frozen=True)
+class HoldoutStatus:
+    counts: Counts
+    recipients: list[str]
+    major: int
+    budget: int
+    used: int
+    """Agent commits that it was used on during this major version."""
+    ledger: list[KeyUse]
+
+    def to_dict(self) -> dict[str, Any]:
+        own = {name: value for name, value in vars(self).items() if name != "counts"}
+        return self.counts.to_dict() | own | {"ledger": [use.to_dict() for use in self.ledger]}
+
+
+def holdout_status(context: Context) -> HoldoutStatus:
+    store = context.store
+    ledger, major, settings = store.holdout.ledger(), _major(store), store.settings.holdout
+    used = len(spent(ledger, major))
+    return HoldoutStatus(Counts.of(store.sealed_facts()), settings.recipients, major, settings.budget, used, ledger)
+
+
+def open_holdout(context: Context, reason: str, *, over_budget: bool, action: str = "open") -> list[Entry]:
+    """The ledger is written before any entry is handed out."""
+    store = context.store
+    with store.change() as change:
+        use = within_budget(store, key_use(store, action, reason), override=over_budget)
+        if not (seals := store.holdout.seals.read_all()):
+            raise RefusedError("The holdout is empty. Approving drafts seals a share of them.")
+        entries = store.holdout.decrypt((seal.entry.id, store.holdout.ciphertext(seal)) for seal in seals)
+        store.holdout.record(change, use)
+    return entries
+
+
+def key_use(store: DatasetStore, action: str, reason: str) -> KeyUse:
+    if not reason.strip():
+        raise RefusedError("Using the holdout's key needs a reason, which the ledger records: --reason TEXT")
+    commit = store.agent.resolve("HEAD")
+    use = KeyUse(
+        format=FORMAT,
+        at=datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ"),
+        who=store.git.user() or "unknown",
+        action=action,
+        reason=reason,
+        agent_commit=commit,
+        major=_major(store),
+    )
+    return use.replace(agent_dirty=True) if commit and store.agent_changes() else use
+
+
+def within_budget(store: DatasetStore, use: KeyUse, *, override: bool) -> KeyUse:
+    commits, budget = spent(store.holdout.ledger(), use.major), store.settings.holdout.budget
+    if use.agent_commit in commits or len(commits) < budget:
+        return use
+    if override:
+        return use.replace(over_budget=True)
+    raise RefusedError(
+        f"The holdout was used on {count(len(commits), 'agent commit')} during v{use.major}, and its budget is "
+        f"{budget}. Each use tunes the agent to it a little.\nTo go on, on the record: --over-budget"
+    )
+
+
+def _major(store: DatasetStore) -> int:
+    return max((version.major for version in store.releases.versions()), default=0)

@@ -1,0 +1,57 @@
+"""The last step of every way in: keep what is new as drafts, and approve it if asked."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from goldset.actions.approve import Approval, approve_drafts
+from goldset.actions.context import Context
+from goldset.model.draft import Draft
+from goldset.model.problem import Problem
+from goldset.store.dataset import DatasetStore
+
+
+@dataclass
+class Intake:
+    drafts: list[Draft] = field(default_factory=list)
+    """What was new, in the order of the input."""
+    known: int = 0
+    """How many were skipped, because they had been added or rejected before."""
+    problems: list[Problem] = field(default_factory=list)
+    """What couldn't be read, or needs a look."""
+    replaced: Counter[str] = field(default_factory=Counter)
+    """Personal values that were replaced, by kind."""
+    approval: Approval | None = None
+
+
+def settled_sources(store: DatasetStore) -> set[str]:
+    """The salted fingerprints of all that was approved or rejected."""
+    approved = (facts.source_hash for facts in (*store.open_facts(), *store.sealed_facts()))
+    return store.rejected().union(filter(None, approved))
+
+
+def take(context: Context, intake: Intake, *, approve: bool, waiting: Sequence[str] = ()) -> Intake:
+    """Store `intake.drafts`. `waiting` are drafts from an earlier run of the same input, for `approve` to include."""
+    if context.dry_run:
+        return intake
+    store = context.store
+    with store.locked():
+        with store.change() as change:
+            for draft in intake.drafts:
+                store.drafts.write(change, draft)
+        if approve:
+            intake.approval = approve_drafts(context, [*intake.drafts, *store.drafts.read_all(waiting)], reviewed=False)
+    return intake
+
+
+def take_unknown(context: Context, intake: Intake, *, approve: bool) -> Intake:
+    """Like `take`, for drafts whose id comes from their fingerprint: a source that was seen before adds nothing."""
+    if not (store := context.optional_store):
+        return intake
+    settled = settled_sources(store)
+    unsettled = [draft for draft in intake.drafts if store.salted(draft.provenance.fingerprint or "") not in settled]
+    waiting = [draft.id for draft in unsettled if draft.id in store.drafts]
+    new = [draft for draft in unsettled if draft.id not in store.drafts and draft.id not in store.entries]
+    intake.known += len(intake.drafts) - len(new)
+    intake.drafts = new
+    return take(context, intake, approve=approve, waiting=waiting)

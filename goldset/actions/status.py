@@ -1,0 +1,42 @@
+"""Where a dataset stands."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+from goldset.actions.context import Context
+from goldset.model.balance import Balance
+from goldset.model.facts import Counts
+
+
+@dataclass(frozen=True)
+class Status:
+    dataset: str
+    open: Counts
+    holdout: Counts
+    drafts: Counter[str]
+    """By what they wait for: approval, a tier, an expectation, or a tier and an expectation."""
+    balance: Balance
+    latest: str | None
+    unreleased: int
+    """Entries added, removed or corrected since the latest release."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return vars(self) | {name: getattr(self, name).to_dict() for name in ("open", "holdout", "balance")}
+
+
+def status(context: Context) -> Status:
+    store = context.store
+    open_split, sealed = store.open_facts(), store.sealed_facts()
+    drafts = Counter(" and ".join(draft.missing) or "approval" for draft in store.drafts.read_all())
+    latest = next(store.releases.newest_first(), None)
+    unreleased = 0
+    for now, then in (open_split, latest.entries if latest else {}), (sealed, latest.holdout if latest else {}):
+        unreleased += len({id for id, _ in {(f.id, f.grading_hash) for f in now} ^ then.items()})
+    counts = Counts.of(open_split)
+    mix = Balance(counts.tiers, store.settings.balance)
+    return Status(store.name, counts, Counts.of(sealed), drafts, mix, latest.version if latest else None, unreleased)
+
+
+def balance(context: Context) -> Balance:
+    return Balance(Counter(facts.tier for facts in context.store.open_facts()), context.store.settings.balance)

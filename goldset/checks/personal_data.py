@@ -1,0 +1,36 @@
+"""Personal data in text that changed since it was last scanned."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from goldset.checks.subject import Subject
+from goldset.model.entry import Case
+from goldset.model.finding import Finding
+from goldset.model.hashes import is_scanned, scanned_text
+from goldset.model.text import some
+
+if TYPE_CHECKING:
+    from goldset.privacy import Scrubber
+
+
+def check(subject: Subject) -> Iterator[Finding]:
+    def is_due(case: Case) -> bool:
+        scan = case.provenance.scan
+        return not is_scanned(case) or (subject.rescan and scan is not None and not scan.accepted)
+
+    yield from scan([entry for entry in subject.entries if is_due(entry)], subject.scrubber)
+
+
+def scan(cases: Sequence[Case], scrubber: "Scrubber") -> Iterator[Finding]:
+    if not cases:
+        return
+    found = scrubber.scan([scanned_text(case) for case in cases], [case.provenance.surrogates for case in cases])
+    for case, hits in zip(cases, found, strict=True):
+        places = defaultdict(list)
+        for hit in hits:
+            places[hit.kind].append(hit.path)
+        if places:
+            what = "; ".join(f"{kind} in {some(dict.fromkeys(paths), 3)}" for kind, paths in places.items())
+            fix = f"Replace it: goldset approve {case.id} --scrub. If it isn't personal: --accept-pii."
+            yield Finding.error("pii", f"Personal data: {what}. {fix}", case.id)

@@ -1,0 +1,1 @@
+"""Datasets in files: one module per format, in and out."""

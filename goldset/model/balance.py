@@ -1,0 +1,87 @@
+"""The mix of tiers against the policy, and the fewest entries that would mend it."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import count as counting
+from typing import Any
+
+from goldset.model.fields import TIERS, Tier
+from goldset.model.settings import BalancePolicy
+from goldset.model.text import count
+
+
+@dataclass(frozen=True)
+class Balance:
+    counts: Mapping[Tier, int]
+    policy: BalancePolicy
+
+    @property
+    def total(self) -> int:
+        return sum(self.counts.values())
+
+    @property
+    def ok(self) -> bool:
+        return self.total >= self.policy.min_entries and not self.off
+
+    @property
+    def off(self) -> list[Tier]:
+        """The tiers that are outside their bounds."""
+        return [tier for tier in TIERS if self.of(tier) not in self._allowed(tier, self.total)]
+
+    @property
+    def to_add(self) -> dict[Tier, int] | None:
+        """The fewest entries to add, per tier. None if adding can't help, because a tier must be empty."""
+        if any(self.of(tier) and not self.shares(tier)[1] for tier in TIERS):
+            return None
+        # No total below this one has room for what is already there.
+        floor = max((int((self.of(t) - 1) / self.shares(t)[1]) for t in TIERS if self.of(t)), default=0)
+        totals = counting(max(self.total, self.policy.min_entries, floor))
+        goal = next(goal for total in totals if (goal := self._goal(total)))
+        return {tier: goal[tier] - self.of(tier) for tier in TIERS if goal[tier] > self.of(tier)}
+
+    def of(self, tier: Tier) -> int:
+        return self.counts.get(tier, 0)
+
+    def shares(self, tier: Tier) -> tuple[float, float]:
+        low, high = getattr(self.policy, tier)
+        return low, high
+
+    def asks(self, tier: Tier) -> str:
+        low, high = self.shares(tier)
+        return f"{low * 100:g}–{high * 100:g}%"
+
+    def explain(self) -> str:
+        """What is off and what to add. Only for a balance that isn't `ok`."""
+        lines = [
+            f"{self.of(tier)} of {self.total} open entries are {tier} ({self.of(tier) / self.total:.0%}); "
+            f"the policy asks for {self.asks(tier)}."
+            for tier in self.off
+        ]
+        if self.total < self.policy.min_entries:
+            held = count(self.total, "entry")
+            lines.insert(0, f"The open split has {held}; the policy asks for at least {self.policy.min_entries}.")
+        if (to_add := self.to_add) is None:
+            return "\n".join([*lines, "Remove the entries of the tier that the policy rules out."])
+        amounts = " and ".join(f"{number} {tier}" for tier, number in to_add.items())
+        noun = "entry" if sum(to_add.values()) == 1 else "entries"
+        return "\n".join([*lines, f"Add {amounts} {noun}: goldset synth --fill"])
+
+    def to_dict(self) -> dict[str, Any]:
+        tiers = {tier: {"entries": self.of(tier), "policy": list(self.shares(tier))} for tier in TIERS}
+        return {"ok": self.ok, "entries": self.total, "tiers": tiers, "to_add": self.to_add}
+
+    def _allowed(self, tier: Tier, total: int) -> range:
+        low, high = (round(share * total, 9) for share in self.shares(tier))  # 0.3 * 10 is just above 3 in floats.
+        return range(math.floor(low), math.ceil(high) + 1)
+
+    def _goal(self, total: int) -> dict[Tier, int] | None:
+        """Counts within the policy that add up to `total` and remove nothing, if there are any."""
+        allowed = {tier: self._allowed(tier, total) for tier in TIERS}
+        goal = {tier: max(self.of(tier), allowed[tier][0]) for tier in TIERS}
+        if sum(goal.values()) > total or any(goal[tier] not in allowed[tier] for tier in TIERS):
+            return None
+        while sum(goal.values()) < total:
+            roomy = [tier for tier in TIERS if goal[tier] + 1 in allowed[tier]]
+            goal[min(roomy, key=lambda tier: goal[tier] / sum(self.shares(tier)))] += 1
+        return goal

@@ -1,0 +1,68 @@
+"""Which version a change needs. Major: a capability came or went. Minor: entries did. Patch: corrections."""
+
+from typing import NamedTuple
+
+from goldset.errors import RefusedError
+from goldset.model.manifest import Manifest
+from goldset.model.text import count, some
+from goldset.model.version import BUMPS, Bump, Version
+
+FIRST = Version(1, 0, 0)
+
+
+class Change(NamedTuple):
+    bump: Bump
+    reason: str
+
+
+def changes(old: Manifest, new: Manifest) -> list[Change]:
+    """What differs, the greatest bump first."""
+    found = [
+        Change("major", f"{count(len(names), 'capability')} {verb}: {some(sorted(names))}")
+        for verb, names in (
+            ("added", new.capabilities - old.capabilities),
+            ("removed", old.capabilities - new.capabilities),
+        )
+        if names
+    ]
+    found += _entry_changes("open entry", old.entries, new.entries)
+    found += _entry_changes("sealed entry", old.holdout, new.holdout)
+    if not found and (old.sha256, old.holdout_sha256) != (new.sha256, new.holdout_sha256):
+        found.append(Change("patch", "labels, provenance or holdout keys changed"))
+    return sorted(found, key=lambda change: -BUMPS.index(change.bump))
+
+
+def _entry_changes(noun: str, old: dict[str, str], new: dict[str, str]) -> list[Change]:
+    kinds: list[tuple[Bump, str, int]] = [
+        ("minor", "added", len(new.keys() - old.keys())),
+        ("minor", "removed", len(old.keys() - new.keys())),
+        ("patch", "corrected", sum(old.get(name, grading) != grading for name, grading in new.items())),
+    ]
+    return [Change(bump, f"{count(number, noun)} {verb}") for bump, verb, number in kinds if number]
+
+
+def resolve(wanted: str, used: list[Version]) -> Version:
+    """The version that `wanted` (a version, or a bump's name) means, which must be above all used ones."""
+    latest = max(used, default=None)
+    for bump in BUMPS:
+        if wanted.lower() == bump:
+            return latest.bumped(bump) if latest else FIRST
+    version = Version.parse(wanted)
+    if version in used:
+        raise RefusedError(f"v{version} is already released, and a release never changes. Pick a new version.")
+    if latest and version < latest:
+        raise RefusedError(f"v{version} is below the latest release, v{latest}. Pick a higher version.")
+    return version
+
+
+def enforce(version: Version, previous: Version, found: list[Change]) -> None:
+    """Refuse no change, or a smaller step than the changes need."""
+    if not found:
+        raise RefusedError(f"Can't release v{version}: nothing has changed since v{previous}.")
+    needed = found[0].bump
+    if version < previous.bumped(needed):
+        reasons = "".join(f"\n  {change.reason}" for change in found if change.bump == needed)
+        raise RefusedError(
+            f"Can't release v{version}: the changes since v{previous} need a {needed} release.{reasons}\n"
+            f"Release them with: goldset release {needed}"
+        )

@@ -1,0 +1,80 @@
+"""What may be known of an entry without reading it."""
+
+from collections import Counter
+from collections.abc import Collection
+from typing import Self
+
+from pydantic import Field
+
+from goldset.model.base import Model
+from goldset.model.entry import Entry
+from goldset.model.fields import TIERS, Id, Tier
+from goldset.model.hashes import digest, grading_hash, input_hash
+from goldset.model.provenance import Source
+from goldset.model.settings import Versioned
+
+
+class Facts(Model):
+    """Enough to skip a known source, compute a bump, and find leaks and vanished tools. Hashes are salted."""
+
+    id: Id
+    tier: Tier
+    category: str
+    family: Id
+    tools: list[str]
+    source: Source
+    unreviewed: bool
+    patterns_only: bool
+    source_hash: str | None
+    input_hash: str
+    grading_hash: str
+
+    @classmethod
+    def of(cls, entry: Entry, salt: str) -> Self:
+        provenance = entry.provenance
+        return cls(
+            id=entry.id,
+            tier=entry.metadata.tier,
+            category=entry.metadata.category,
+            family=entry.family,
+            tools=entry.tools(),
+            source=provenance.source,
+            unreviewed=provenance.reviewed is False,
+            patterns_only=bool(provenance.scan and provenance.scan.patterns_only),
+            source_hash=provenance.fingerprint and digest(salt, provenance.fingerprint),
+            input_hash=digest(salt, input_hash(entry)),
+            grading_hash=digest(salt, grading_hash(entry)),
+        )
+
+
+class Seal(Versioned):
+    """holdout/NAME/ID.json: the public side of a sealed entry."""
+
+    entry: Facts
+    sha256: str
+    """Of the age file, so that a changed byte shows without a key."""
+
+
+class Counts(Model):
+    """The make-up of one split."""
+
+    entries: int = Field(description="How many entries there are.")
+    families: int = Field(description="How many of them are independent of each other.")
+    tiers: dict[Tier, int] = Field(description="Entries by tier.")
+    capabilities: dict[str, int] = Field(description="Entries by capability.")
+    sources: dict[Source, int] = Field(description="Entries by how they came in.")
+    unreviewed: int = Field(description="Entries that were approved without a person's reading.")
+    patterns_only: int = Field(description="Entries that were scanned without the model that finds names.")
+
+    @classmethod
+    def of(cls, split: Collection[Facts]) -> Self:
+        tiers = Counter(facts.tier for facts in split)
+        return cls(
+            entries=len(split),
+            families=len({facts.family for facts in split}),
+            tiers={tier: tiers[tier] for tier in TIERS},
+            capabilities=dict(sorted(Counter(facts.category for facts in split).items())),
+            sources=dict(sorted(Counter(facts.source for facts in split).items())),
+            unreviewed=sum(facts.unreviewed for facts in split),
+            patterns_only=sum(facts.patterns_only for facts in split),
+        )

@@ -1,0 +1,18 @@
+"""The JSON Schemas that a workspace publishes."""
+
+import json
+
+from goldset.model.entry import Entry
+from goldset.model.manifest import Manifest
+from goldset.model.settings import DatasetSettings
+
+_MODELS = {"entry": Entry, "dataset": DatasetSettings, "manifest": Manifest}
+_DIALECT = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+
+
+def schemas() -> dict[str, str]:
+    """The text of each file in schemas/, by its name."""
+    return {
+        f"{name}.schema.json": json.dumps(_DIALECT | model.model_json_schema(), indent=2, ensure_ascii=False) + "\n"
+        for name, model in _MODELS.items()
+    }

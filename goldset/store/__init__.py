@@ -1,0 +1,1 @@
+"""Files, git, DVC and age: the only code that writes to a workspace."""

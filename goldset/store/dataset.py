@@ -1,0 +1,115 @@
+"""One dataset of a workspace: its settings, entries, drafts, holdout and releases."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from pathlib import Path
+
+from goldset.errors import InvalidError
+from goldset.model.draft import Draft
+from goldset.model.entry import Entry
+from goldset.model.facts import Facts
+from goldset.model.hashes import digest
+from goldset.model.settings import DatasetSettings, WorkspaceSettings
+from goldset.model.tools import Tool, Toolbox, parse_tools
+from goldset.model.version import Version
+from goldset.store import publishing
+from goldset.store.folder import Folder
+from goldset.store.git import Git
+from goldset.store.holdout import Holdout
+from goldset.store.index import indexed_facts
+from goldset.store.layout import MARKER, Layout, dataset_names
+from goldset.store.releases import Releases
+from goldset.store.transaction import BusyError, Transaction, has_unfinished_transaction, locked, scratch, transaction
+from goldset.store.yaml_files import read_settings
+
+
+def read_workspace_settings(root: Path) -> WorkspaceSettings:
+    return read_settings(WorkspaceSettings, root / MARKER, MARKER)
+
+
+def read_tools(path: Path) -> dict[str, Tool]:
+    from goldset.model.problem import Problem
+    from goldset.sources import find_sources, read_records
+
+    if not path.is_file():
+        raise InvalidError(f"The tools file {path} is missing.")
+    tools: dict[str, Tool] = {}
+    for record in read_records(find_sources([path])[0]):
+        if isinstance(record, Problem):
+            raise InvalidError(str(record))
+        is_list = isinstance(record.value, dict) and record.value.keys() & {"result", "tools", "functions"}
+        tools |= parse_tools(record.value if is_list else [record.value], record.where)
+    return tools
+
+
+class DatasetStore:
+    """Settings are read once, so make one for each operation."""
+
+    def __init__(self, layout: Layout, *, dry_run: bool = False) -> None:
+        self.layout, self.root, self.name, self.dry_run = layout, layout.root, layout.name, dry_run
+        self.workspace = read_workspace_settings(self.root)
+        self.settings = read_settings(DatasetSettings, layout.settings, layout.show(layout.settings))
+        self.entries = Folder(Entry, layout.entries, layout.show(layout.entries), lambda entry: entry.id)
+        self.drafts = Folder(Draft, layout.drafts, layout.show(layout.drafts), lambda draft: draft.id)
+        self.holdout = Holdout(layout)
+        self.releases = Releases(layout)
+        self.git = Git(self.root)
+        self.agent = Git((self.root / self.settings.agent_repo).resolve())
+        self.completed: list[Version] = []
+        """Releases that a killed command had all but made, and that were completed just now."""
+        if not dry_run and (has_unfinished_transaction(self.root) or publishing.interrupted(self.root)):
+            with suppress(BusyError), self.locked(wait=False):
+                pass
+
+    @contextmanager
+    def locked(self, *, wait: bool = True) -> Iterator[None]:
+        """Be the only writer, once what a killed command left is cleared up."""
+        with locked(self.root, wait=wait):
+            for layout, version in publishing.interrupted(self.root):
+                if publishing.settle(layout, version) and layout == self.layout:
+                    self.completed.append(version)
+            yield
+
+    @contextmanager
+    def change(self) -> Iterator[Transaction]:
+        with self.locked(), transaction(self.root) as change:
+            yield change
+
+    @cached_property
+    def toolbox(self) -> Toolbox:
+        tools = read_tools(self.root / self.settings.tools) if self.settings.tools else {}
+        return Toolbox(tools, self.settings.read_only_tools)
+
+    def agent_changes(self) -> list[str]:
+        """Tracked files of the agent's repository that differ from its HEAD, goldset's own aside."""
+        if self.agent.top() != self.git.top():
+            return self.agent.changed()
+        layouts = (Layout(self.root, name) for name in dataset_names(self.root))
+        return self.git.changed(excluding=[pattern for layout in layouts for pattern in publishing.own_files(layout)])
+
+    def salted(self, value: str) -> str:
+        return digest(self.settings.salt, value)
+
+    def open_facts(self) -> list[Facts]:
+        salt = self.settings.salt
+        path = self.layout.cache / "open.json"
+        return indexed_facts(self.entries, lambda entry: Facts.of(entry, salt), path, salt, save=self.may_cache)
+
+    def sealed_facts(self) -> list[Facts]:
+        path = self.layout.cache / "sealed.json"
+        return indexed_facts(self.holdout.seals, lambda seal: seal.entry, path, "", save=self.may_cache)
+
+    def rejected(self) -> set[str]:
+        """The salted fingerprints of rejected sources. Each is an empty file, so branches can't conflict."""
+        return {path.name for path in self.layout.rejected.glob("*")}
+
+    def reject(self, change: Transaction, fingerprint: str) -> None:
+        change.write(self.layout.rejected / self.salted(fingerprint), b"")
+
+    @cached_property
+    def may_cache(self) -> bool:
+        try:
+            return not self.dry_run and scratch(self.root).is_dir()
+        except OSError:
+            return False

@@ -1,0 +1,69 @@
+"""A folder with one JSON file per entry, draft or seal."""
+
+import codecs
+import os
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from goldset.errors import InvalidError
+from goldset.model.base import Model
+from goldset.model.fields import is_id
+from goldset.store.transaction import Transaction
+
+M = TypeVar("M", bound=Model)
+
+
+class Folder(Generic[M]):
+    def __init__(self, model: type[M], path: Path, shown_as: str, id_of: Callable[[M], str]) -> None:
+        self.path = path
+        self._model, self._shown_as, self._id_of = model, shown_as, id_of
+
+    def __contains__(self, id: str) -> bool:
+        return is_id(id) and self.file(id).is_file()
+
+    def file(self, id: str) -> Path:
+        return self.path / f"{id}.json"
+
+    def files(self) -> dict[str, os.DirEntry[str]]:
+        """By id, in order. Hidden files, such as an editor's, don't count."""
+        if not self.path.is_dir():
+            return {}
+        with os.scandir(self.path) as found:
+            return dict(sorted((f.name[:-5], f) for f in found if f.name.endswith(".json") and f.name[0] != "."))
+
+    def ids(self) -> list[str]:
+        return list(self.files())
+
+    def read(self, id: str) -> M:
+        where = f"{self._shown_as}/{id}.json"
+        try:
+            with open(f"{self.path}/{id}.json", "rb") as file:  # noqa: PTH123 (a Path costs as much as the read)
+                value = self._model.parse(file.read().removeprefix(codecs.BOM_UTF8), where)
+        except OSError as error:
+            raise InvalidError(f"{where} can't be read: {error.strerror}.") from None
+        if self._id_of(value) != id:
+            raise InvalidError(f'{where}:\n  id is "{self._id_of(value)}", which must also be the name of the file')
+        return value
+
+    def read_each(self, ids: Iterable[str] | None = None) -> tuple[list[M], dict[str, str]]:
+        """What could be read, and by id what is wrong with the rest."""
+        values, faults = [], {}
+        for id in self.ids() if ids is None else ids:
+            try:
+                values.append(self.read(id))
+            except InvalidError as error:
+                faults[id] = str(error)
+        return values, faults
+
+    def read_all(self, ids: Iterable[str] | None = None) -> list[M]:
+        values, faults = self.read_each(ids)
+        if faults:
+            raise InvalidError("\n".join(faults.values()))
+        return values
+
+    def write(self, change: Transaction, value: M) -> None:
+        change.write(self.file(self._id_of(value)), value.to_json())
+
+    def delete(self, change: Transaction, id: str) -> None:
+        change.delete(self.file(id))

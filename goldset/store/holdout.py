@@ -1,0 +1,90 @@
+"""Sealed entries and their ledger. Plaintext exists only in memory."""
+
+import hashlib
+from collections.abc import Iterable
+from pathlib import Path
+
+from goldset.errors import IntegrityError, RefusedError
+from goldset.model.entry import Entry
+from goldset.model.facts import Facts, Seal
+from goldset.model.ledger import KeyUse
+from goldset.model.settings import FORMAT
+from goldset.store import keys
+from goldset.store.folder import Folder
+from goldset.store.layout import Layout
+from goldset.store.transaction import Transaction
+
+ATTRIBUTES = "*.age binary\nledger.jsonl merge=union\n"
+
+
+class Holdout:
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        self.seals = Folder(Seal, layout.holdout, layout.show(layout.holdout), lambda seal: seal.entry.id)
+
+    def seal(self, change: Transaction, entries: list[Entry], recipients: list[str], salt: str) -> None:
+        if not entries:
+            return
+        if not recipients:
+            raise RefusedError(f"{self._layout.show(self._layout.settings)} lists no key to seal entries to.")
+        import pyrage
+
+        parsed = keys.parse_recipients(recipients)
+        for entry in entries:
+            sealed = pyrage.encrypt(entry.to_json().encode(), parsed)
+            change.write(self._age_file(entry.id), sealed)
+            seal = Seal(format=FORMAT, entry=Facts.of(entry, salt), sha256=hashlib.sha256(sealed).hexdigest())
+            self.seals.write(change, seal)
+
+    def delete(self, change: Transaction, id: str) -> None:
+        self.seals.delete(change, id)
+        change.delete(self._age_file(id))
+
+    def ciphertext(self, seal: Seal) -> bytes:
+        path = self._age_file(seal.entry.id)
+        sealed = path.read_bytes() if path.exists() else b""
+        if hashlib.sha256(sealed).hexdigest() != seal.sha256:
+            raise IntegrityError(f"{self._layout.show(path)} is missing or was changed. Restore it with git checkout.")
+        return sealed
+
+    def audit(self) -> tuple[list[tuple[Seal, bytes]], dict[str, str]]:
+        """The intact entries with their ciphertext, and by id what is wrong with the others."""
+        seals, faults = self.seals.read_each()
+        intact = []
+        for seal in seals:
+            try:
+                intact.append((seal, self.ciphertext(seal)))
+            except IntegrityError as error:
+                faults[seal.entry.id] = str(error)
+        for path in self._layout.holdout.glob("[!.]*.age"):
+            if path.stem not in self.seals:
+                faults[path.stem] = f"{self._layout.show(path)} has no {path.stem}.json. Restore it with git checkout."
+        return intact, faults
+
+    def decrypt(self, sealed: Iterable[tuple[str, bytes]]) -> list[Entry]:
+        """Open each id's ciphertext with the user's key. The caller writes the ledger."""
+        import pyrage
+
+        identities, entries = keys.identities(), []
+        for id, ciphertext in sealed:
+            try:
+                entries.append(Entry.parse(pyrage.decrypt(ciphertext, identities), f"sealed entry {id}"))
+            except pyrage.DecryptError:
+                raise keys.NoKeyError(f"Your key doesn't open {id}. A key holder can add it to the dataset.") from None
+        return entries
+
+    def ledger_lines(self) -> list[bytes]:
+        path = self._layout.ledger
+        return [line.strip() for line in path.read_bytes().splitlines() if line.strip()] if path.exists() else []
+
+    def ledger(self) -> list[KeyUse]:
+        where = self._layout.show(self._layout.ledger)
+        uses = [KeyUse.parse(line, f"{where}, line {number}") for number, line in enumerate(self.ledger_lines(), 1)]
+        return sorted(uses, key=lambda use: use.at)
+
+    def record(self, change: Transaction, use: KeyUse) -> None:
+        lines = [*self.ledger_lines(), use.model_dump_json(exclude_unset=True).encode()]
+        change.write(self._layout.ledger, b"".join(line + b"\n" for line in lines))
+
+    def _age_file(self, id: str) -> Path:
+        return self._layout.holdout / f"{id}.age"

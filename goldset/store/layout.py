@@ -1,0 +1,115 @@
+"""Where things are in a workspace."""
+
+import os
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+from goldset.errors import InvalidError, NotFoundError
+from goldset.model.fields import ID_RULE, is_id
+from goldset.model.text import did_you_mean
+from goldset.model.version import Version
+
+MARKER = "goldset.yaml"
+SCRATCH = ".goldset"
+STORE = ".dvc/store"
+"""The default DVC remote, which is committed with the rest."""
+
+PathLike = str | os.PathLike[str]
+
+
+def look_for_root(start: PathLike | None = None) -> Path | None:
+    """Walk up from `start`, no further than the top of its git repository."""
+    folder = Path(start or ".").resolve()
+    for candidate in (folder, *folder.parents) if folder.is_dir() else ():
+        if (candidate / MARKER).is_file():
+            return candidate
+        if (candidate / ".git").exists():
+            break
+    return None
+
+
+def find_root(start: PathLike | None = None) -> Path:
+    if root := look_for_root(start):
+        return root
+    raise NotFoundError(f"No {MARKER} in {Path(start or '.').resolve()} or above it. Make a workspace: goldset init")
+
+
+def dataset_names(root: Path) -> list[str]:
+    return sorted(path.parent.name for path in root.glob("datasets/*/dataset.yaml"))
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The paths of one dataset."""
+
+    root: Path
+    name: str
+
+    def __post_init__(self) -> None:
+        # The name also goes into a git tag.
+        if not is_id(self.name) or ".." in self.name or self.name.endswith(".lock"):
+            raise InvalidError(f"{self.name!r} can't name a dataset: it {ID_RULE}.")
+
+    @classmethod
+    def find(cls, start: PathLike | None = None, name: str | None = None) -> Self:
+        """The dataset with this name, or the only one."""
+        root = find_root(start)
+        names = dataset_names(root)
+        if not names:
+            raise NotFoundError(f"The workspace at {root} has no dataset. Make one: goldset init NAME")
+        if name is None and len(names) > 1:
+            raise NotFoundError(f"There are several datasets ({', '.join(names)}). Name one: --dataset NAME")
+        if name is not None and name not in names:
+            raise NotFoundError(
+                f"No dataset is named {name!r}{did_you_mean(name, names) or '.'} There is: {', '.join(names)}"
+            )
+        return cls(root, name or names[0])
+
+    @cached_property
+    def folder(self) -> Path:
+        return self.root / "datasets" / self.name
+
+    @property
+    def settings(self) -> Path:
+        return self.folder / "dataset.yaml"
+
+    @cached_property
+    def entries(self) -> Path:
+        return self.folder / "entries"
+
+    @property
+    def rejected(self) -> Path:
+        return self.folder / "rejected"
+
+    @property
+    def releases(self) -> Path:
+        return self.folder / "releases"
+
+    @cached_property
+    def holdout(self) -> Path:
+        return self.root / "holdout" / self.name
+
+    @property
+    def ledger(self) -> Path:
+        return self.holdout / "ledger.jsonl"
+
+    @cached_property
+    def drafts(self) -> Path:
+        return self.root / SCRATCH / "drafts" / self.name
+
+    @property
+    def cache(self) -> Path:
+        return self.root / SCRATCH / "cache" / self.name
+
+    def release(self, version: Version | str) -> Path:
+        return self.releases / f"v{version}"
+
+    def pending(self, version: Version | str) -> Path:
+        """Exists while that release is being made. Until it is gone, the release doesn't count."""
+        return self.root / SCRATCH / "releasing" / self.name / str(version)
+
+    def show(self, path: Path) -> str:
+        """A path as messages and git give it."""
+        return path.relative_to(self.root).as_posix()

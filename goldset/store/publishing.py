@@ -1,0 +1,113 @@
+"""Writing a release: snapshot, DVC, commit and tag, whole or not at all."""
+
+import json
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+from goldset.errors import GoldsetError, RefusedError
+from goldset.model.manifest import Manifest
+from goldset.model.version import Version
+from goldset.store import dvc
+from goldset.store.git import Git
+from goldset.store.layout import MARKER, SCRATCH, STORE, Layout
+from goldset.store.releases import ENTRIES, HOLDOUT, MANIFEST, Releases
+from goldset.store.transaction import write_atomically
+
+DATASHEET = "DATASHEET.md"
+
+
+def own_files(layout: Layout) -> list[str]:
+    """Patterns for all that goldset may commit of a dataset's work tree. A user's file beside them matches none."""
+    folder, holdout = layout.show(layout.folder), layout.show(layout.holdout)
+    return [
+        MARKER,
+        *(f"schemas/{name}.schema.json" for name in ("entry", "dataset", "manifest")),
+        *dvc.OWN_FILES,
+        *(f"{folder}/{name}" for name in ("dataset.yaml", "tools.json", "entries/[!.]*.json", "rejected/" + "?" * 32)),
+        *(f"{holdout}/{name}" for name in (".gitattributes", "[!.]*.age", "[!.]*.json", "ledger.jsonl")),
+    ]
+
+
+def require_ready(layout: Layout, manifest: Manifest) -> None:
+    """Refuse before anything is written, where it is clear that git would fail."""
+    git = Git(layout.root)
+    git.require_identity()
+    git.require_calm()
+    if git.resolve(f"refs/tags/{manifest.tag}"):
+        raise RefusedError(
+            f"The tag {manifest.tag} exists: another branch released v{manifest.version}. Merge it first."
+        )
+    folder = layout.release(manifest.version)
+    if folder.exists() and any(folder.iterdir()):
+        raise RefusedError(f"{layout.show(folder)} holds files but no manifest. Move them away first.")
+
+
+def publish(layout: Layout, manifest: Manifest, snapshots: dict[str, bytes], datasheet: str) -> None:
+    """The caller holds the lock."""
+    git, folder = Git(layout.root), layout.release(manifest.version)
+    before = git.resolve("HEAD")
+    write_atomically(layout.pending(manifest.version), json.dumps(_stored_objects(layout.root)).encode())
+    try:
+        for name, content in snapshots.items():
+            write_atomically(folder / name, content)
+        dvc.track(layout.root, [folder / name for name in snapshots])
+        write_atomically(folder / DATASHEET, datasheet.encode())
+        write_atomically(folder / MANIFEST, manifest.to_json().encode())
+        git.commit(_release_files(layout, manifest.number), f"Release {layout.name} v{manifest.version}")
+        try:
+            _tag(git, manifest)
+        except GoldsetError:
+            git.run("update-ref", *(("HEAD", before) if before else ("-d", "HEAD")))
+            raise
+    except GoldsetError as error:
+        raise type(error)(f"v{manifest.version} was not released, and nothing was changed. {error}") from None
+    finally:
+        settle(layout, manifest.number)
+
+
+def interrupted(root: Path) -> list[tuple[Layout, Version]]:
+    """The releases that are being made, or whose command was killed."""
+    markers = (root / SCRATCH).glob("releasing/*/[0-9]*")
+    return [(Layout(root, marker.parent.name), Version.parse(marker.name)) for marker in markers]
+
+
+def settle(layout: Layout, version: Version) -> bool:
+    """Complete a release whose commit was made, or else undo it. True if it now exists."""
+    git, folder, marker = Git(layout.root), layout.release(version), layout.pending(version)
+    committed = git.holds("HEAD", layout.show(folder / MANIFEST))
+    if committed:
+        _tag(git, Releases(layout).manifest(version))
+        git.stage(_release_files(layout, version))
+    else:
+        for name in set(_stored_objects(layout.root)) - set(json.loads(marker.read_bytes())):
+            if not git.holds("HEAD", name):
+                (layout.root / name).unlink()
+        with suppress(FileNotFoundError):
+            shutil.rmtree(folder)
+        # With core.autostage, DVC stages its pointers.
+        git.ask("rm", "-r", "--cached", "--quiet", "--force", "--ignore-unmatch", "--", layout.show(folder))
+    marker.unlink()
+    return committed
+
+
+def _tag(git: Git, manifest: Manifest) -> None:
+    if not git.resolve(f"refs/tags/{manifest.tag}"):
+        path = f"datasets/{manifest.dataset}/releases/v{manifest.version}/{MANIFEST}"
+        commit = git.run("rev-list", "-1", "HEAD", "--", path)
+        message = f"{manifest.dataset} v{manifest.version}\n\nagent_commit: {manifest.agent_commit}\nsha256: {manifest.sha256}"
+        git.run("tag", "--annotate", "--message", message, manifest.tag, commit)
+
+
+def _release_files(layout: Layout, version: Version) -> list[str]:
+    folder = layout.release(version)
+    tracked = [folder / name for name in (ENTRIES, HOLDOUT) if dvc.pointer(folder / name).exists()]
+    return [
+        *own_files(layout),
+        *(f"{layout.show(folder)}/{name}" for name in (MANIFEST, DATASHEET, ".gitignore", "*.dvc")),
+        *(f"{STORE}/{dvc.object_name(file)}" for file in tracked),
+    ]
+
+
+def _stored_objects(root: Path) -> list[str]:
+    return [path.relative_to(root).as_posix() for path in (root / STORE).glob("files/md5/*/*")]
