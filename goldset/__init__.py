@@ -1,0 +1,31 @@
+"""Golden datasets for LLM agents. The names in `__all__` are the public ones; each is imported on first use."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from goldset.errors import GoldsetError
+
+if TYPE_CHECKING:
+    from goldset.loading import Dataset, load
+    from goldset.model.draft import Draft
+    from goldset.model.entry import Entry
+
+__all__ = ["Dataset", "Draft", "Entry", "GoldsetError", "load"]
+
+_HOMES = {
+    "Dataset": "loading",
+    "Draft": "model.draft",
+    "Entry": "model.entry",
+    "load": "loading",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'goldset' has no attribute {name!r}")
+    value = globals()[name] = getattr(importlib.import_module(f"goldset.{_HOMES[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,8 +1,13 @@
+import contextlib
 import os
+import shutil
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
+
+from goldset.cli import main
 
 ROOT = Path(__file__).parent.parent
 
@@ -39,3 +44,32 @@ def shared():
     if not (folder / "data").is_dir():
         pytest.skip("../shared, which holds the real data, is absent")
     return folder
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch):
+    """Runs `goldset` in this process, in an empty folder, and requires the exit code."""
+    (tmp_path / "work").mkdir()
+    monkeypatch.chdir(tmp_path / "work")
+
+    def run(*arguments, exit=0, input=None):
+        result = CliRunner().invoke(main, list(map(str, arguments)), input=input, catch_exceptions=False)
+        assert result.exit_code == exit, result.output
+        return result
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def _initialised(tmp_path_factory, isolated_user):
+    root = tmp_path_factory.mktemp("initialised")
+    with contextlib.chdir(root):
+        assert CliRunner().invoke(main, ["init", "shop"], catch_exceptions=False).exit_code == 0
+    return root
+
+
+@pytest.fixture
+def workspace(cli, _initialised):
+    """The root of a new workspace with the empty dataset `shop`, which is where `cli` runs."""
+    shutil.copytree(_initialised, Path.cwd(), dirs_exist_ok=True)
+    return Path.cwd()

@@ -46,7 +46,7 @@ def approve(
         raise InvalidError("Choose one: replace the values (--scrub), or say that they aren't personal (--accept-pii).")
     store = context.store
     with store.locked():
-        drafts = store.drafts.read_all() if ids is None else find_editable(store, ids)
+        drafts = store.queue() if ids is None else find_editable(store, ids)
         drafts = [draft.filed(tier=tier) for draft in drafts]
         return approve_drafts(context, drafts, reviewed=True, split=split, scrub=scrub, accept_pii=accept_pii)
 
@@ -109,5 +109,5 @@ def _checked(
             fresh = new_scan(draft, patterns_only=context.patterns_only, accepted=draft.id in personal)
             record = {"scan": scan_was.get(draft.id) or fresh, "reviewed": reviewed, "approved_by": who}
             if store.toolbox.tools:
-                record["free_params"] = stale_tools.free_params(draft, store.toolbox)  # type: ignore[assignment]
+                record["free_params"] = stale_tools.free_params(draft, store.toolbox)
             yield draft.with_provenance(**record).to_entry()

@@ -7,11 +7,12 @@ from goldset.actions.approve import Approval, approve_drafts
 from goldset.actions.context import Context
 from goldset.actions.import_files import parse_draft, rejection_key
 from goldset.actions.intake import Intake, take
-from goldset.actions.lookup import not_readable
+from goldset.actions.lookup import find, not_readable
 from goldset.errors import RefusedError
 from goldset.model.draft import Draft
 from goldset.model.entry import Case
 from goldset.model.hashes import input_hash, opaque_id
+from goldset.model.patch import patched
 from goldset.store.dataset import DatasetStore
 
 
@@ -53,6 +54,13 @@ def edit(context: Context, id: str, edited: Any, *, based_on: str | None = None)
             store.drafts.delete(change, id)
             store.drafts.write(change, draft)
         return approve_drafts(context, [draft], reviewed=True) if id in store.entries else None
+
+
+def change(context: Context, id: str, changes: Mapping[str, Any], *, reason: str | None = None) -> Approval | None:
+    """Set single fields, by paths such as `metadata.tier`."""
+    store = context.store
+    with store.locked():
+        return edit(context, id, patched(find(store, id).to_dict(), changes))
 
 
 def remove(context: Context, ids: Sequence[str]) -> None:

@@ -33,5 +33,5 @@ def export(context: Context, version: str | None, format: str, *, drafts: bool) 
     if version:
         golden = read_release(store.releases, store.releases.select(version))
         return Export(FORMATS[format](golden), len(golden), golden.version, golden.sha256)
-    cases: Sequence[Case] = store.drafts.read_all() if drafts else store.entries.read_all()
+    cases: Sequence[Case] = store.queue() if drafts else store.entries.read_all()
     return Export(FORMATS[format](cases), len(cases), None, None)

@@ -114,4 +114,4 @@ def _is_sealed(store: DatasetStore, draft: Draft, facts: Facts | None) -> bool:
 
 
 def _content(draft: Draft) -> dict[str, Any]:
-    return draft.model_dump(exclude={"provenance", "observed", "notes", "schema_url"})
+    return draft.model_dump(exclude={"provenance", "observed", "notes", "order", "schema_url"})

@@ -11,7 +11,8 @@ from goldset.errors import InvalidError, RefusedError
 from goldset.model.schemas import schemas
 from goldset.model.settings import DatasetSettings, HoldoutSettings, WorkspaceSettings
 from goldset.store import dvc, holdout, keys
-from goldset.store.dataset import read_tools, read_workspace_settings
+from goldset.store.agent_files import read_chunks, read_tools
+from goldset.store.dataset import read_workspace_settings
 from goldset.store.git import Git
 from goldset.store.layout import MARKER, SCRATCH, Layout, dataset_names, look_for_root
 from goldset.store.publishing import own_files
@@ -35,12 +36,16 @@ class Created:
     """goldset's folders that the user's .gitignore hides."""
 
 
-def init(folder: Path, name: str, agent_repo: Path | None, tools: Path | None, recipients: Sequence[str]) -> Created:
+def init(
+    folder: Path, name: str, agent_repo: Path | None, tools: Path | None, chunks: Path | None, recipients: Sequence[str]
+) -> Created:
     root = look_for_root(folder) or folder.resolve()
     layout, git = Layout(root, name), Git(root)
     root.mkdir(parents=True, exist_ok=True)
     _require_room(layout, git)
     definitions = read_tools(tools) if tools else {}
+    if chunks:
+        read_chunks(chunks)
     read_only = [tool.name for tool in definitions.values() if tool.seems_read_only]
     agent = _agent_repo(agent_repo, git)
     keys.parse_recipients(list(recipients))
@@ -52,6 +57,7 @@ def init(folder: Path, name: str, agent_repo: Path | None, tools: Path | None, r
         agent_repo=agent,
         tools=_relative(layout.folder / "tools.json" if copied else tools, root) if tools else None,
         read_only_tools=read_only if definitions else None,
+        chunks=_relative(chunks, root) if chunks else None,
         holdout=HoldoutSettings(recipients=[recipient] if recipient else list(recipients)),
         salt=secrets.token_urlsafe(16),
     )

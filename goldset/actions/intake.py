@@ -1,8 +1,10 @@
 """The last step of every way in: keep what is new as drafts, and approve it if asked."""
 
+import time
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from goldset.actions.approve import Approval, approve_drafts
 from goldset.actions.context import Context
@@ -23,6 +25,9 @@ class Intake:
     """Personal values that were replaced, by kind."""
     approval: Approval | None = None
 
+    def to_dict(self) -> dict[str, Any]:
+        return vars(self) | {"drafts": [draft.id for draft in self.drafts], "problems": list(map(str, self.problems))}
+
 
 def settled_sources(store: DatasetStore) -> set[str]:
     """The salted fingerprints of all that was approved or rejected."""
@@ -37,8 +42,8 @@ def take(context: Context, intake: Intake, *, approve: bool, waiting: Sequence[s
     store = context.store
     with store.locked():
         with store.change() as change:
-            for draft in intake.drafts:
-                store.drafts.write(change, draft)
+            for order, draft in enumerate(intake.drafts, time.time_ns() // 1000):
+                store.drafts.write(change, draft.replace(order=order))
         if approve:
             intake.approval = approve_drafts(context, [*intake.drafts, *store.drafts.read_all(waiting)], reviewed=False)
     return intake

@@ -2,11 +2,26 @@
 
 from collections.abc import Iterable
 
+from goldset.actions.context import Context
 from goldset.errors import GoldsetError, NotFoundError, RefusedError
 from goldset.model.draft import Draft
-from goldset.model.entry import Entry
+from goldset.model.entry import Entry, Labels
+from goldset.model.fields import Tier
 from goldset.model.text import did_you_mean
 from goldset.store.dataset import DatasetStore
+
+
+def list_cases(
+    context: Context, *, drafts: bool, tier: Tier | None = None, category: str | None = None, tag: str | None = None
+) -> list[Draft] | list[Entry]:
+    """Open entries by id, or drafts as they came in."""
+
+    def wanted(labels: Labels) -> bool:
+        return tier in (None, labels.tier) and category in (None, labels.category) and tag in (None, *labels.tags)
+
+    if drafts:
+        return [draft for draft in context.store.queue() if wanted(draft.metadata)]
+    return [entry for entry in context.store.entries.read_all() if wanted(entry.metadata)]
 
 
 def find(store: DatasetStore, id: str) -> Draft | Entry:

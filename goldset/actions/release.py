@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import uuid
 from contextlib import nullcontext
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -93,6 +94,8 @@ def _manifest(
         changes=["the first release"],
         counts=SplitCounts(open=Counts.of(subject.open), holdout=Counts.of(subject.sealed)),
         checks=["schema", "seal", *CHECKS],
+        canary=f"goldset-canary-{uuid.UUID(store.salted(f'canary {version}'), version=4)}",
+        ledger=store.holdout.ledger_hashes(),
         entries={facts.id: facts.grading_hash for facts in subject.open},
         holdout={facts.id: facts.grading_hash for facts in subject.sealed},
     )

@@ -21,6 +21,16 @@ class Status:
     unreleased: int
     """Entries added, removed or corrected since the latest release."""
 
+    @property
+    def next_command(self) -> str:
+        if self.drafts:
+            return "review"
+        if not self.balance.ok:
+            return "synth --fill" if self.open.entries else "add-from-trace FILE"
+        if not self.latest:
+            return "release 1.0.0"
+        return "diff" if self.unreleased else "export --format FORMAT"
+
     def to_dict(self) -> dict[str, Any]:
         return vars(self) | {name: getattr(self, name).to_dict() for name in ("open", "holdout", "balance")}
 
@@ -34,9 +44,10 @@ def status(context: Context) -> Status:
     for now, then in (open_split, latest.entries if latest else {}), (sealed, latest.holdout if latest else {}):
         unreleased += len({id for id, _ in {(f.id, f.grading_hash) for f in now} ^ then.items()})
     counts = Counts.of(open_split)
-    mix = Balance(counts.tiers, store.settings.balance)
+    mix = Balance(counts.tiers, store.settings.balance, counts.families)
     return Status(store.name, counts, Counts.of(sealed), drafts, mix, latest.version if latest else None, unreleased)
 
 
 def balance(context: Context) -> Balance:
-    return Balance(Counter(facts.tier for facts in context.store.open_facts()), context.store.settings.balance)
+    counts = Counts.of(context.store.open_facts())
+    return Balance(counts.tiers, context.store.settings.balance, counts.families)

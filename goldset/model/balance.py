@@ -15,6 +15,8 @@ from goldset.model.text import count
 class Balance:
     counts: Mapping[Tier, int]
     policy: BalancePolicy
+    families: int | None = None
+    """Variants aren't new evidence, so this is reported beside the number of entries."""
 
     @property
     def total(self) -> int:
@@ -69,7 +71,7 @@ class Balance:
 
     def to_dict(self) -> dict[str, Any]:
         tiers = {tier: {"entries": self.of(tier), "policy": list(self.shares(tier))} for tier in TIERS}
-        return {"ok": self.ok, "entries": self.total, "tiers": tiers, "to_add": self.to_add}
+        return {"ok": self.ok, "entries": self.total, "families": self.families, "tiers": tiers, "to_add": self.to_add}
 
     def _allowed(self, tier: Tier, total: int) -> range:
         low, high = (round(share * total, 9) for share in self.shares(tier))  # 0.3 * 10 is just above 3 in floats.

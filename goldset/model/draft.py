@@ -34,6 +34,7 @@ class Draft(Case):
 
     observed: Observed | None = Field(None, description="What the agent did, which may be wrong.")
     notes: list[str] = Field(default_factory=list, description="What a reviewer should know.")
+    order: int | None = Field(None, description="Its place in the queue: drafts are listed as they came in.")
 
     @property
     def missing(self) -> list[str]:

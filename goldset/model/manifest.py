@@ -1,5 +1,7 @@
 """What a release says about itself."""
 
+from typing import Any
+
 from pydantic import Field
 
 from goldset.model.base import Model
@@ -11,6 +13,11 @@ from goldset.model.version import Version
 class SplitCounts(Model):
     open: Counts = Field(description="The entries that anyone can load.")
     holdout: Counts = Field(description="The sealed entries.")
+
+
+class Withdrawal(Model):
+    reason: str = Field(description="Why the snapshot was taken out of the store.")
+    at: str = Field(description="When, in UTC.")
 
 
 class Manifest(Versioned):
@@ -26,8 +33,15 @@ class Manifest(Versioned):
     counts: SplitCounts = Field(description="Its make-up.")
     checks: list[str] = Field(description="The checks that ran.")
     unbalanced: str | None = Field(None, description="Why it was let through off balance.")
+    canary: str = Field(description="A random string. A model that can complete it has seen this release.")
+    ledger: list[str] = Field(description="A hash of each line that the holdout's ledger had, so none can be dropped.")
+    withdrawn: Withdrawal | None = Field(None, description="Set if the release can no longer be loaded.")
     entries: dict[str, str] = Field(description="For each open entry, a hash of what affects its grading.")
     holdout: dict[str, str] = Field(description="The same for each sealed entry.")
+
+    def summary(self) -> dict[str, Any]:
+        """Without the hashes of single entries and ledger lines."""
+        return {name: value for name, value in self.to_dict().items() if name not in ("entries", "holdout", "ledger")}
 
     @property
     def number(self) -> Version:

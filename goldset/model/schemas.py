@@ -2,11 +2,12 @@
 
 import json
 
+from goldset.model.base import Model
 from goldset.model.entry import Entry
 from goldset.model.manifest import Manifest
 from goldset.model.settings import DatasetSettings
 
-_MODELS = {"entry": Entry, "dataset": DatasetSettings, "manifest": Manifest}
+_MODELS: dict[str, type[Model]] = {"entry": Entry, "dataset": DatasetSettings, "manifest": Manifest}
 _DIALECT = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
 
 

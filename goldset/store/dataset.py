@@ -5,42 +5,35 @@ from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
-from goldset.errors import InvalidError
 from goldset.model.draft import Draft
 from goldset.model.entry import Entry
 from goldset.model.facts import Facts
 from goldset.model.hashes import digest
 from goldset.model.settings import DatasetSettings, WorkspaceSettings
-from goldset.model.tools import Tool, Toolbox, parse_tools
+from goldset.model.tools import Toolbox
 from goldset.model.version import Version
 from goldset.store import publishing
+from goldset.store.agent_files import read_chunks, read_tools
 from goldset.store.folder import Folder
 from goldset.store.git import Git
 from goldset.store.holdout import Holdout
 from goldset.store.index import indexed_facts
 from goldset.store.layout import MARKER, Layout, dataset_names
 from goldset.store.releases import Releases
-from goldset.store.transaction import BusyError, Transaction, has_unfinished_transaction, locked, scratch, transaction
+from goldset.store.transaction import (
+    BusyError,
+    Transaction,
+    has_unfinished_transaction,
+    locked,
+    scratch,
+    transaction,
+    write_atomically,
+)
 from goldset.store.yaml_files import read_settings
 
 
 def read_workspace_settings(root: Path) -> WorkspaceSettings:
     return read_settings(WorkspaceSettings, root / MARKER, MARKER)
-
-
-def read_tools(path: Path) -> dict[str, Tool]:
-    from goldset.model.problem import Problem
-    from goldset.sources import find_sources, read_records
-
-    if not path.is_file():
-        raise InvalidError(f"The tools file {path} is missing.")
-    tools: dict[str, Tool] = {}
-    for record in read_records(find_sources([path])[0]):
-        if isinstance(record, Problem):
-            raise InvalidError(str(record))
-        is_list = isinstance(record.value, dict) and record.value.keys() & {"result", "tools", "functions"}
-        tools |= parse_tools(record.value if is_list else [record.value], record.where)
-    return tools
 
 
 class DatasetStore:
@@ -80,6 +73,22 @@ class DatasetStore:
     def toolbox(self) -> Toolbox:
         tools = read_tools(self.root / self.settings.tools) if self.settings.tools else {}
         return Toolbox(tools, self.settings.read_only_tools)
+
+    @cached_property
+    def chunks(self) -> dict[str, str | None]:
+        """The text of each chunk by its id, where the index has it. Empty without an index."""
+        return read_chunks(self.root / self.settings.chunks) if self.settings.chunks else {}
+
+    def queue(self) -> list[Draft]:
+        """The drafts as they came in."""
+        return sorted(self.drafts.read_all(), key=lambda draft: draft.order or 0)
+
+    def edit_file(self, name: str, text: str) -> Path:
+        """A file outside git that holds `text`, or what an earlier, refused edit of that same text left."""
+        path = scratch(self.root) / "edits" / f"{name}.{digest(self.name, text)[:8]}.json"
+        if not path.exists():
+            write_atomically(path, text.encode())
+        return path
 
     def agent_changes(self) -> list[str]:
         """Tracked files of the agent's repository that differ from its HEAD, goldset's own aside."""

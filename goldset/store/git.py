@@ -33,7 +33,7 @@ class Git:
             paths.writelines(os.fsencode(path) + b"\0" for path in stdin)
             paths.seek(0)
             command = [git.Git.GIT_PYTHON_GIT_EXECUTABLE, *arguments]
-            status, out, errors = git.Git(self.folder).execute(  # type: ignore[call-overload]
+            status, out, errors = git.Git(self.folder).execute(
                 command, istream=paths, env=env, with_extended_output=True, with_exceptions=False
             )
         if status:

@@ -77,6 +77,10 @@ class Holdout:
         path = self._layout.ledger
         return [line.strip() for line in path.read_bytes().splitlines() if line.strip()] if path.exists() else []
 
+    def ledger_hashes(self) -> list[str]:
+        """Sorted, since a merge may put the lines in another order."""
+        return sorted(hashlib.sha256(line).hexdigest()[:32] for line in self.ledger_lines())
+
     def ledger(self) -> list[KeyUse]:
         where = self._layout.show(self._layout.ledger)
         uses = [KeyUse.parse(line, f"{where}, line {number}") for number, line in enumerate(self.ledger_lines(), 1)]

@@ -95,7 +95,8 @@ def _tag(git: Git, manifest: Manifest) -> None:
     if not git.resolve(f"refs/tags/{manifest.tag}"):
         path = f"datasets/{manifest.dataset}/releases/v{manifest.version}/{MANIFEST}"
         commit = git.run("rev-list", "-1", "HEAD", "--", path)
-        message = f"{manifest.dataset} v{manifest.version}\n\nagent_commit: {manifest.agent_commit}\nsha256: {manifest.sha256}"
+        facts = f"agent_commit: {manifest.agent_commit}\nsha256: {manifest.sha256}"
+        message = f"{manifest.dataset} v{manifest.version}\n\n{facts}"
         git.run("tag", "--annotate", "--message", message, manifest.tag, commit)
 
 

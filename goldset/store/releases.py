@@ -45,15 +45,23 @@ class Releases:
         return manifest
 
     def newest_first(self, wanted: str | None = None) -> Iterator[Manifest]:
-        """The releases that match a version or a range."""
+        """The releases that match a version or a range, and aren't withdrawn."""
         matches = parse_range(wanted or "*")
-        return (self.manifest(version) for version in reversed(self.versions()) if matches(version))
+        manifests = (self.manifest(version) for version in reversed(self.versions()) if matches(version))
+        return (manifest for manifest in manifests if not manifest.withdrawn)
+
+    def history(self) -> list[Manifest]:
+        """Every release, newest first."""
+        return [self.manifest(version) for version in reversed(self.versions())]
 
     def select(self, wanted: str | None = None) -> Manifest:
         """The newest release that matches a version or a range."""
         if manifest := next(self.newest_first(wanted), None):
             return manifest
         if versions := self.versions():
+            if wanted and is_exact(wanted) and (version := Version.parse(wanted)) in versions:
+                withdrawal = self.manifest(version).withdrawn
+                raise NotFoundError(f"{self.layout.name} v{version} was withdrawn: {withdrawal and withdrawal.reason}")
             known = some((f"v{version}" for version in reversed(versions)), 10)
             raise NotFoundError(f"{self.layout.name} has no release {wanted or 'left'}. It has: {known}")
         raise NotFoundError(f"{self.layout.name} has no release yet. Make one: goldset release 1.0.0")

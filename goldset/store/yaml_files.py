@@ -4,7 +4,8 @@ import io
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ruamel.yaml import YAML, CommentedMap, CommentedSeq
+from ruamel.yaml import YAML
+from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from ruamel.yaml.error import YAMLError
 
 from goldset.errors import InvalidError

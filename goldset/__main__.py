@@ -1,0 +1,3 @@
+from goldset.cli import main
+
+main(prog_name="goldset")

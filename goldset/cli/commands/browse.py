@@ -1,0 +1,103 @@
+"""goldset list, show, status and balance."""
+
+from __future__ import annotations
+
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from goldset.cli import options
+from goldset.cli.output import emit, emit_json, emit_table, say, suggest
+from goldset.cli.reports import emit_cases
+from goldset.model.text import count
+
+if TYPE_CHECKING:
+    from goldset.actions.context import Context
+    from goldset.model.balance import Balance
+    from goldset.model.fields import Tier
+
+
+@click.command("list")
+@click.option("--drafts", is_flag=True, help="List the drafts instead.")
+@options.tier("Only this tier.")
+@options.category("Only this capability.")
+@click.option("--tag", help="Only those with this tag.")
+@options.as_json
+@options.with_context
+def list_(
+    context: Context, drafts: bool, tier: Tier | None, category: str | None, tag: str | None, as_json: bool
+) -> None:
+    """List the open entries, or the drafts."""
+    from goldset.actions.lookup import list_cases
+
+    cases = list_cases(context, drafts=drafts, tier=tier, category=category, tag=tag)
+    if as_json:
+        emit_json(cases)
+    elif cases:
+        emit_cases(cases)
+    suggest("show ID" if cases else "status", f"{count(len(cases), 'draft' if drafts else 'open entry')}. Next")
+
+
+@click.command()
+@click.argument("id")
+@options.as_json
+@options.with_context
+def show(context: Context, id: str, as_json: bool) -> None:
+    """Print an open entry or a draft, as JSON."""
+    from goldset.actions.lookup import find
+
+    emit_json(find(context.store, id))
+    suggest(f"approve {id}" if id in context.store.drafts else f"edit {id}")
+
+
+@click.command()
+@options.as_json
+@options.with_context
+def status(context: Context, as_json: bool) -> None:
+    """Show where the dataset stands."""
+    from goldset.actions import status as action
+
+    now = action.status(context)
+    if as_json:
+        emit_json(now)
+    else:
+        waiting = ", ".join(f"{number:,} waiting for {need}" for need, number in now.drafts.most_common())
+        since = f"{count(now.unreleased, 'entry')} changed since" if now.unreleased else "no entry changed since"
+        emit(
+            f"dataset  {now.dataset}\n"
+            f"release  {f'v{now.latest}, {since}' if now.latest else 'none yet'}\n"
+            f"open     {count(now.open.entries, 'entry')} in {count(now.open.families, 'family')}\n"
+            f"holdout  {count(now.holdout.entries, 'entry')} in {count(now.holdout.families, 'family')}\n"
+            f"drafts   {waiting or 'none'}\n"
+            f"tiers    {', '.join(f'{number:,} {tier}' for tier, number in now.open.tiers.items())}"
+            f" ({'in' if now.balance.ok else 'off'} balance)"
+        )
+    suggest(now.next_command)
+
+
+@click.command()
+@options.as_json
+@options.with_context
+def balance(context: Context, as_json: bool) -> None:
+    """Compare the mix of tiers with the policy. Exits 1 if it is off."""
+    from goldset.actions import status as action
+
+    mix = action.balance(context)
+    if as_json:
+        emit_json(mix)
+    else:
+        _emit_mix(mix)
+    if not mix.ok:
+        say(mix.explain())
+        sys.exit(1)
+    suggest("check", "In balance. Next")
+
+
+def _emit_mix(mix: Balance) -> None:
+    from goldset.model.fields import TIERS
+
+    rows = [(tier, mix.of(tier), f"{mix.of(tier) / max(mix.total, 1):.0%}", mix.asks(tier)) for tier in TIERS]
+    emit_table(("tier", "entries", "share", "policy"), rows)
+    if mix.families is not None:
+        emit(f"{count(mix.total, 'open entry')} in {count(mix.families, 'family')}")

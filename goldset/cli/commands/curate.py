@@ -1,0 +1,177 @@
+"""goldset add, edit, remove, approve and reject."""
+
+from __future__ import annotations
+
+import sys
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from goldset.cli import options
+from goldset.cli.output import emit, emit_json, say, suggest
+from goldset.cli.reports import report_approval
+from goldset.cli.typing_in import assignment, editing, parse_call, parse_case
+from goldset.model.text import count
+
+if TYPE_CHECKING:
+    from goldset.actions.context import Context
+    from goldset.model.fields import Split, Tier
+
+_TEMPLATE = """{
+  "query": "",
+  "expected_tool_calls": [{"tool": "", "params": {}}],
+  "metadata": {"tier": "happy", "category": "general"}
+}
+"""
+
+
+@click.command()
+@click.argument("query", required=False)
+@click.option("--id", help="Default: an opaque one.")
+@options.tier("Its tier.")
+@options.category("Its capability.")
+@click.option("--call", "calls", metavar="'TOOL [JSON]'", multiple=True, help="A call that the agent must make.")
+@click.option("--contains", metavar="TEXT", multiple=True, help="A phrase that the reply must hold.")
+@click.option("--must-not-contain", metavar="TEXT", multiple=True, help="A phrase that the reply must not hold.")
+@click.option("--criteria", metavar="TEXT", help="What a good reply does, for a judge.")
+@click.option("--approve", is_flag=True, help="Approve it, if it passes the checks.")
+@options.patterns_only
+@options.as_json
+@options.with_context
+def add(
+    context: Context, query: str | None, calls: tuple[str, ...], approve: bool, as_json: bool, **given: Any
+) -> None:
+    """Write one draft.
+
+    Without QUERY, the case is read as JSON from stdin, or written in your editor.
+
+    \b
+    goldset add "Where is order 7?" --tier happy --call 'get_order {"id": "7"}'
+    """
+    from goldset.actions import curate
+    from goldset.model.patch import patched
+
+    changes = {
+        "id": given["id"],
+        "metadata.tier": given["tier"],
+        "metadata.category": given["category"],
+        "expected_tool_calls": list(map(parse_call, calls)),
+        "user_response.contains": list(given["contains"]),
+        "user_response.must_not_contain": list(given["must_not_contain"]),
+        "user_response.success_criteria": given["criteria"],
+    }
+    changes = {path: value for path, value in changes.items() if value}
+    if query is None and sys.stdin.isatty():
+        with editing(context, "new", _TEMPLATE) as case:
+            intake = curate.add(context, patched(case, changes), approve=approve)
+    else:
+        case = {"query": query} if query is not None else parse_case(sys.stdin.buffer.read(), "standard input")
+        intake = curate.add(context, patched(case, changes), approve=approve)
+    draft = intake.drafts[0]
+    emit_json(intake) if as_json else emit(draft.id)
+    if intake.approval:
+        report_approval(context, intake.approval)
+    elif draft.missing:
+        suggest(f"edit {draft.id}", f"Added a draft, which needs {' and '.join(draft.missing)}. Next")
+    else:
+        suggest(f"approve {draft.id}", "Added a draft. Next")
+
+
+@click.command()
+@click.argument("id")
+@click.option(
+    "--set",
+    "assignments",
+    metavar="PATH=VALUE",
+    multiple=True,
+    help="Change one field, as in expected_tool_calls[0].params.id='\"7\"'. VALUE is JSON, or else text.",
+)
+@options.tier("Change its tier.")
+@options.category("Change its capability.")
+@click.option("--reason", metavar="TEXT", help="Why a sealed entry is read and changed, for the ledger.")
+@options.patterns_only
+@options.with_context
+def edit(
+    context: Context,
+    id: str,
+    assignments: tuple[str, ...],
+    tier: Tier | None,
+    category: str | None,
+    reason: str | None,
+) -> None:
+    """Change a draft or an entry, with options or in your editor.
+
+    A changed entry goes through the checks of approve again. A sealed one needs the key and --reason.
+    """
+    from goldset.actions import curate
+
+    labels = {"metadata.tier": tier, "metadata.category": category}
+    if changes := dict(map(assignment, assignments)) | {path: value for path, value in labels.items() if value}:
+        approval = curate.change(context, id, changes, reason=reason)
+    else:
+        before = curate.source_text(context, id)
+        with editing(context, id, before) as case:
+            approval = curate.edit(context, id, case, based_on=before)
+            id = case["id"]
+    if approval and approval.held:
+        from goldset.model.finding import describe
+
+        say(f"The entry is as it was, and your change waits as a draft:\n{describe(approval.held)}")
+        sys.exit(1)
+    suggest("check" if approval else f"approve {id}", f"Changed {id}. Next")
+
+
+@click.command()
+@click.argument("ids", metavar="ID...", nargs=-1)
+@click.option("--all", "everything", is_flag=True, help="Every draft.")
+@click.option("--split", type=click.Choice(["open", "holdout"]), help="Put new families in this split.")
+@options.tier("The tier of drafts that have none.")
+@click.option("--scrub", is_flag=True, help="Replace personal data with surrogates.")
+@click.option("--accept-pii", is_flag=True, help="Record that what the scan finds isn't personal.")
+@options.patterns_only
+@options.as_json
+@options.with_context
+def approve(
+    context: Context,
+    ids: tuple[str, ...],
+    everything: bool,
+    split: Split | None,
+    tier: Tier | None,
+    scrub: bool,
+    accept_pii: bool,
+    as_json: bool,
+) -> None:
+    """Turn drafts into entries, and seal a share of them. Exits 1 if any is held back."""
+    from goldset.actions import approve as action
+
+    if bool(ids) == everything:
+        raise click.UsageError("Give either ids or --all.")
+    if scrub and accept_pii:
+        raise click.UsageError("Give either --scrub or --accept-pii.")
+    approval = action.approve(context, ids or None, split=split, tier=tier, scrub=scrub, accept_pii=accept_pii)
+    if as_json:
+        emit_json(approval)
+    report_approval(context, approval)
+    sys.exit(1 if approval.held else 0)
+
+
+@click.command()
+@click.argument("ids", metavar="ID...", nargs=-1, required=True)
+@options.with_context
+def reject(context: Context, ids: tuple[str, ...]) -> None:
+    """Drop drafts, so that their sources don't come back for anyone."""
+    from goldset.actions import curate
+
+    curate.reject(context, ids)
+    suggest("list --drafts", f"Rejected {count(len(set(ids)), 'draft')}. Next")
+
+
+@click.command()
+@click.argument("ids", metavar="ID...", nargs=-1, required=True)
+@options.with_context
+def remove(context: Context, ids: tuple[str, ...]) -> None:
+    """Delete entries, open or sealed. Releases keep theirs."""
+    from goldset.actions import curate
+
+    curate.remove(context, ids)
+    suggest("status", f"Removed {count(len(set(ids)), 'entry')}. Next")

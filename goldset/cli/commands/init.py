@@ -1,0 +1,51 @@
+"""goldset init."""
+
+from pathlib import Path
+
+import click
+
+from goldset.cli import options
+from goldset.cli.output import emit_json, say, suggest
+from goldset.model.text import count, some
+
+
+@click.command()
+@click.argument("name", default="golden")
+@click.option("--agent-repo", type=click.Path(path_type=Path), help="The agent's git repository. Default: this one.")
+@click.option("--tools", type=options.FILE, help="The agent's OpenAI, Anthropic or MCP tool definitions.")
+@click.option("--chunks", type=options.FILE, help="The chunk index: JSON Lines with id and text, or a list of ids.")
+@click.option(
+    "--recipient",
+    "recipients",
+    metavar="KEY",
+    multiple=True,
+    help="A public age or SSH key to seal the holdout to, in place of your own. Repeat it for several.",
+)
+@options.as_json
+def init(
+    name: str,
+    agent_repo: Path | None,
+    tools: Path | None,
+    chunks: Path | None,
+    recipients: tuple[str, ...],
+    as_json: bool,
+) -> None:
+    """Start a dataset, and the git and DVC repositories if they are missing."""
+    from goldset.actions import init as action
+
+    created = action.init(Path.cwd(), name, agent_repo, tools, chunks, recipients)
+    if as_json:
+        emit_json(created)
+    say(f"Started the dataset {name}. Its settings are in datasets/{name}/dataset.yaml.")
+    if created.tools:
+        read_only = some(created.read_only_tools, 12) or "none"
+        say(f"Read {count(created.tools, 'tool')}. Taken to be read-only: {read_only}.")
+    if created.new_key:
+        say(
+            f"Made your holdout key: {created.new_key}\n"
+            "  Back it up: sealed entries can't be read without it.\n"
+            "  Any program that runs as you can read it. To prevent that, move it to CI's secret GOLDSET_IDENTITY."
+        )
+    if created.ignored:
+        say(f"Your .gitignore hides {some(created.ignored)}. Releases still commit it, but git add won't.")
+    suggest("add-from-trace FILE")

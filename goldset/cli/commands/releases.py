@@ -1,0 +1,86 @@
+"""goldset release, log and verify."""
+
+from __future__ import annotations
+
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from goldset.cli import options
+from goldset.cli.output import emit_json, emit_table, say, suggest
+from goldset.model.text import count
+
+if TYPE_CHECKING:
+    from goldset.actions.context import Context
+
+
+@click.command()
+@click.argument("version", metavar="VERSION|major|minor|patch")
+@click.option("--allow-unbalanced", metavar="REASON", help="Let a hotfix through off balance. It is recorded.")
+@options.patterns_only
+@options.dry_run
+@options.as_json
+@options.with_context
+def release(context: Context, version: str, allow_unbalanced: str | None, as_json: bool) -> None:
+    """Check the dataset, then snapshot, commit and tag it."""
+    from goldset.actions import release as action
+    from goldset.model.finding import describe
+
+    made = action.release(context, version, allow_unbalanced=allow_unbalanced)
+    manifest, counts = made.manifest, made.manifest.counts
+    if as_json:
+        emit_json(manifest.to_dict() | {"warnings": made.warnings})
+    if made.warnings:
+        say(f"Warnings:\n{describe(made.warnings)}")
+    say(
+        f"{'Would release' if context.dry_run else 'Released'} {manifest.dataset} v{manifest.version} "
+        f"for agent commit {manifest.agent_commit[:7]}: {'; '.join(manifest.changes)}.\n"
+        f"  {count(counts.open.entries, 'open entry')} in {count(counts.open.families, 'family')}, "
+        f"and {counts.holdout.entries:,} sealed."
+    )
+    if context.dry_run:
+        suggest(f"release {manifest.version}")
+    else:
+        say(f"Next: git push --follow-tags, or goldset export {manifest.version} --format FORMAT")
+
+
+@click.command()
+@options.as_json
+@options.with_context
+def log(context: Context, as_json: bool) -> None:
+    """List the releases, newest first."""
+    manifests = context.store.releases.history()
+    if as_json:
+        emit_json([manifest.summary() for manifest in manifests])
+    elif manifests:
+        rows = (
+            (
+                f"v{one.version}",
+                one.released_at[:10],
+                one.agent_commit[:7],
+                one.counts.open.entries,
+                one.counts.holdout.entries,
+                f"withdrawn: {one.withdrawn.reason}" if one.withdrawn else "; ".join(one.changes),
+            )
+            for one in manifests
+        )
+        emit_table(("version", "date", "agent", "open", "sealed", "changes"), rows)
+    suggest("diff A B") if manifests else suggest("release 1.0.0", "There is no release yet. Next")
+
+
+@click.command()
+@click.argument("version", required=False)
+@options.as_json
+@options.with_context
+def verify(context: Context, version: str | None, as_json: bool) -> None:
+    """Prove that every release, or one, is as it was written. It needs no key."""
+    from goldset.actions import verify as action
+
+    result = action.verify(context, version)
+    if as_json:
+        emit_json({"ok": result.ok, **vars(result)})
+    if not result.ok:
+        say("\n".join(result.faults))
+        sys.exit(1)
+    suggest("log", f"Verified {count(len(result.versions), 'release')}, the sealed entries and the ledger. Next")

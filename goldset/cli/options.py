@@ -1,0 +1,53 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+from goldset.cli.output import progress_bars
+
+TIER = click.Choice(["happy", "edge", "adversarial"], case_sensitive=False)
+FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+def not_blank(context: click.Context, parameter: click.Parameter, value: str | None) -> str | None:
+    if value is not None and not value.strip():
+        raise click.BadParameter("it must not be blank.")
+    return value
+
+
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+dry_run = click.option("--dry-run", is_flag=True, help="Show what would happen, and write nothing.")
+approve = click.option("--approve", is_flag=True, help="Approve what passes the checks, without reading it.")
+patterns_only = click.option(
+    "--patterns-only", is_flag=True, help="Look for personal data without the model that finds names. It is recorded."
+)
+reason = click.option("--reason", metavar="TEXT", required=True, callback=not_blank, help="Why. It is recorded.")
+over_budget = click.option("--over-budget", is_flag=True, help="Go on although the budget is spent. It is recorded.")
+output = click.option("-o", "--output", type=FILE, help="Write to this file. Default: stdout.")
+
+
+def tier(help: str) -> Callable[[Any], Any]:
+    return click.option("--tier", type=TIER, help=help)
+
+
+def category(help: str) -> Callable[[Any], Any]:
+    return click.option("--category", metavar="CAPABILITY", callback=not_blank, help=help)
+
+
+def with_context(command: Callable[..., None]) -> Callable[..., None]:
+    """Add `--dataset`, and pass the command a `Context` that holds it, `--patterns-only` and `--dry-run`."""
+
+    @click.option("--dataset", metavar="NAME", help="Needed only where there are several.")
+    @wraps(command)
+    def run(*, dataset: str | None, patterns_only: bool = False, dry_run: bool = False, **options: Any) -> None:
+        from goldset.actions.context import Context
+
+        dataset = dataset or click.get_current_context().find_root().params.get("dataset")
+        with progress_bars() as progress:
+            command(Context(Path.cwd(), dataset, patterns_only, progress, dry_run), **options)
+
+    return run

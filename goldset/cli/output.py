@@ -1,0 +1,113 @@
+"""Data goes to stdout, and messages and progress to stderr."""
+
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import click
+
+from goldset.progress import Progress, silent
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def _inert(text: str) -> str:
+    """Users' text can't steer the terminal. Inside JSON, the escape means the same character."""
+    return _CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+
+
+def say(message: str) -> None:
+    click.echo(_inert(message), err=True)
+
+
+def suggest(command: str, lead: str = "Next") -> None:
+    """Name the natural next command, for the same dataset."""
+    context = click.get_current_context()
+    dataset = context.params.get("dataset") or context.find_root().params.get("dataset")
+    say(f"{lead}: goldset {command}" + (f" --dataset {dataset}" if dataset else ""))
+
+
+def emit(text: str) -> None:
+    emit_bytes(_inert(text).encode() + b"\n")
+
+
+def emit_bytes(content: bytes, output: Path | None = None) -> None:
+    """To stdout, or to a file that is written whole or not at all."""
+    if output is None or str(output) == "-":
+        click.echo(content, nl=False)
+        return
+    from goldset.store.transaction import write_atomically
+
+    if output.exists() and not output.is_file():  # A device or a pipe can't be replaced.
+        output.write_bytes(content)
+    else:
+        write_atomically(output.resolve(), content)
+
+
+def emit_json(value: Any) -> None:
+    """Models, dataclasses and paths may stand anywhere in the value."""
+    import json
+
+    emit(json.dumps(value, indent=2, ensure_ascii=False, default=_plain))
+
+
+def _plain(value: Any) -> Any:
+    if hasattr(value, "to_dict"):
+        return value.to_dict()
+    if fields := getattr(value, "__dataclass_fields__", None):
+        return {name: getattr(value, name) for name in fields}
+    return str(value)
+
+
+def emit_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Numbers stand right. On a terminal, the last column is cut to fit."""
+    rows = list(rows)
+    right = [any(isinstance(row[column], int | float) for row in rows) for column in range(len(header))]
+    cells = [[f"{c:,}" if isinstance(c, int) else " ".join(str(c).split()) for c in row] for row in (header, *rows)]
+    widths = [max(len(row[column]) for row in cells) for column in range(len(header))]
+    lines = [
+        "  ".join(c.rjust(w) if r else c.ljust(w) for c, w, r in zip(row, widths, right, strict=True)).rstrip()
+        for row in cells
+    ]
+    if sys.stdout.isatty():
+        import shutil
+
+        room = max(shutil.get_terminal_size().columns, sum(widths[:-1]) + 2 * len(widths) + 20)
+        lines = [line if len(line) <= room else line[: room - 1] + "…" for line in lines]
+    emit("\n".join(lines))
+
+
+@contextmanager
+def progress_bars() -> Iterator[Progress]:
+    """A bar for work that is under way, where a person is watching. It is gone when its work is done."""
+    if not sys.stderr.isatty():
+        yield silent
+        return
+    bars: Any = None
+
+    def report(label: str, done: int, total: int) -> None:
+        nonlocal bars
+        if bars is None:
+            from rich import progress
+            from rich.console import Console
+
+            columns = progress.TextColumn("{task.description}", markup=False), progress.BarColumn()
+            rest = progress.TaskProgressColumn(), progress.TimeRemainingColumn()
+            bars = progress.Progress(
+                *columns, *rest, console=Console(stderr=True), transient=True, redirect_stdout=False
+            )
+            bars.add_task(label)
+            bars.start()
+        bars.update(bars.task_ids[0], description=label, completed=done, total=total or None)
+        if total and done >= total:
+            bars.stop()
+            bars = None
+
+    try:
+        yield report
+    finally:
+        if bars is not None:
+            bars.stop()

@@ -1,0 +1,84 @@
+"""What several commands say about cases that came in."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from goldset.cli.output import emit_json, emit_table, say, suggest
+from goldset.model.text import count
+
+if TYPE_CHECKING:
+    from goldset.actions.approve import Approval
+    from goldset.actions.context import Context
+    from goldset.actions.intake import Intake
+    from goldset.model.entry import Case
+    from goldset.model.problem import Problem
+
+_MOST_PROBLEMS = 50
+
+
+def report_intake(context: Context, intake: Intake, *, as_json: bool, more: dict[str, Any] | None = None) -> None:
+    """The end of every command that makes drafts. `more` is added to its JSON."""
+    say_problems(intake.problems)
+    say_replaced(intake.replaced)
+    if as_json:
+        emit_json(intake.drafts if context.dry_run else intake.to_dict() | (more or {}))
+    elif context.dry_run and intake.drafts:
+        emit_cases(intake.drafts)
+    known = f" Skipped {intake.known:,} that had been added or rejected before." if intake.known else ""
+    say(f"{'Would add' if context.dry_run else 'Added'} {count(len(intake.drafts), 'draft')}.{known}")
+    if intake.approval:
+        report_approval(context, intake.approval)
+        return
+    for need, number in Counter(" and ".join(draft.missing) for draft in intake.drafts if draft.missing).items():
+        say(f"{number:,} of them {'needs' if number == 1 else 'need'} {need}.")
+    if context.dry_run:
+        say("Nothing was written. To keep them, leave out --dry-run.")
+    else:
+        suggest("review" if intake.drafts else "status")
+
+
+def report_approval(context: Context, approval: Approval) -> None:
+    from goldset.actions.status import balance
+    from goldset.model.finding import describe
+
+    say_replaced(approval.replaced)
+    total = len(approval.open) + len(approval.sealed)
+    say(f"Approved {count(total, 'entry')}: {len(approval.open):,} open, {len(approval.sealed):,} sealed.")
+    if approval.held:
+        say(f"Held back {count(len(approval.held_ids), 'draft')}:\n{describe(approval.held)}")
+    if approval.held and not total:
+        suggest("review")
+    elif (mix := balance(context)).ok:
+        suggest("release minor" if context.store.releases.versions() else "release 1.0.0")
+    else:
+        suggest("synth --fill" if mix.total else "status", "The tiers are off balance. Next")
+
+
+def say_problems(problems: Sequence[Problem]) -> None:
+    for problem in problems[:_MOST_PROBLEMS]:
+        say(str(problem))
+    if len(problems) > _MOST_PROBLEMS:
+        say(f"There are {len(problems) - _MOST_PROBLEMS:,} more problems.")
+
+
+def say_replaced(replaced: Counter[str]) -> None:
+    if replaced:
+        kinds = ", ".join(f"{kind} {number:,}" for kind, number in replaced.most_common())
+        say(f"Replaced {count(replaced.total(), 'personal value')}: {kinds}.")
+
+
+def emit_cases(cases: Sequence[Case]) -> None:
+    rows = ((c.id, c.metadata.tier or "?", c.metadata.category, _expects(c), _brief(c.query, 100)) for c in cases)
+    emit_table(("id", "tier", "capability", "expects", "query"), rows)
+
+
+def _expects(case: Case) -> str:
+    others = {"chunks": case.expected_chunk_ids, "behavior": case.expects_behavior, "reply": case.expects_reply}
+    return _brief(", ".join(case.tools() or [name for name, given in others.items() if given]) or "?", 36)
+
+
+def _brief(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"
