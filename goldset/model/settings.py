@@ -8,6 +8,7 @@ from goldset.model.base import Model
 from goldset.model.fields import TIERS, Positive, Share, Text
 from goldset.model.llm import ModelSettings
 from goldset.model.privacy import PrivacySettings
+from goldset.model.similarity import SimilaritySettings
 
 FORMAT = 1
 """The newest layout of stored files that this goldset reads, and the one that it writes."""
@@ -31,7 +32,10 @@ class WorkspaceSettings(Versioned):
     """goldset.yaml, which marks the root of a workspace."""
 
     privacy: PrivacySettings = Field(default_factory=PrivacySettings, description="How personal data is found.")
-    model: ModelSettings = Field(default_factory=ModelSettings, description="The LLM that makes variants.")
+    model: ModelSettings = Field(default_factory=ModelSettings, description="The LLM for variants and judging.")
+    similarity: SimilaritySettings = Field(
+        default_factory=SimilaritySettings, description="How near-duplicates are found."
+    )
 
 
 Range = Annotated[list[Share], Field(min_length=2, max_length=2)]
