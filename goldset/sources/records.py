@@ -34,6 +34,8 @@ class Record:
     """Such as "calls.jsonl, line 7"."""
     in_array: bool = False
     """Whether the file is one array, and this an item of it."""
+    size: int = 0
+    """In characters."""
 
 
 class _BadRecordError(Exception):
@@ -94,8 +96,9 @@ def _record(cursor: Cursor, name: str, item: int = 0) -> Record | Problem:
         _check(value, cursor, end, in_array=bool(item))
     except _BadRecordError as error:
         return _skip(cursor, name, error)
+    size = end - cursor.at
     cursor.move(end)
-    return Record(value, where, in_array=bool(item))
+    return Record(value, where, bool(item), size)
 
 
 def _parse(cursor: Cursor) -> tuple[Any, int]:

@@ -1,0 +1,87 @@
+"""OpenTelemetry's GenAI conventions: messages in attributes or, in older versions, in events."""
+
+from typing import Any
+
+from goldset.traces.feedback import rated
+from goldset.traces.pieces import Convention, Kind, Span, Step
+from goldset.traces.values import Json, decode, first
+
+_KINDS: dict[str, Kind] = {
+    **dict.fromkeys(("chat", "generate_content", "text_completion"), "model"),
+    "execute_tool": "tool",
+    "retrieval": "retriever",
+}
+_CHOICE = "gen_ai.choice"
+_DETAILS = "gen_ai.client.inference.operation.details"
+_EVALUATION = "gen_ai.evaluation.result"
+_MESSAGES = frozenset(f"gen_ai.{role}.message" for role in ("system", "user", "assistant", "tool"))
+_MARKS = ("operation.name", "system", "tool.name", "input.messages", "output.messages", "prompt", "conversation.id")
+
+
+def _read(span: Span) -> Step:
+    fields = span.attributes
+    for event in span.events:
+        if event["event.name"] in (_DETAILS, "gen_ai.content.prompt", "gen_ai.content.completion"):
+            fields = event | fields
+    step = Step(_kind(fields), conversation_id=first(fields, "gen_ai.conversation.id", "session.id"))
+    if step.kind == "tool":
+        step.tool = fields.get("gen_ai.tool.name") or span.name.removeprefix("execute_tool ")
+        step.call_id = fields.get("gen_ai.tool.call.id")
+        step.input = first(fields, "gen_ai.tool.call.arguments", "gen_ai.tool.arguments", "gen_ai.tool.args")
+        step.output = first(fields, "gen_ai.tool.call.result", "gen_ai.tool.result", "gen_ai.output")
+    elif step.kind == "retriever":
+        step.output = fields.get("gen_ai.retrieval.documents")
+    else:
+        step.input = first(fields, "gen_ai.input.messages", "gen_ai.prompt")
+        step.output = first(fields, "gen_ai.output.messages", "gen_ai.completion", "gen_ai.output")
+    if span.events:
+        read_events(step, span.events)
+    if step.kind == "model" and step.input and (system := fields.get("gen_ai.system_instructions")):
+        step.input = [{"role": "system", "content": system}, step.input]
+    return step
+
+
+def _kind(fields: Json) -> Kind:
+    operation = fields.get("gen_ai.operation.name")
+    if operation in _KINDS:
+        return _KINDS[operation]
+    if operation in (None, "call_llm"):
+        if "gen_ai.tool.name" in fields:
+            return "tool"
+        return "model" if "gen_ai.request.model" in fields or "gen_ai.input.messages" in fields else "other"
+    return "other"
+
+
+def read_events(step: Step, events: Any) -> None:
+    heard = [event for event in events if event.get("event.name") in _MESSAGES]
+    choices = [event for event in events if event.get("event.name") == _CHOICE]
+    if step.kind == "tool":
+        step.input = step.input or next((event.get("content") for event in heard), None)
+        step.output = step.output or next((event.get("message") for event in choices), None)
+    else:
+        step.input = step.input or [_body(event) for event in heard] or None
+        step.output = step.output or [_choice(_body(event)) for event in choices[:1]] or None
+    for event in events:
+        if event.get("event.name") == _EVALUATION:
+            score = first(event, "gen_ai.evaluation.score.value", "gen_ai.evaluation.score.label")
+            given = rated(event.get("gen_ai.evaluation.name"), score, event.get("gen_ai.evaluation.explanation"))
+            step.feedback = [*step.feedback, *given]
+
+
+def _body(event: Json) -> Json:
+    body = decode(event.get("gen_ai.event.content"))
+    return {**body, "event.name": event["event.name"]} if isinstance(body, dict) else event
+
+
+def _choice(event: Json) -> Json:
+    message = event.get("message", event)
+    return {"role": "assistant", **message} if type(message) is dict else {"role": "assistant", "content": message}
+
+
+CONVENTION = Convention(
+    "genai",
+    frozenset({*(f"gen_ai.{name}" for name in _MARKS), *_MESSAGES, _CHOICE, _DETAILS, _EVALUATION}),
+    _read,
+    "Set OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=SPAN_ONLY and "
+    "OTEL_SEMCONV_STABILITY_OPT_IN=gen_ai_latest_experimental",
+)

@@ -1,0 +1,22 @@
+"""The parts of OpenTelemetry's GenAI conventions, and the events that came before them."""
+
+from typing import Any
+
+from goldset.traces.dialects.openai import tool_call
+from goldset.traces.speech import Dialect, Result
+from goldset.traces.values import Json, first
+
+
+def _result(part: Json) -> Result:
+    return Result(part.get("id"), part.get("name"), first(part, "response", "result", "content"))
+
+
+def _event(event: Json) -> Any:
+    """`gen_ai.user.message` and its like may leave the role to their name."""
+    name = str(event["event.name"])
+    return {**event, "role": name.split(".")[1]} if name.startswith("gen_ai.") and name.endswith(".message") else None
+
+
+DIALECT = Dialect(
+    "genai", parts={"tool_call": tool_call, "tool_call_response": _result}, envelopes={"event.name": _event}
+)

@@ -1,0 +1,59 @@
+"""Whether a recorded score, rating or reward speaks for or against a conversation."""
+
+import math
+from typing import Any, Literal
+
+from goldset.model.text import name_words
+from goldset.model.trace import Feedback
+from goldset.traces.values import Json, first, storable
+
+_GOOD = frozenset("true yes good up thumbs_up like liked positive pass passed correct helpful success 👍".split())
+_BAD = frozenset(
+    "false no bad down thumbs_down dislike disliked negative fail failed incorrect unhelpful not_helpful 👎".split()
+)
+_FAULTS = frozenset("hallucination hallucinated toxicity toxic bias harmful harmfulness error frustration down".split())
+_MEASURES = frozenset("latency cost tokens duration length count ms seconds".split())
+_STARS = frozenset("rating stars star csat".split())
+_LOG_KEYS = ("reward", "feedback", "user_feedback", "rating", "score", "thumbs_up", "thumbs")
+
+
+def rated(name: Any, value: Any, comment: Any = None) -> list[Feedback]:
+    """Nothing where the value is neutral, or its scale can't be told."""
+    words = set(name_words(str(name)))
+    good = None if words & _MEASURES else _is_good(words, value)
+    if good is None:
+        return []
+    if words & _FAULTS and not (isinstance(value, str) and value.lower() in ("pass", "fail", "up", "down")):
+        good = not good
+    verdict: Literal["positive", "negative"] = "positive" if good else "negative"
+    shown = f"{value:g}" if isinstance(value, float) else str(value).lower()
+    note = storable(comment) if isinstance(comment, str) and comment.strip() else None
+    return [Feedback(verdict=verdict, label=storable(f"{name} {shown}"), comment=note)]
+
+
+def _is_good(words: set[str], value: Any) -> bool | None:
+    if isinstance(value, bool | str):
+        word = "_".join(str(value).lower().replace("-", " ").split())
+        return True if word in _GOOD else False if word in _BAD else None
+    if not isinstance(value, int | float) or not math.isfinite(value):
+        return None
+    if "reward" in words or value <= 0:
+        return value > 0
+    if value > 1 or (words & _STARS and value == 1):
+        return None if value > 5 or 2 < value < 4 else value >= 4
+    return value >= 0.5
+
+
+def logged_feedback(record: Json) -> list[Feedback]:
+    """Feedback that stands beside the messages of a log."""
+    found = []
+    for name in _LOG_KEYS:
+        if (given := record.get(name)) is None:
+            continue
+        for item in given if isinstance(given, list) else [given]:
+            if not isinstance(item, dict):
+                found += rated(name, item, record.get("comment"))
+            elif key := next((key for key in (*_LOG_KEYS, "value") if item.get(key) is not None), None):
+                label = first(item, "name", "key") or (name if key == "value" else key)
+                found += rated(label, item[key], first(item, "comment", "text", "reason"))
+    return found

@@ -1,0 +1,100 @@
+"""What containers give (spans and logs), and what a convention makes of a span (a step)."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from goldset.model.trace import Feedback
+from goldset.traces.dialects import read_messages
+from goldset.traces.speech import Said
+from goldset.traces.values import Json
+
+
+@dataclass(slots=True)
+class Span:
+    """A span, a run or an observation, or a later addition to one: pieces with the same id are merged."""
+
+    trace: str
+    id: str
+    parent: str | None = None
+    name: str = ""
+    start: int = 0
+    """Nanoseconds since 1970. 0 is unknown."""
+    end: int = 0
+    attributes: Json = field(default_factory=dict)
+    error: str | None = None
+    events: Sequence[Json] = ()
+    """Each has its name under `event.name`."""
+    feedback: Sequence[Feedback] = ()
+
+
+@dataclass(slots=True)
+class Log:
+    """A conversation as a list of messages, whole or as far as one request had come."""
+
+    messages: list[Said]
+    dialect: str
+    finished: bool = False
+    """Whether no later record can continue it."""
+    errors: dict[int, str] = field(default_factory=dict)
+    """By the number of user messages before the failure."""
+    id: str | None = None
+    conversation_id: str | None = None
+    feedback: Sequence[Feedback] = ()
+    latencies: dict[int, float] = field(default_factory=dict)
+    """Milliseconds, by the same number."""
+    response_id: str | None = None
+    follows: str | None = None
+    """The id of the response that holds the history, where the provider keeps it."""
+
+
+@dataclass(frozen=True)
+class Container:
+    name: str
+    recognises: Callable[[Json], object]
+    read: Callable[[Json], Iterable[Span | Log]]
+
+
+Kind = Literal["model", "tool", "retriever", "other"]
+
+
+@dataclass(slots=True, eq=False)
+class Step:
+    """What a span did. Input and output are decoded only if they are needed."""
+
+    kind: Kind = "other"
+    input: Any = None
+    output: Any = None
+    tool: Any = None
+    call_id: Any = None
+    conversation_id: Any = None
+    error: str | None = None
+    feedback: Sequence[Feedback] = ()
+    span: Span = field(init=False)
+    parent: "Step | None" = None
+    inside: "Step | None" = None
+    """The nearest tool step above it: what happens there is a sub-agent's or a tool's own work."""
+    _heard: list[Said] | None = None
+    _replied: list[Said] | None = None
+
+    @property
+    def heard(self) -> list[Said]:
+        if self._heard is None:
+            self._heard = read_messages(self.input)
+        return self._heard
+
+    @property
+    def replied(self) -> list[Said]:
+        if self._replied is None:
+            self._replied = read_messages(self.output)
+        return self._replied
+
+
+@dataclass(frozen=True)
+class Convention:
+    name: str
+    marks: frozenset[str]
+    """A span follows the convention if it has any of these attributes."""
+    read: Callable[[Span], Step]
+    capture: str
+    """How to make the recorder keep messages."""

@@ -1,0 +1,139 @@
+"""A conversation split into turns. It becomes a validated `Trace` only when someone wants all of it."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from goldset.model.trace import Feedback, Trace
+from goldset.traces.results import chunk_ids, failure, unwrapped
+from goldset.traces.speech import Call, Result, Said
+from goldset.traces.values import Json, as_text, decode, storable
+
+
+@dataclass(slots=True)
+class Exchange:
+    """A turn. Results hang on their calls, so `said` has no tool messages."""
+
+    query: str
+    said: list[Said] = field(default_factory=list)
+    response: str | None = None
+    error: str | None = None
+    """A failure outside the calls."""
+    chunk_ids: Sequence[str] = ()
+    """Those retrieved outside the calls."""
+    latency_ms: float | None = None
+
+    @property
+    def calls(self) -> list[Call]:
+        return [call for said in self.said for call in said.calls if call.tool]
+
+
+@dataclass(slots=True)
+class Recording:
+    format: str
+    where: str
+    opening: list[Said]
+    exchanges: list[Exchange]
+    id: str | None = None
+    conversation_id: str | None = None
+    feedback: Sequence[Feedback] = ()
+
+    def to_trace(self) -> Trace:
+        fields = {
+            "format": self.format,
+            "id": self.id,
+            "conversation_id": self.conversation_id,
+            "opening": _messages(self.opening),
+            "turns": [_turn(exchange) for exchange in self.exchanges],
+            "feedback": [feedback.to_dict() for feedback in self.feedback],
+        }
+        return Trace.model_validate(storable(fields))
+
+
+def split_turns(messages: Iterable[Said]) -> tuple[list[Said], list[Exchange]]:
+    """What precedes the first user message, and the turns."""
+    turns, waiting = [Exchange("")], Waiting()
+    for said in messages:
+        turn = turns[-1]
+        if said.role == "user":
+            turns.append(Exchange(said.text))
+        elif said.result:
+            waiting.answer(said.result)
+        else:
+            turn.said.append(said)
+            if said.calls:
+                turn.response = None
+                waiting.expect(said.calls)
+            elif said.role == "assistant" and said.text.strip():
+                turn.response = said.text
+    return turns[0].said, turns[1:]
+
+
+class Waiting:
+    """Calls without a result. A result finds its call by id, else by tool and order, else by order."""
+
+    def __init__(self) -> None:
+        self._queues: defaultdict[tuple[str, str], deque[Call]] = defaultdict(deque)
+
+    def expect(self, calls: Iterable[Call]) -> None:
+        for call in calls:
+            for key in (("id", str(call.id)), ("tool", str(call.tool)), ("any", "")):
+                self._queues[key].append(call)
+
+    def answer(self, result: Result) -> None:
+        key = ("id", str(result.id))
+        if not result.id or key not in self._queues:
+            key = ("tool", str(result.tool)) if result.tool else ("any", "")
+        queue = self._queues.get(key)
+        while queue:
+            if (call := queue.popleft()).result is None:
+                call.result = result
+                return
+
+
+def parameters(call: Call) -> Json | None:
+    """None where the arguments weren't recorded, or have no names."""
+    arguments = {} if call.arguments == "" else decode(call.arguments)
+    return arguments if isinstance(arguments, dict) else None
+
+
+def _turn(exchange: Exchange) -> Json:
+    calls = exchange.calls
+    observed = [_observed(call) for call in calls]
+    chunks = [*exchange.chunk_ids, *(id for call in observed for id in call.get("chunk_ids", ()))]
+    seen = _given(
+        tool_calls=observed,
+        chunk_ids=list(dict.fromkeys(chunks)),
+        response=exchange.response,
+        error=exchange.error or next((call["error"] for call in observed if "error" in call), None),
+        latency_ms=exchange.latency_ms,
+    )
+    id = str(calls[0].id) if calls and calls[0].id else None
+    return {"query": exchange.query, "id": id, "messages": _messages(exchange.said), "observed": seen}
+
+
+def _observed(call: Call) -> Json:
+    tool, error = str(call.tool), failure(call.result)
+    result = unwrapped(call.result)[0] if call.result and not error else None
+    chunks = list(dict.fromkeys(call.chunk_ids)) or chunk_ids(result, tool)
+    return _given(tool=tool, params=parameters(call), result=result, error=error, chunk_ids=chunks or None)
+
+
+def _messages(spoken: list[Said]) -> list[Json]:
+    messages: list[Json] = []
+    for said in spoken:
+        calls = [call for call in said.calls if call.tool]
+        asked = [{"tool": str(call.tool), "params": parameters(call) or {}} for call in calls]
+        messages.append(_given(role=said.role, content=said.text or None, tool_calls=asked or None))
+        if any(call.result for call in calls):
+            messages += [{"role": "tool", "tool": str(call.tool), "content": _content(call)} for call in calls]
+    return messages
+
+
+def _content(call: Call) -> str:
+    return as_text(unwrapped(call.result)[0]) if call.result else ""
+
+
+def _given(**fields: Any) -> Json:
+    return {name: value for name, value in fields.items() if value is not None}

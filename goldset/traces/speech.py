@@ -1,0 +1,52 @@
+"""Messages and calls as the readers pass them on. They are plain and cheap: an archive has millions."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from goldset.traces.values import Json
+
+Role = Literal["system", "user", "assistant", "tool"]
+
+
+@dataclass(slots=True, eq=False)
+class Result:
+    """What came back from a tool, still encoded as it was recorded."""
+
+    id: Any
+    tool: Any
+    value: Any
+    failed: bool = False
+
+
+@dataclass(slots=True, eq=False)
+class Call:
+    id: Any
+    tool: Any
+    arguments: Any
+    result: Result | None = None
+    chunk_ids: Sequence[str] = ()
+    """Those of retriever spans inside the call."""
+
+
+@dataclass(slots=True, eq=False)
+class Said:
+    role: Role
+    text: str = ""
+    calls: Sequence[Call] = ()
+    result: Result | None = None
+    """Set on tool messages, and only on them."""
+    dialect: str = ""
+    """Set where the message shows it."""
+
+
+Part = str | Call | Result | None
+
+
+@dataclass(frozen=True)
+class Dialect:
+    name: str
+    parts: Mapping[str, Callable[[Json], Part | list[Part]]] = field(default_factory=dict)
+    """Readers of a message's parts, by the part's `type` or, where it has none, by a key."""
+    envelopes: Mapping[str, Callable[[Json], Any]] = field(default_factory=dict)
+    """For an object that has this key and no role: the messages in it, or None if it is something else."""

@@ -1,0 +1,115 @@
+"""Recorded values: JSON, JSON inside strings, Python reprs, flattened keys, times."""
+
+import ast
+import json
+import math
+import re
+import warnings
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import Any
+
+from pydantic_core import from_json
+
+Json = dict[str, Any]
+
+MISSHAPEN = (AttributeError, LookupError, TypeError, ValueError, OverflowError, RecursionError)
+"""What a reader raises on meeting a value of the wrong type. It is caught once for each record and each trace."""
+
+_ENCODINGS = 3
+_LONGEST_REPR = 1_000_000
+_DEEPEST = 64
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
+
+
+def decode(value: Any) -> Any:
+    """The object, array or string that a text encodes. Any other text stays text, "42" too."""
+    for _ in range(_ENCODINGS):
+        if type(value) is not str or not value.lstrip().startswith(("{", "[", '"')):
+            break
+        try:
+            value = from_json(value)
+        except (ValueError, TypeError):
+            return _decode_leniently(value)
+    return value
+
+
+def _decode_leniently(text: str) -> Any:
+    try:
+        return json.loads(text, strict=False)
+    except (ValueError, RecursionError):
+        if len(text) > _LONGEST_REPR:
+            return text
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return json.loads(json.dumps(ast.literal_eval(text.strip())))
+    except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+        return text
+
+
+def as_text(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    return "" if value is None else json.dumps(value, ensure_ascii=False)
+
+
+def as_object(value: Any) -> Json:
+    decoded = decode(value)
+    return decoded if isinstance(decoded, dict) else {}
+
+
+def first(fields: Mapping[str, Any], *names: str) -> Any:
+    """The value of the first name that has one."""
+    for name in names:
+        if (value := fields.get(name)) is not None:
+            return value
+    return None
+
+
+def storable(value: Any, depth: int = 0) -> Any:
+    """The value without what strict JSON in UTF-8 can't hold. Its deepest levels become text."""
+    if isinstance(value, str):
+        return value if value.isascii() else _SURROGATE.sub("\ufffd", value)
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if isinstance(value, dict | list) and depth >= _DEEPEST:
+        return storable(as_text(value))
+    if isinstance(value, dict):
+        return {storable(key): storable(item, depth + 1) for key, item in value.items()}
+    return [storable(item, depth + 1) for item in value] if isinstance(value, list) else value
+
+
+def unflatten(fields: Mapping[str, Any], prefix: str) -> list[Any]:
+    """The list that keys such as `prefix.0.role` spell."""
+    tree: Json = {}
+    prefix += "."
+    for key, value in fields.items():
+        if key.startswith(prefix):
+            *path, last = key[len(prefix) :].split(".")
+            node = tree
+            for step in path:
+                if type(child := node.get(step)) is not dict:
+                    child = node[step] = {}
+                node = child
+            node.setdefault(last, value)
+    items = _with_lists({key: item for key, item in tree.items() if key.isdecimal()})
+    return items or []
+
+
+def _with_lists(node: Json) -> Any:
+    for key, item in node.items():
+        if type(item) is dict:
+            node[key] = _with_lists(item)
+    return [node[key] for key in sorted(node, key=int)] if node and all(map(str.isdecimal, node)) else node
+
+
+def nanoseconds(time: Any) -> int:
+    """From an ISO date, or from a number since 1970 whose size tells its unit. 0 is unknown."""
+    if not time:
+        return 0
+    if isinstance(time, str) and not time.replace(".", "", 1).isdecimal():
+        moment = datetime.fromisoformat(time)
+        return round(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() * 1e6) * 1000
+    number = float(time) if isinstance(time, str) and "." in time else time if isinstance(time, float) else int(time)
+    unit = 1 if number > 1e17 else 10**3 if number > 1e14 else 10**6 if number > 1e11 else 10**9
+    return int(number * unit)
