@@ -1,0 +1,78 @@
+"""Turn text into token ids, and token ids into a network's output."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from tokenizers import CompiledTokenizer, Tokenizer, Truncation, models, normalizers, pre_tokenizers, processors
+
+from goldset.inference.files import ModelError, ModelFiles
+
+_BATCH_TOKENS = 512
+
+
+def load_tokenizer(files: ModelFiles, max_tokens: int | None = None) -> CompiledTokenizer:
+    """The model's tokenizer. It never pads, and truncates only to `max_tokens`."""
+    path = files.get("tokenizer.json", "vocab.txt")
+    try:
+        tokenizer = Tokenizer.from_file(path) if path.suffix == ".json" else _word_pieces(path, files)
+        tokenizer.padding = None
+        tokenizer.truncation = Truncation(max_tokens) if max_tokens else None
+        return tokenizer.compile()
+    except Exception as error:  # The library raises plain Exception.
+        raise ModelError(f"{path.name} of the model {files.name} can't be read: {error}") from None
+
+
+def _word_pieces(path: Path, files: ModelFiles) -> Tokenizer:
+    vocabulary = {token: number for number, token in enumerate(path.read_text("utf-8").rstrip("\n").split("\n"))}
+    tokenizer = Tokenizer(models.WordPiece(vocabulary))
+    lowercase = files.settings("tokenizer_config.json").get("do_lower_case", True)
+    tokenizer.normalizer = normalizers.BertNormalizer(lowercase=lowercase)
+    tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
+    tokenizer.post_processor = processors.BertProcessing(("[SEP]", vocabulary["[SEP]"]), ("[CLS]", vocabulary["[CLS]"]))
+    return tokenizer
+
+
+class Network:
+    """An ONNX transformer that takes `input_ids` and gives a row for each token."""
+
+    def __init__(self, path: Path) -> None:
+        # onnxruntime reads this as it is imported; its API switch can come too late.
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+        import onnxruntime  # type: ignore[import-untyped]
+
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.log_severity_level = 4
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        try:
+            self._session = onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
+        except Exception as error:  # Its errors share no base class.
+            raise ModelError(f"{path} can't be loaded ({type(error).__name__}). If it is cached, delete it.") from None
+        self._inputs = [given.name for given in self._session.get_inputs()]
+
+    def run(
+        self, sequences: Sequence[Sequence[int]], *, batch: bool = True
+    ) -> Iterator[tuple[int, NDArray[np.float32]]]:
+        """Each sequence's position and output, in no set order. Only equal lengths share a batch, so none is padded.
+
+        Turn `batch` off for a graph that quantises a batch as a whole, where neighbours change a result.
+        """
+        by_length = defaultdict(list)
+        for place, sequence in enumerate(sequences):
+            by_length[len(sequence)].append(place)
+        for length, places in by_length.items():
+            size = max(1, _BATCH_TOKENS // length) if batch else 1
+            for start in range(0, len(places), size):
+                chosen = places[start : start + size]
+                yield from zip(chosen, self._run(np.array([sequences[p] for p in chosen], np.int64)), strict=True)
+
+    def _run(self, ids: NDArray[np.int64]) -> NDArray[np.float32]:
+        known = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        try:
+            return np.asarray(self._session.run(None, {name: known[name] for name in self._inputs})[0], np.float32)
+        except Exception as error:
+            raise ModelError(f"The model failed to run ({type(error).__name__}).") from None
