@@ -32,7 +32,8 @@ def _word_pieces(path: Path, files: ModelFiles) -> Tokenizer:
     lowercase = files.settings("tokenizer_config.json").get("do_lower_case", True)
     tokenizer.normalizer = normalizers.BertNormalizer(lowercase=lowercase)
     tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
-    tokenizer.post_processor = processors.BertProcessing(("[SEP]", vocabulary["[SEP]"]), ("[CLS]", vocabulary["[CLS]"]))
+    first, last = ({"ids": [vocabulary[token]]} for token in ("[CLS]", "[SEP]"))
+    tokenizer.post_processor = processors.TemplateProcessing(single=[first, {"seq": "A"}, last])
     return tokenizer
 
 

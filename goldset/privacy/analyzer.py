@@ -1,0 +1,121 @@
+"""Presidio's analyzer, with some of its recognizers and with ours, kept off the network and from failing open."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any
+
+from presidio_analyzer import AnalyzerEngine, EntityRecognizer, RecognizerRegistry, RecognizerResult
+from presidio_analyzer import predefined_recognizers as stock
+from presidio_analyzer.nlp_engine import NlpArtifacts, SpacyNlpEngine
+
+from goldset.errors import ScanError
+from goldset.privacy import shapes
+from goldset.privacy.addresses import addresses
+from goldset.privacy.labelled import labelled
+from goldset.privacy.labels import BUSINESS
+from goldset.privacy.secrets import secrets
+from goldset.privacy.spans import KINDS, Span, compiled, coverage, found, is_a, search
+from goldset.privacy.tables import cells
+
+Rule = Callable[[str], Iterable[Span]]
+
+BLOB = r"(?<![A-Za-z\d+/_-])[A-Za-z\d+/_-]{200,}+"
+# Presidio compares each result with every other, so long text goes in windows.
+_WINDOW, _MARGIN = 4000, 400
+_STOCK: dict[Any, str] = {
+    stock.UkNinoRecognizer: "government_id",
+    stock.EsNifRecognizer: "government_id",
+    stock.EsNieRecognizer: "government_id",
+    stock.ItFiscalCodeRecognizer: "government_id",
+    stock.FiPersonalIdentityCodeRecognizer: "government_id",
+    stock.CryptoRecognizer: "account_id",
+    stock.MacAddressRecognizer: "account_id",
+}
+
+
+class _Recognizer(EntityRecognizer):
+    def __init__(self, name: str, rule: Rule, score: float) -> None:
+        super().__init__([*KINDS, BUSINESS], name=name)
+        self._rule, self._score = rule, score
+
+    def load(self) -> None:
+        """A rule has nothing to load."""
+
+    def analyze(self, text: str, entities: list[str], nlp_artifacts: Any = None) -> list[RecognizerResult]:
+        return [RecognizerResult(kind, start, end, self._score) for start, end, kind in self._rule(text)]
+
+
+def _from_stock(recognizer: Any, kind: str) -> Rule:
+    """Its patterns and checksum. Its own loop would log a timeout and let the text through."""
+
+    def rule(text: str) -> Iterator[Span]:
+        for pattern in recognizer.patterns:
+            for span in found(pattern.regex, text, kind):
+                valid = recognizer.validate_result(span.of(text))
+                if valid or (valid is None and pattern.score >= 0.5):
+                    yield span
+
+    return rule
+
+
+_SHAPE, _LABEL = 0.6, 0.9
+
+
+class Analyzer:
+    def __init__(self, patterns: Mapping[str, str]) -> None:
+        self._patterns = patterns
+        by_shape = [shapes.cards, shapes.ibans, shapes.national_ids, shapes.phones, shapes.ip_addresses, addresses]
+        by_shape += [_from_stock(recognizer(), kind) for recognizer, kind in _STOCK.items()]  # type: ignore[misc]
+
+        def numbers(text: str) -> Iterator[Span]:
+            return (span for rule in by_shape for span in rule(text)) if search(r"\d", text) else iter(())
+
+        recognizers = [
+            _Recognizer("numbers", numbers, _SHAPE),
+            _Recognizer("handles", shapes.handles, _LABEL),
+            _Recognizer("labelled", labelled, _LABEL),
+        ]
+        # With no pipeline to load and its artifacts given, Presidio neither runs spaCy nor downloads a model for it.
+        language = SpacyNlpEngine()
+        language.nlp = {}
+        self._nothing = NlpArtifacts([], [], [], [], None, "en")  # type: ignore[arg-type]
+        self._engine = AnalyzerEngine(RecognizerRegistry(recognizers), language)
+
+    def find(self, text: str) -> list[Span]:
+        """Everything but names. A span of the kind BUSINESS is a code that no shape or spreading may claim."""
+        if len(text) < 20 and is_a(r"[A-Za-z_]*|\d{1,6}(?:\.\d+)?", text):
+            return list(self.custom(text))
+        spans = [*shapes.emails(text), *secrets(text), *self.custom(text)]
+        plain = without_blobs(text)
+        spans += cells(plain)
+        for start in range(0, len(plain), _WINDOW):
+            left = max(0, start - _MARGIN)
+            inside = self._analyze(plain[left : start + _WINDOW + _MARGIN])
+            spans += [Span(left + a, left + b, kind) for a, b, kind in inside if start <= left + a < start + _WINDOW]
+        return spans
+
+    def _analyze(self, text: str) -> Iterator[Span]:
+        if not text.strip():
+            return
+        results = self._engine.analyze(text, "en", entities=list(KINDS), nlp_artifacts=self._nothing)
+        codes = [Span(r.start, r.end, BUSINESS) for r in results if r.entity_type == BUSINESS]
+        needed = coverage(text, [*codes, *found(shapes.UUID, text, BUSINESS)])
+        for result in results:
+            span = Span(result.start, result.end, result.entity_type)
+            is_sure = result.score == _LABEL or span.kind in ("iban", "address") or is_a(r"\+.*", span.of(text))
+            if is_sure or not all(needed[span.start : span.end]):
+                yield span
+
+    def custom(self, text: str) -> Iterator[Span]:
+        for kind, pattern in self._patterns.items():
+            try:
+                yield from found(pattern, text, kind)
+            except TimeoutError:
+                raise ScanError(
+                    f"The pattern privacy.patterns.{kind} in goldset.yaml timed out, so nothing was let through. "
+                    "Simplify it: a repeat inside a repeat is the usual cause."
+                ) from None
+
+
+def without_blobs(text: str) -> str:
+    """With encoded data blanked, but for its two ends, where a value may be stuck to it."""
+    return str(compiled(BLOB).sub(lambda m: m[0][:40] + " " * (len(m[0]) - 80) + m[0][-40:], text))

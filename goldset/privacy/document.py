@@ -1,0 +1,142 @@
+"""Take a JSON document apart into fields of plain text, JSON inside strings too, and put it together again."""
+
+import json
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+from goldset.privacy import structure
+from goldset.privacy.escapes import Edit, Unescaped
+
+Edits = Sequence[Sequence[Edit]]
+"""For each field of a document, its edits in order."""
+_Render = Callable[[Edits], Any]
+
+_OPENING = re.compile(r'\{\s*"|\[\s*[\[{"]|^\s*\[|^"')
+_TOKEN = re.compile(r'("[^"\\]*+(?:\\.[^"\\]*+)*+")(\s*:)?|-?\d[\d.eE+-]*|[][{}]')
+_DECODER = json.JSONDecoder(strict=False, parse_int=str, parse_float=str)
+_MOST_FALSE_OPENINGS = 200
+
+
+@dataclass(frozen=True)
+class Field:
+    text: str = ""
+    form: Literal["text", "key", "number"] = "text"
+    path: structure.Path = ()
+    """Where it is in the document, down to the string that holds it."""
+    keys: tuple[str, ...] = ()
+    """The keys around it, also those of JSON inside that string."""
+    siblings: set[str] = field(default_factory=set)
+    """The keys of the nearest object."""
+
+
+class Document:
+    def __init__(self, value: Any) -> None:
+        self.fields: list[Field] = []
+        self.render = self._node(value, Field())
+
+    def _node(self, value: Any, place: Field) -> _Render:
+        if isinstance(value, dict):
+            return self._object(value, replace(place, siblings=set(map(str, value))))
+        if isinstance(value, list | tuple):
+            items = [self._node(item, replace(place, path=(*place.path, i))) for i, item in enumerate(value)]
+            return lambda edits: [item(edits) for item in items]
+        if value is None or isinstance(value, bool) or structure.is_fixed(place.path, value):
+            return lambda _: value
+        if isinstance(value, int | float):
+            number = self._number(repr(value), place)
+            return lambda edits: value if (new := number(edits)) == repr(value) else json.loads(new)
+        return self._string(str(value), place)
+
+    def _object(self, value: dict[Any, Any], place: Field) -> _Render:
+        members = []
+        for key, item in value.items():
+            path = (*place.path, str(key))
+            name = None if structure.is_own_key(path) else self._plain(str(key), replace(place, path=path, form="key"))
+            members.append((key, name, self._node(item, replace(place, path=path, keys=(*place.keys, str(key))))))
+
+        def render(edits: Edits) -> dict[Any, Any]:
+            result: dict[Any, Any] = {}
+            for key, name, item in members:
+                new = name(edits) if name else key
+                result[f"{new} {len(result)}" if new in result else new] = item(edits)
+            return result
+
+        return render
+
+    def _plain(self, raw: str, place: Field) -> _Render:
+        source, index = Unescaped(raw), len(self.fields)
+        self.fields.append(replace(place, text=source.text))
+        if structure.is_regex(place.path) and place.form == "text":
+            return lambda edits: _still_a_regex(source, edits[index])
+        return lambda edits: source.edited(edits[index]) if edits[index] else raw
+
+    def _number(self, raw: str, place: Field) -> _Render:
+        text = self._plain(raw.removesuffix(".0"), replace(place, form="number"))
+        ending = ".0" if raw.endswith(".0") else ""
+
+        def render(edits: Edits) -> str:
+            new = text(edits) + ending
+            return str(new) if new == raw or re.fullmatch(r"-?(0|[1-9]\d*)(\.\d+)?", new) else "0"
+
+        return render
+
+    def _string(self, raw: str, place: Field) -> _Render:
+        pieces, done = [], 0
+        for start, end in () if structure.is_regex(place.path) else _json_in(raw):
+            pieces += [self._plain(raw[done:start], place)] if start > done else []
+            pieces += self._tokens(raw[start:end], place)
+            done = end
+        if not pieces:
+            return self._plain(raw, place)
+        pieces += [self._plain(raw[done:], place)] if done < len(raw) else []
+        return lambda edits: "".join(piece if isinstance(piece, str) else piece(edits) for piece in pieces)
+
+    def _tokens(self, raw: str, place: Field) -> Iterator[Any]:
+        """Valid JSON as literal and changeable pieces, so that its layout and its numbers' spelling stay."""
+        outer, done = [place], 0
+        for token in _TOKEN.finditer(raw):
+            if token[0] in "{[":
+                outer.append(place := replace(place, siblings=set()) if token[0] == "{" else place)
+            elif token[0] in "]}":
+                place = replace(outer.pop(), siblings=outer[-1].siblings)
+            elif token[1]:
+                text = _DECODER.decode(token[1])
+                inner = self._plain(text, replace(outer[-1], form="key")) if token[2] else self._string(text, place)
+                if token[2]:
+                    outer[-1].siblings.add(text)
+                    place = replace(outer[-1], keys=(*outer[-1].keys, text))
+                yield from (raw[done : token.start()], _quoted(token[1], text, inner))
+                done = token.end(1)
+            else:
+                yield from (raw[done : token.start()], self._number(token[0], place))
+                done = token.end()
+        yield raw[done:]
+
+
+def _quoted(raw: str, text: str, inner: _Render) -> _Render:
+    return lambda edits: raw if (new := inner(edits)) == text else json.dumps(new, ensure_ascii=raw.isascii())
+
+
+def _still_a_regex(source: Unescaped, edits: Sequence[Edit]) -> str:
+    new = source.edited(edits, as_regex=True)
+    try:
+        re.compile(new)
+    except re.error:
+        return re.escape(source.edited(edits)) if edits else new
+    return new
+
+
+def _json_in(text: str) -> Iterator[tuple[int, int]]:
+    """Where valid JSON is. What only looks like it, such as a result that was cut short, is read as prose."""
+    position, failures = 0, 0
+    while failures < _MOST_FALSE_OPENINGS and (opening := _OPENING.search(text, position)):
+        start = opening.end() - len(opening[0].lstrip())
+        try:
+            position = _DECODER.raw_decode(text, start)[1]
+        except json.JSONDecodeError:
+            position, failures = start + 1, failures + 1
+        else:
+            if text[start] != '"' or position == len(text):
+                yield start, position

@@ -1,0 +1,69 @@
+"""Read text as a person would, through escapes and look-alike characters, and write changes back in its spelling."""
+
+import html
+import json
+import re
+import unicodedata
+from bisect import bisect_right
+from collections.abc import Iterable
+from urllib.parse import unquote
+
+Edit = tuple[int, int, str]
+
+_ESCAPE = re.compile(
+    r"(?P<path>\b[A-Za-z]:(?:\\+[\w.$-]+)+)"
+    r"|(?P<unicode>\\{1,8}u[dD][89abAB][0-9a-fA-F]{2}\\{1,8}u[0-9a-fA-F]{4}|\\{1,8}u[0-9a-fA-F]{4})"
+    r"|(?P<control>\\{1,8}[nrt])"
+    r"|(?P<quoted>\\{1,8}[\"'/.@_()+-])"
+    r"|(?P<percent>%[2-7][0-9A-Fa-f]|%0[AD]|%[C-Fc-f][0-9A-Fa-f](?:%[89ABab][0-9A-Fa-f]){1,3})"
+    r"|(?P<entity>&(?:#\d{2,6}|#x[0-9a-fA-F]{2,5}|[a-zA-Z]{2,8});)"
+    r"|(?P<invisible>[\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff])"
+    r"|(?P<dash>[\u2010-\u2012\u2212])"
+    r"|(?P<variant>[\u00a0\u2007\u2009\u202f\u3000\uff01-\uff5e]|[^\W\d_][\u0300-\u036f]{1,3})"
+    r"|(?P<broken>[\ud800-\udfff])"
+)
+
+
+def _meaning(kind: str | None, raw: str) -> str:
+    match kind:
+        case "unicode" | "control":
+            text = json.loads('"' + re.sub(r"\\+", r"\\", raw) + '"')
+            return "\ufffd" if "\ud800" <= text[0] <= "\udfff" else str(text)
+        case "quoted":
+            return raw[-1]
+        case "percent":
+            return raw if "\ufffd" in unquote(raw) else unquote(raw)
+        case "entity":
+            return html.unescape(raw).replace("\u00a0", " ")
+        case "variant":
+            return unicodedata.normalize("NFKC", raw)
+    return {"invisible": "", "dash": "-", "broken": "\ufffd"}.get(kind or "", raw)
+
+
+class Unescaped:
+    def __init__(self, raw: str) -> None:
+        self.raw = raw
+        self._ends, self._raw_ends = [0], [0]
+        self._spellings: list[tuple[str, str]] = [("", "")]
+        self.text = _ESCAPE.sub(self._note, raw)
+
+    def _note(self, match: re.Match[str]) -> str:
+        meaning = _meaning(match.lastgroup, match[0])
+        if meaning != match[0]:
+            self._ends.append(self._ends[-1] + match.start() - self._raw_ends[-1] + len(meaning))
+            self._raw_ends.append(match.end())
+            self._spellings.append((meaning, match[0]))
+        return meaning
+
+    def edited(self, edits: Iterable[Edit], *, as_regex: bool = False) -> str:
+        """The raw text with edits to the unescaped one. What was escaped in the old value is so in the new."""
+        pieces, done = [], 0
+        for start, end, new in edits:
+            first, last = bisect_right(self._ends, start) - 1, bisect_right(self._ends, end) - 1
+            escapes = {
+                ord(c): raw for c, raw in self._spellings[first + 1 : last + 1] if len(c) == 1 and not c.isalnum()
+            }
+            pieces.append(self.raw[done : self._raw_ends[first] + start - self._ends[first]])
+            pieces.append(re.sub(r"[][().*+?{}|^$\\]", r"\\\g<0>", new) if as_regex else new.translate(escapes))
+            done = self._raw_ends[last] + end - self._ends[last]
+        return "".join([*pieces, self.raw[done:]])

@@ -1,0 +1,190 @@
+"""Invent one document's surrogates. A value's parts are mapped, so that it stays recognisable in any spelling."""
+
+import re
+from collections.abc import Callable, Collection, Iterable
+from functools import cache
+from random import Random
+
+from goldset.privacy import addresses, numbers
+from goldset.privacy.dates import MONTH_NUMBERS, MONTHS, date_key, day_and_month
+from goldset.privacy.lexicon import lexicon, names_of
+from goldset.privacy.secrets import VENDOR
+from goldset.privacy.spans import CJK, WORD, any_of, compiled, digits, fold, is_a, matches, search, starts
+from goldset.privacy.spreading import NOT_NAMES, name_parts
+
+_LOCALES = {
+    "Cyrillic": "ru_RU",
+    "Greek": "el_GR",
+    "Arabic": "ar_AA",
+    "Hebrew": "he_IL",
+    "Devanagari": "hi_IN",
+    "Thai": "th_TH",
+    "Hangul": "ko_KR",
+    "Han": "ja_JP",
+    "Hiragana": "ja_JP",
+    "Katakana": "ja_JP",
+}
+_ADDRESS_WORDS = {
+    *addresses.STREETS.split(),
+    *addresses.PARTICLES.split(),
+    *"""apt apartment suite ste unit flat floor building block box po psc north south east west straße strasse str weg
+    platz allee gasse rue chemin impasse quai calle avenida av paseo plaza carrer piso rua travessa alameda apto andar
+    via viale piazza""".split(),
+}
+_DOMAINS = ("example.com", "example.org", "example.net")
+
+
+@cache
+def _pool(locale: str, kind: str) -> list[str]:
+    names = [name for name in names_of(locale, kind) if name.isalpha() or locale in ("hi_IN", "th_TH")]
+    if locale == "en_US":
+        return [n for n in names if len(n) > 3 and n.istitle() and not lexicon().is_everyday(n)]
+    return [name for name in names if is_a(WORD, name) and not search(r"\p{Latin}", name)]
+
+
+class Surrogates:
+    """`text` is the document's own text, which no invented word or number may be part of."""
+
+    def __init__(self, seed: str, text: str, known: Collection[str]) -> None:
+        self.random = Random(seed)
+        self.numbers = numbers.Numbers(self.random, text)
+        self._taken = {fold(word[0]) for word in matches(WORD, text)}
+        self._words = {
+            fold(word[0]): word[0]
+            for value in known
+            if " " in value or value.isalpha()
+            for word in matches(WORD, value)
+        }
+        self._domains: dict[str, str] = {}
+        self._dates: dict[tuple[int, ...], dict[int, int]] = {}
+
+    def of(self, values: Iterable[tuple[str, str]]) -> dict[tuple[str, str], str]:
+        """Names go first, since emails and ids are made of them, and whole numbers before their last digits."""
+        makers: dict[str, Callable[[str], str]] = {
+            "name": self._name,
+            "email": self._email,
+            "username": self._username,
+            "address": self._address,
+            "birth_date": self._date,
+            "secret": self._secret,
+            "phone": self.numbers.phone,
+            "card": self.numbers.card,
+            "iban": self.numbers.iban,
+            "ip": self.numbers.ip,
+            "government_id": self.numbers.government_id,
+            "postcode": self.numbers.scrambled,
+        }
+        ordered = sorted(values, key=lambda v: (v[1] != "name", v[1] == "name" and " " not in v[0], -len(digits(v[0]))))
+        result = {}
+        for value, kind in ordered:
+            new = makers.get(kind, self._code)(value)
+            result[value, kind] = new if fold(new) != fold(value) else self.numbers.scrambled(value)
+        return result
+
+    def _word(self, word: str, kind: str) -> str:
+        if (key := fold(word)) not in self._words:
+            self._words[key] = self._invent(word, kind)
+        new = self._words[key]
+        return new.upper() if word.isupper() else new.lower() if word.islower() else new
+
+    def _invent(self, word: str, kind: str) -> str:
+        locale = next((code for script, code in _LOCALES.items() if search(rf"\p{{{script}}}", word)), "en_US")
+        if len(word) == 1 and locale == "en_US":
+            return self.random.choice([c for c in "BCDFGHJKLMNPRSTW" if c != word.upper()])
+        pool, new = _pool(locale, kind), ""
+        for attempt in range(1000):
+            new = self.random.choice(pool)
+            if search(f"[{CJK}]", word) and len(word) > 2:
+                new = self.random.choice(_pool(locale, "last")) + self.random.choice(_pool(locale, "first"))
+            elif attempt > 20:
+                new += self.random.choice(pool).lower()
+            if fold(new) not in self._taken and not (search(f"[{CJK}]", new) and set(new) & set(word)):
+                break
+        self._taken.add(fold(new))
+        return new
+
+    def _name(self, value: str) -> str:
+        def word(match: re.Match[str]) -> str:
+            is_family = match.start() > 0 or (match[0] == value and not lexicon().is_given(value))
+            return match[0] if fold(match[0]) in NOT_NAMES else self._word(match[0], "last" if is_family else "first")
+
+        return self._digits(compiled(WORD).sub(word, value))
+
+    def _username(self, value: str) -> str:
+        def run(match: re.Match[str]) -> str:
+            text = match[0]
+            if fold(text) in ("user", "dot", "at", "underscore"):
+                return text
+            for start, end in reversed(parts := name_parts(text, self._words)):
+                text = text[:start] + self._word(text[start:end], "last") + text[end:]
+            return text if parts else self._word(text, "last" if match.start() else "first")
+
+        return self._digits(compiled(r"\p{L}+").sub(run, value))
+
+    def _email(self, value: str) -> str:
+        parts = is_a(r"(?is)(.+?)(@| ?[\[({]at[\])}] ?| at | @ | arroba )(.+)", value)
+        if not parts:
+            return self._username(value)
+        count = len(self._domains)
+        domain = self._domains.setdefault(fold(parts[3]), _DOMAINS[count] if count < 3 else f"mail{count}.example.com")
+        dot = search(r"(?i) ?[\[({]dot[\])}] ?| dot ", parts[3])
+        domain = domain.replace(".", dot[0]) if dot else domain
+        return f"{self._username(parts[1])}{parts[2]}{domain.upper() if value.isupper() else domain}"
+
+    def _address(self, value: str) -> str:
+        def word(match: re.Match[str]) -> str:
+            text, folded = match[0], fold(match[0])
+            if folded in _ADDRESS_WORDS or (len(text) < 3 and text.isascii()) or text in "ºª":
+                return text
+            if match.end() == len(value) and is_a(any_of(addresses.RARE_STREETS), folded) and len(value.split()) > 2:
+                return "ROAD" if text.isupper() else "road" if text.islower() else "Road"
+            ending = search(rf"(?<=...){any_of(addresses.ENDINGS)}$", text)
+            return self._word(text[: ending.start()], "last") + ending[0] if ending else self._word(text, "last")
+
+        new = self._digits(compiled(WORD).sub(word, value))
+        return re.sub(r"(\d+)(?:st|nd|rd|th)\b", lambda m: _ordinal(int(m[1])), new)
+
+    def _digits(self, text: str) -> str:
+        return re.sub(r"\d+", lambda match: self.numbers.digits(match[0]), text)
+
+    def _code(self, value: str) -> str:
+        """An id keeps its prefix and its everyday words, which say what it is an id of."""
+        if any(name_parts(run[0], self._words) for run in matches(r"\p{L}{3,}", value)):
+            return self._username(value)
+        prefix = starts(r"(?:\p{L}+[_ #:|-])+(?=.*\d)|\p{L}{1,4}(?=\d+$)|", value, 0)[0]
+        if (
+            any(len(w[0]) > 4 and not lexicon().is_english(w[0]) and w[0] != "paypal" for w in matches(WORD, prefix))
+            or (is_a(r"(?:[a-z]+_){2}\d+", value)
+            and lexicon().is_given(value.split("_")[0]))
+        ):
+            return self._username(value)
+        return str(prefix + self.numbers.scrambled(value[len(prefix) :]))
+
+    def _secret(self, value: str) -> str:
+        prefix = starts(f"{VENDOR}|", value, 0)[0]
+        body = self.numbers.scrambled(value[len(prefix) :], hexadecimal=not prefix)
+        # The marker tells people and secret scanners that the key is not a real one.
+        return str(prefix + (body[:-7] + "EXAMPLE" if prefix and len(body) > 15 else body))
+
+    def _date(self, value: str) -> str:
+        """The year stays, since a case may turn on someone's age. Both new numbers can be a day or a month."""
+        parts = day_and_month(value)
+        old = sorted({number for _, _, number in parts})
+        new = self.random.sample([n for n in range(1, 13) if n not in old], len(old))
+        mapping = self._dates.setdefault(date_key(value), dict(zip(old, new, strict=True)))
+        is_padded = not search(r"\p{L}{3}|(?<!\d)\d(?!\d)", value)
+        for start, end, number in reversed(parts):
+            number, text = mapping.get(number, number % 12 + 1), value[start:end]
+            if fold(text) in MONTH_NUMBERS:
+                name = next((names for names in MONTHS if fold(text) in map(fold, names)), MONTHS[1])[number - 1]
+                text = name.upper() if text.isupper() else name if text.islower() else name.title()
+            elif value[end : end + 2] in ("st", "nd", "rd", "th"):
+                text, end = _ordinal(number), end + 2
+            else:
+                text = f"{number:02}" if is_padded or text[0] == "0" else str(number)
+            value = value[:start] + text + value[end:]
+        return value
+
+
+def _ordinal(number: int) -> str:
+    return f"{number}{'th' if number % 100 in (11, 12, 13) else {1: 'st', 2: 'nd', 3: 'rd'}.get(number % 10, 'th')}"

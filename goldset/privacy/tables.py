@@ -1,0 +1,30 @@
+"""Tables in text, as CSV or Markdown, whose headings label the cells below them."""
+
+from collections.abc import Iterator
+
+from goldset.privacy.labelled import whole_value
+from goldset.privacy.labels import BUSINESS, kind_of_keys
+from goldset.privacy.spans import Span, is_a, matches
+
+
+def cells(text: str) -> Iterator[Span]:
+    if "\n" not in text:
+        return
+    for separator in (s for s in ",;\t|" if s in text):
+        kinds: list[str | None] = []
+        for line in matches(r"[^\r\n]+", text):
+            row = list(matches(rf'(?:^|(?<=[{separator}]))(?: *"(?P<cell>[^"]*)"|(?P<cell>[^{separator}]*))', line[0]))
+            if len(row) != len(kinds):
+                kinds = _headings([cell["cell"].strip(" *") for cell in row])
+                continue
+            for cell, kind in zip(row, kinds, strict=True):
+                offset = line.start() + cell.start("cell")
+                if kind == BUSINESS and is_a(r" *[\w#-]+ *", cell["cell"]):
+                    yield Span(offset, offset + len(cell["cell"]), BUSINESS)
+                yield from (Span(offset + a, offset + b, found) for a, b, found in whole_value(cell["cell"], kind))
+
+
+def _headings(names: list[str]) -> list[str | None]:
+    if len(names) < 2 or not all(is_a(r"(?:[\p{L}_#.-]+\d? ?){0,3}", name[:60]) for name in names):
+        return []
+    return [kind_of_keys([name], names) for name in names]
