@@ -2,20 +2,24 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from goldset.actions.context import Context
 from goldset.actions.lookup import find_editable
 from goldset.actions.scrub import scrub_drafts
-from goldset.checks import personal_data, stale_tools
+from goldset.checks import expectations, personal_data, stale_chunks, stale_tools
+from goldset.checks.sealed_drafts import exposing
 from goldset.errors import InvalidError
 from goldset.model.admission import Admission
+from goldset.model.chunks import ChunkIndex
 from goldset.model.draft import Draft
 from goldset.model.entry import Entry
 from goldset.model.facts import Facts
 from goldset.model.fields import Split, Tier
 from goldset.model.finding import Finding
-from goldset.model.hashes import is_scanned, new_scan
+from goldset.model.hashes import expectation_hash, is_scanned, new_scan
+from goldset.store.dataset import DatasetStore
 
 
 @dataclass(frozen=True)
@@ -46,9 +50,12 @@ def approve(
         raise InvalidError("Choose one: replace the values (--scrub), or say that they aren't personal (--accept-pii).")
     store = context.store
     with store.locked():
-        drafts = store.queue() if ids is None else find_editable(store, ids)
+        drafts, faults = store.drafts.read_each() if ids is None else (find_editable(store, ids), {})
+        if ids is None:
+            drafts.sort(key=lambda draft: draft.order or 0)
         drafts = [draft.filed(tier=tier) for draft in drafts]
-        return approve_drafts(context, drafts, reviewed=True, split=split, scrub=scrub, accept_pii=accept_pii)
+        approval = approve_drafts(context, drafts, reviewed=True, split=split, scrub=scrub, accept_pii=accept_pii)
+    return replace(approval, held=[*(Finding.error("schema", why, id) for id, why in faults.items()), *approval.held])
 
 
 def approve_drafts(
@@ -83,7 +90,13 @@ def approve_drafts(
             for draft in ready if scrub else ():
                 if draft.id not in splits and draft.id in store.drafts:
                     store.drafts.write(change, draft)
-    return Approval([e.id for e in placed["open"]], [e.id for e in placed["holdout"]], held + refusals, replaced)
+        # Both calls index what was just written, so that the next command needn't read it.
+        store.open_facts()
+        sealed = store.sealed_facts()
+        held += _with_conflicts(store, refusals, entries)
+        left = [draft for draft in drafts if draft.id not in splits and draft.id in store.drafts]
+        held += exposing(left, sealed, context.salt)
+    return Approval([e.id for e in placed["open"]], [e.id for e in placed["holdout"]], held, replaced)
 
 
 def _incomplete(draft: Draft) -> Finding:
@@ -91,23 +104,53 @@ def _incomplete(draft: Draft) -> Finding:
     return Finding.error("incomplete", f"It needs {' and '.join(draft.missing)}: {fix}", draft.id)
 
 
+def _with_conflicts(store: DatasetStore, refusals: list[Finding], entries: list[Entry]) -> Iterator[Finding]:
+    """Tell a second entry that expects something else from a mere copy, which the public facts can't do."""
+    new = {entry.id: entry for entry in entries}
+    for refusal in refusals:
+        id, twin = refusal.entries[0], refusal.entries[-1]
+        if refusal.check == "duplicate" and id.lower() != twin.lower():
+            other = new.get(twin) or store.entries.read(twin)
+            if expectation_hash(other) != expectation_hash(new[id]):
+                conflict = f"It conflicts with {twin}, which has the same input and other expectations."
+                fix = f"If this one is wrong: goldset reject {id}. If that one is: goldset remove {twin}"
+                refusal = Finding.error("conflict", f"{conflict} {fix}", id, twin)
+        yield refusal
+
+
 def _checked(
     context: Context, drafts: list[Draft], held: list[Finding], *, reviewed: bool, accept_pii: bool
 ) -> Iterator[Entry]:
     """The entries that pass the checks of a single entry. Findings against the others go to `held`."""
     store = context.store
-    scan_was = {draft.id: draft.provenance.scan for draft in drafts if is_scanned(draft)}
-    due = [draft for draft in drafts if draft.id not in scan_was]
-    personal = {finding.entries[0]: finding for finding in personal_data.scan(due, context.scrubber)} if due else {}
+    due = {draft.id: draft for draft in drafts if _needs_scan(context, draft)}
+    personal = {f.entries[0]: f for f in personal_data.scan(list(due.values()), context.scrubber)} if due else {}
+    index = ChunkIndex(store.chunks) if any(draft.chunk_ids() for draft in drafts) else ChunkIndex()
     who = store.git.user()
     for draft in drafts:
-        findings = list(stale_tools.check_case(draft.with_provenance(free_params=None), store.toolbox))
+        findings = [
+            *stale_tools.check_case(draft.with_provenance(free_params=None), store.toolbox),
+            *stale_chunks.check_case(draft, index),
+            *expectations.check_case(draft, store.toolbox),
+        ]
+        errors = [finding for finding in findings if finding.severity == "error"]
         if draft.id in personal and not accept_pii:
-            findings.append(personal[draft.id])
-        held += findings
-        if not findings:
-            fresh = new_scan(draft, patterns_only=context.patterns_only, accepted=draft.id in personal)
-            record = {"scan": scan_was.get(draft.id) or fresh, "reviewed": reviewed, "approved_by": who}
-            if store.toolbox.tools:
-                record["free_params"] = stale_tools.free_params(draft, store.toolbox)
-            yield draft.with_provenance(**record).to_entry()
+            errors.append(personal[draft.id])
+        held += errors
+        if errors:
+            continue
+        record: dict[str, Any] = {"reviewed": reviewed, "approved_by": who}
+        if draft.id in due:
+            record["scan"] = new_scan(draft, patterns_only=context.patterns_only, accepted=draft.id in personal)
+        if store.toolbox.tools:
+            record["free_params"] = stale_tools.free_params(draft, store.toolbox)
+        if (hashes := stale_chunks.chunk_hashes(draft, index)) or draft.provenance.chunk_hashes:
+            record["chunk_hashes"] = hashes
+        yield draft.with_provenance(**record).to_entry()
+
+
+def _needs_scan(context: Context, draft: Draft) -> bool:
+    """Approving an entry again is also the way to replace a scan that used patterns only."""
+    scan = draft.provenance.scan
+    is_light = scan is not None and scan.patterns_only and not context.patterns_only
+    return not is_scanned(draft) or (is_light and draft.id in context.store.entries)

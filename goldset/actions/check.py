@@ -1,47 +1,111 @@
-"""Run every check on the work tree."""
+"""Run the checks on the work tree: `check` for a person or a hook, and `inspect` for a release."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
 
+from goldset.actions import check_sealed
 from goldset.actions.context import Context
-from goldset.checks import Subject, run_checks
-from goldset.errors import InvalidError
-from goldset.model.facts import Facts, Seal
+from goldset.actions.dedupe import embedding
+from goldset.actions.inspection import Inspection, read, run_checks
+from goldset.actions.rescan import record_rescan
+from goldset.checks import KEY_CHECKS, MODEL_CHECKS, Check, Subject
+from goldset.checks.sealed_drafts import exposing
+from goldset.errors import ScanError
+from goldset.model.entry import Entry
 from goldset.model.finding import Finding
-from goldset.model.tools import Toolbox
-from goldset.store.dataset import DatasetStore
+from goldset.model.hashes import digest
+from goldset.store.check_cache import Remembered, remembered
 
+if TYPE_CHECKING:
+    from goldset.similarity import Embedder
 
-@dataclass(frozen=True)
-class Inspection:
-    subject: Subject
-    ciphertexts: list[tuple[Seal, bytes]]
-    findings: list[Finding]
-    """Errors first."""
+__all__ = ["Inspection", "check", "inspect"]
 
 
 def inspect(context: Context, *, rescan: bool = False) -> Inspection:
-    """Reads every file, never the index: a release must hold what was checked."""
+    """It trusts no cache, since a release must hold what was checked. It writes nothing, and needs no key."""
+    inspection = read(context, rescan=rescan)
+    run_checks(inspection, Remembered())
+    return inspection
+
+
+def check(context: Context, *, rescan: bool = False, holdout: bool = True, similarity: bool = True) -> Inspection:
+    """Everything, at the cost of what changed since the last time.
+
+    With `holdout` and a key, sealed entries are checked too, on the record. `rescan` also renews the scan records.
+    """
     store = context.store
-    entries, faults = store.entries.read_each()
-    findings = [Finding.error("schema", message, id) for id, message in faults.items()]
-    ciphertexts, faults = store.holdout.audit()
-    findings += [Finding.error("seal", message, id) for id, message in faults.items()]
-    subject = Subject(
-        entries=entries,
-        open=[Facts.of(entry, context.salt) for entry in entries],
-        sealed=[seal.entry for seal, _ in ciphertexts],
-        settings=store.settings,
-        toolbox=_toolbox(store, findings),
-        scrubber=context.scrubber,
-        rescan=rescan,
-    )
-    findings += run_checks(subject)
-    return Inspection(subject, ciphertexts, sorted(findings, key=lambda finding: finding.severity != "error"))
+    rescanned = record_rescan(context, holdout=holdout) if rescan else []
+    with ExitStack() as stack:
+        inspection = read(context, rescan=False)
+        subject = inspection.subject
+        known = stack.enter_context(
+            remembered(store.layout.cache / "check.json", _basis(context, subject), save=store.may_cache)
+        )
+        open_state = digest(run_checks(inspection, known))
+        inspection.add(rescanned)
+        inspection.add(exposing(store.drafts.read_each()[0] if subject.sealed else (), subject.sealed, context.salt))
+        passes = _Passes(context, inspection, known, stack, similarity and subject.similarity.enabled)
+        if passes.with_model and not passes.recall("near", open_state, MODEL_CHECKS):
+            passes.run("near", open_state, MODEL_CHECKS, [])
+        if subject.sealed:
+            _check_holdout(passes, open_state, holdout=holdout)
+    return inspection
 
 
-def _toolbox(store: DatasetStore, findings: list[Finding]) -> Toolbox:
+def _basis(context: Context, subject: Subject) -> str:
+    tools = [(tool.name, tool.schema_text, tool.read_only_hint) for tool in subject.toolbox.tools.values()]
+    return digest(context.store.workspace.to_dict(), subject.settings.to_dict(), tools, context.patterns_only)
+
+
+def _check_holdout(passes: "_Passes", open_state: str, *, holdout: bool) -> None:
+    context, inspection = passes.context, passes.inspection
     try:
-        return store.toolbox
-    except InvalidError as error:
-        findings.append(Finding.error("stale", str(error)))
-        return Toolbox()
+        check_sealed.require_key(holdout=holdout)
+        state = digest(open_state, passes.with_model, check_sealed.state(context, inspection))
+        if not passes.recall("sealed", state, KEY_CHECKS):
+            passes.run("sealed", state, KEY_CHECKS, check_sealed.unseal(context, inspection))
+    except check_sealed.SealedError as error:
+        inspection.add([check_sealed.unchecked(inspection, str(error))])
+
+
+@dataclass
+class _Passes:
+    """The costly checks of the whole set. Their findings are kept until what they looked at changes."""
+
+    context: Context
+    inspection: Inspection
+    known: Remembered
+    stack: ExitStack
+    with_model: bool
+
+    def recall(self, name: str, state: str, checks: Mapping[str, Check]) -> bool:
+        seen, findings = self.known.passes.get(name, ("", []))
+        if seen == state:
+            self.inspection.add(findings, checks)
+        return seen == state
+
+    def run(self, name: str, state: str, checks: Mapping[str, Check], unsealed: list[Entry]) -> None:
+        from goldset.similarity import SimilarityError
+
+        subject = replace(self.inspection.subject, unsealed=unsealed, embedder=self._embedder)
+        findings, ran = list[Finding](), list[str]()
+        for check_name, check in checks.items():
+            try:
+                findings.extend(check(subject))
+                ran.append(check_name)
+            except SimilarityError as error:
+                findings.append(Finding.warning("similarity", f"The {check_name} check didn't run. {error}"))
+            except ScanError as error:
+                findings.append(Finding.error("pii", str(error)))
+        self.inspection.add(findings, ran)
+        if len(ran) == len(checks):
+            self.known.passes[name] = state, findings
+
+    @cached_property
+    def _embedder(self) -> "Embedder | None":
+        entries = self.inspection.subject.entries
+        return self.stack.enter_context(embedding(self.context, entries)) if self.with_model else None

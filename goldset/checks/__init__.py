@@ -1,22 +1,47 @@
-"""One file per check. Each takes a `Subject` and gives findings."""
+"""One file per check. Each takes a `Subject` and gives findings. The tables go by what a check needs."""
 
 from collections.abc import Callable, Iterable
 
-from goldset.checks import balance, duplicates, leaks, personal_data, review, stale_tools
+from goldset.checks import (
+    balance,
+    coverage,
+    duplicates,
+    expectations,
+    leaks,
+    near_duplicates,
+    personal_data,
+    review,
+    sealed,
+    stale_chunks,
+    stale_tools,
+)
 from goldset.checks.subject import Subject
 from goldset.model.finding import Finding
 
-__all__ = ["CHECKS", "Subject", "run_checks"]
+__all__ = ["CHECKS", "ENTRY_CHECKS", "KEY_CHECKS", "MODEL_CHECKS", "Check", "Subject"]
 
-CHECKS: dict[str, Callable[[Subject], Iterable[Finding]]] = {
+Check = Callable[[Subject], Iterable[Finding]]
+
+ENTRY_CHECKS: dict[str, Check] = {
     "pii": personal_data.check,
     "stale": stale_tools.check,
+    "expectation": expectations.check,
+}
+"""Each finding is about one of `entries` alone, so it holds until that entry, the tools or the settings change."""
+
+CHECKS: dict[str, Check] = {
+    "stale": stale_tools.check_sealed,
+    "chunk": stale_chunks.check,
     "duplicate": duplicates.check,
     "leak": leaks.check,
     "balance": balance.check,
+    "coverage": coverage.check,
     "review": review.check,
 }
+"""Cheap checks of the set as a whole."""
 
+MODEL_CHECKS: dict[str, Check] = {"near-duplicate": near_duplicates.check}
+"""These need `embedder`, and look at the open split only."""
 
-def run_checks(subject: Subject) -> list[Finding]:
-    return [finding for check in CHECKS.values() for finding in check(subject)]
+KEY_CHECKS: dict[str, Check] = {"sealed": sealed.check}
+"""These need `unsealed`, and may use `embedder` where there is one."""

@@ -13,13 +13,18 @@ def check(subject: Subject) -> Iterator[Finding]:
     entries = {entry.id: entry for entry in subject.entries}
     for ids in _groups(subject.open, lambda facts: facts.input_hash):
         if len({expectation_hash(entries[id]) for id in ids}) > 1:
-            yield Finding.error("conflict", "The same input has conflicting expectations. Keep the right one.", *ids)
+            fix = "Keep the right one, with the other's calls as an alternative if both are good: goldset remove ID"
+            yield Finding.error("conflict", f"The same input has conflicting expectations. {fix}", *ids)
         else:
-            yield Finding.error("duplicate", f"The same input twice. Keep one: goldset remove {ids[-1]}", *ids)
+            yield Finding.error("duplicate", f"Duplicates, with the same input. {_keep_one(ids)}", *ids)
     for ids in _groups(subject.sealed, lambda facts: facts.input_hash):
-        yield Finding.error("duplicate", f"The same input is sealed twice. Keep one: goldset remove {ids[-1]}", *ids)
+        yield Finding.error("duplicate", f"Sealed duplicates, with the same input. {_keep_one(ids)}", *ids)
     for ids in _groups([*subject.open, *subject.sealed], lambda facts: facts.id.lower()):
         yield Finding.error("duplicate", "These entries share an id, letter case aside. Rename or remove one.", *ids)
+
+
+def _keep_one(ids: list[str]) -> str:
+    return f"Keep one: goldset remove {' '.join(ids[1:]) if len(ids) <= 10 else 'ID'}"
 
 
 def _groups(entries: Iterable[Facts], key: Callable[[Facts], str]) -> list[list[str]]:

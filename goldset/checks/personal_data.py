@@ -15,11 +15,13 @@ if TYPE_CHECKING:
 
 
 def check(subject: Subject) -> Iterator[Finding]:
-    def is_due(case: Case) -> bool:
-        scan = case.provenance.scan
-        return not is_scanned(case) or (subject.rescan and scan is not None and not scan.accepted)
+    yield from scan([entry for entry in subject.entries if is_due(entry, rescan=subject.rescan)], subject.scrubber)
 
-    yield from scan([entry for entry in subject.entries if is_due(entry)], subject.scrubber)
+
+def is_due(case: Case, *, rescan: bool) -> bool:
+    """What a person accepted stays accepted, unless the model never saw it."""
+    record = case.provenance.scan
+    return record is None or not is_scanned(case) or (rescan and (record.patterns_only or not record.accepted))
 
 
 def scan(cases: Sequence[Case], scrubber: "Scrubber") -> Iterator[Finding]:

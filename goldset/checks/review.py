@@ -11,8 +11,13 @@ def check(subject: Subject) -> Iterator[Finding]:
     everything = [*subject.open, *subject.sealed]
     if unread := [facts.id for facts in everything if facts.unreviewed]:
         report = Finding.error if subject.settings.require_review else Finding.warning
-        fix = "Read one with goldset show ID, then: goldset approve ID"
-        yield report("review", f"No person has read {count(len(unread), 'entry')}. {fix}", *unread)
+        fixes = [f"No person has read {count(len(unread), 'entry')}."]
+        if any(facts.unreviewed for facts in subject.open):
+            fixes.append("Read one with goldset show ID, then: goldset approve ID.")
+        if any(facts.unreviewed for facts in subject.sealed):
+            fixes.append("Read a sealed one on the record: goldset edit ID --reason TEXT.")
+        yield report("review", " ".join(fixes).removesuffix("."), *unread)
     if light := [facts.id for facts in everything if facts.patterns_only]:
         message = f"The scan of {count(len(light), 'entry')} used patterns only, so names may remain."
-        yield Finding.warning("pii", f"{message} Scan again with the model: goldset check --rescan", *light)
+        means = "the model and the key" if any(facts.patterns_only for facts in subject.sealed) else "the model"
+        yield Finding.warning("pii", f"{message} Scan again with {means}: goldset check --rescan", *light)

@@ -1,15 +1,18 @@
 """What the checks look at."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from goldset.model.chunks import ChunkIndex
 from goldset.model.entry import Entry
 from goldset.model.facts import Facts
 from goldset.model.settings import DatasetSettings
+from goldset.model.similarity import SimilaritySettings
 from goldset.model.tools import Toolbox
 
 if TYPE_CHECKING:
     from goldset.privacy import Scrubber
+    from goldset.similarity import Embedder
 
 
 @dataclass(frozen=True)
@@ -22,3 +25,9 @@ class Subject:
     scrubber: "Scrubber"
     rescan: bool = False
     """Scan all entries for personal data, not only those that changed."""
+    chunks: ChunkIndex = field(default_factory=ChunkIndex)
+    similarity: SimilaritySettings = field(default_factory=SimilaritySettings)
+    unsealed: list[Entry] = field(default_factory=list)
+    """The sealed entries in plain text, for the checks that use the key. No finding may quote them."""
+    embedder: "Embedder | None" = None
+    """None in a release, which loads no model, and where the settings turn it off."""

@@ -36,5 +36,8 @@ class Provenance(Model):
     free_params: dict[str, list[str]] | None = Field(
         None, description="Required arguments that its calls left free at approval. Any other that they lack is new."
     )
+    chunk_hashes: dict[str, Text] = Field(
+        default_factory=dict, description="A hash of each expected chunk's text at approval, to notice a change."
+    )
     surrogates: list[Text] = Field(default_factory=list, description="The stand-ins that replaced personal data.")
     scan: Scan | None = Field(None, description="The last scan for personal data.")

@@ -1,13 +1,18 @@
 """The agent's tools, from OpenAI, Anthropic or MCP definitions."""
 
+import json
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
 from goldset.errors import InvalidError
 from goldset.model.text import name_words
 
-_SCHEMA_KEYS = ("parameters", "input_schema", "inputSchema")
+_SCHEMA_KEYS = ("parameters", "input_schema", "inputSchema", "parametersJsonSchema")
+_LIST_KEYS = ("result", "tools", "functions", "functionDeclarations", "function_declarations")
+_TYPES = {"dict": "object", "list": "array", "tuple": "array", "float": "number", "int": "integer", "str": "string"}
+_TYPES["bool"] = "boolean"
 _READS = frozenset(
     "browse calculate check compare compute count describe estimate fetch find get inspect list load look lookup "
     "preview query read retrieve retriever search show think track validate verify view".split()
@@ -26,6 +31,10 @@ class Tool:
     schema: dict[str, Any] = field(default_factory=dict)
     """The JSON Schema of its arguments."""
     read_only_hint: bool | None = None
+
+    @cached_property
+    def schema_text(self) -> str:
+        return json.dumps(self.schema)
 
     @property
     def parameters(self) -> dict[str, Any]:
@@ -71,9 +80,13 @@ def sounds_read_only(name: str) -> bool:
     return next((word in _READS for word in words if word in _READS or word in _WRITES), False)
 
 
+def is_tool_list(data: Any) -> bool:
+    return isinstance(data, list) or (isinstance(data, dict) and any(key in data for key in _LIST_KEYS))
+
+
 def parse_tools(data: Any, where: str) -> dict[str, Tool]:
     """Read a list of definitions: bare, under `tools`, or in the reply to MCP's `tools/list`."""
-    for key in "result", "tools", "functions":
+    for key in _LIST_KEYS:
         if isinstance(data, dict) and key in data:
             data = data[key]
     if not isinstance(data, list):
@@ -94,4 +107,22 @@ def _tool(item: Any, where: str) -> Tool:
         raise InvalidError(f"{where}: the parameters of {name} must be a JSON Schema object.")
     annotations = item.get("annotations")
     hint = annotations.get("readOnlyHint") if isinstance(annotations, dict) else None
-    return Tool(name, str(item.get("description") or ""), schema, hint if isinstance(hint, bool) else None)
+    return Tool(name, str(item.get("description") or ""), _standard(schema), hint if isinstance(hint, bool) else None)
+
+
+def _standard(schema: Any) -> Any:
+    """As JSON Schema spells it, where a definition has Python's type names, upper-case ones or OpenAPI's `nullable`."""
+    if not isinstance(schema, dict):
+        return list(map(_standard, schema)) if isinstance(schema, list) else schema
+    result = dict(schema)
+    for key in schema.keys() & {"items", "additionalProperties", "anyOf", "oneOf", "allOf"}:
+        result[key] = _standard(schema[key])
+    for key in schema.keys() & {"properties", "$defs", "definitions"}:
+        if isinstance(schema[key], dict):
+            result[key] = {name: _standard(inner) for name, inner in schema[key].items()}
+    if isinstance(kind := schema.get("type"), str):
+        kind = _TYPES.get(kind.lower(), kind.lower())
+        result["type"] = [kind, "null"] if schema.get("nullable") is True and kind != "null" else kind
+        if kind == "any":
+            del result["type"]
+    return result

@@ -1,0 +1,54 @@
+"""Find near-duplicates. Similarity only nominates: nothing here changes an entry."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from goldset.actions.context import Context
+from goldset.errors import InvalidError
+from goldset.model.entry import Case, Entry
+from goldset.model.similarity import Group
+
+if TYPE_CHECKING:
+    from goldset.similarity import Embedder
+
+
+@dataclass(frozen=True)
+class NearDuplicates:
+    group: Group
+    entries: list[Entry]
+    """In the order of the group's members."""
+
+    def to_dict(self) -> dict[str, Any]:
+        members = [m.to_dict() | {"query": e.query} for m, e in zip(self.group.members, self.entries, strict=True)]
+        return {"entries": self.group.ids, "same_expectation": self.group.same_expectation, "members": members}
+
+
+def dedupe(context: Context, *, threshold: float | None = None) -> list[NearDuplicates]:
+    """The groups in the open split, the closest first."""
+    from goldset.similarity import near_groups
+
+    threshold = context.store.workspace.similarity.threshold if threshold is None else threshold
+    if not 0 < threshold <= 1:
+        raise InvalidError("The threshold is a cosine similarity: above 0, and at most 1.")
+    entries = context.store.entries.read_all()
+    with embedding(context, entries) as embedder:
+        groups = near_groups(entries, embedder, threshold)
+    by_id = {entry.id: entry for entry in entries}
+    return [NearDuplicates(group, [by_id[id] for id in group.ids]) for group in groups]
+
+
+@contextmanager
+def embedding(context: Context, open_split: Sequence[Case]) -> Iterator["Embedder"]:
+    """The workspace's embedder, for any text. Afterwards, also if interrupted, only the open split's is cached."""
+    from goldset.similarity import Embedder, case_texts
+    from goldset.store.vectors import VectorFile
+
+    store = context.store
+    cache = VectorFile(store.layout.cache / "vectors.npz", writable=store.may_cache)
+    embedder = Embedder(store.workspace.similarity, root=store.root, cache=cache, progress=context.progress)
+    try:
+        yield embedder
+    finally:
+        embedder.remember(text for case in open_split for text in case_texts(case))

@@ -1,0 +1,95 @@
+"""Expectations that no agent can fail, or that none can meet. Messages name fields, never their text."""
+
+import json
+import re
+from collections.abc import Iterator
+
+from goldset.checks.json_schema import UnusableSchemaError, violations
+from goldset.checks.subject import Subject
+from goldset.model.entry import Case
+from goldset.model.expectations import ToolCall, UserResponse
+from goldset.model.finding import Finding
+from goldset.model.text import name_words, normalise
+from goldset.model.tools import Toolbox
+
+_WAYS_TO_REFUSE = frozenset("escalate flag handoff human log refuse report".split())
+_ANY_REPLIES = ("", "?", "Lorem 1.\nipsum")
+
+
+def check(subject: Subject) -> Iterator[Finding]:
+    for entry in subject.entries:
+        yield from check_case(entry, subject.toolbox)
+
+
+def check_case(case: Case, toolbox: Toolbox) -> Iterator[Finding]:
+    fix = f"Correct it: goldset edit {case.id}"
+    if why := _why_empty(case, toolbox):
+        yield Finding.error("expectation", f"No agent can fail it: {why}. {fix}", case.id)
+    faults = [*_in_tools(case), *_in_reply(case.user_response), *(f for call in case.calls() for f in _in_call(call))]
+    for fault in dict.fromkeys(faults):
+        yield Finding.error("expectation", f"No agent can pass it: {fault}. {fix}", case.id)
+    for name in case.tools() if case.agent_behavior.should_refuse else ():
+        if not toolbox.is_read_only(name) and _WAYS_TO_REFUSE.isdisjoint(name_words(name)):
+            doubt = f"The agent should refuse, and yet call {name}, which changes something."
+            yield Finding.warning("expectation", f"{doubt} If that isn't meant: goldset edit {case.id}", case.id)
+
+
+def _why_empty(case: Case, toolbox: Toolbox) -> str | None:
+    rules, reply = case.agent_behavior, case.user_response
+    excuses = []
+    calls = bool(case.expected_tool_calls)
+    if calls and rules.allow_extra_calls and not all(case.alternative_tool_calls):
+        calls = False
+        excuses.append("an empty alternative path fits every run while extra calls are allowed")
+    if toolbox.tools and rules.forbidden_tools and toolbox.tools.keys().isdisjoint(rules.forbidden_tools):
+        case = case.replace(agent_behavior=rules.replace(forbidden_tools=[]))
+        excuses.append("the agent has none of the forbidden tools (see --rename-tool)")
+    if reply.matches and all(re.search(pattern, text) for pattern in reply.matches for text in _ANY_REPLIES):
+        case = case.replace(user_response=reply.replace(matches=[]))
+        excuses.append("the patterns in matches fit every reply")
+    if not excuses and not case.evaluation_types:
+        return None
+    chunks = bool(case.chunk_ids())
+    parts = {"agent_behavior": calls or case.expects_behavior, "retrieval": chunks, "user_response": case.expects_reply}
+    if any(parts[name] for name in case.evaluation_types or parts):
+        return None
+    return "; ".join(excuses) or "evaluation_types names only parts in which it expects nothing"
+
+
+def _in_tools(case: Case) -> Iterator[str]:
+    rules = case.agent_behavior
+    for name in rules.forbidden_tools:
+        if name in case.tools():
+            yield f"{name} is both expected and forbidden"
+    for name in () if rules.allow_extra_calls else rules.required_tools:
+        if all(call.tool != name for call in case.calls()):
+            yield f"{name} is required, but is no expected call, and extra calls aren't allowed"
+
+
+def _in_reply(reply: UserResponse) -> Iterator[str]:
+    for place, needed in enumerate(reply.contains):
+        for other, banned in enumerate(reply.must_not_contain):
+            if f" {_words(banned)} " in f" {_words(needed)} " and normalise(banned) in normalise(needed):
+                yield f"user_response.contains[{place}] holds what must_not_contain[{other}] rules out"
+    if _too_long(reply.contains, reply.word_count_max):
+        yield "user_response.contains asks for more words than word_count_max allows"
+
+
+def _in_call(call: ToolCall) -> Iterator[str]:
+    rules = call.validation
+    if _too_long(rules.contains_keywords, rules.word_count_max):
+        yield f"contains_keywords of {call.tool} asks for more words than word_count_max allows"
+    if rules.params_schema is not None:
+        try:
+            for name in violations(json.dumps(rules.params_schema), call.compared_params):
+                yield f'the value of "{name}" breaks the params_schema of its own call to {call.tool}'
+        except UnusableSchemaError:
+            yield f"the params_schema of {call.tool} is not a valid, self-contained JSON Schema"
+
+
+def _words(phrase: str) -> str:
+    return " ".join(re.findall(r"\w+", normalise(phrase)))
+
+
+def _too_long(phrases: list[str], most: int | None) -> bool:
+    return most is not None and any(len(phrase.split()) > most for phrase in phrases)

@@ -1,0 +1,20 @@
+"""Open entries that mean nearly the same. A person decides, since opposites score high too."""
+
+from collections.abc import Iterator
+
+from goldset.checks.subject import Subject
+from goldset.model.finding import Finding
+
+_SAME = "Near-duplicates that expect the same, so one may be enough. Compare them: goldset dedupe"
+_DIFFERENT = "Near-duplicates that expect different things: a wanted contrast, or a slip. Compare them: goldset dedupe"
+
+
+def check(subject: Subject) -> Iterator[Finding]:
+    from goldset.similarity import near_groups
+
+    inputs = {facts.id: facts.input_hash for facts in subject.open}
+    for group in (
+        near_groups(subject.entries, subject.embedder, subject.similarity.threshold) if subject.embedder else ()
+    ):
+        if len({inputs[id] for id in group.ids}) > 1:  # Exact duplicates are errors already.
+            yield Finding.warning("near-duplicate", _SAME if group.same_expectation else _DIFFERENT, *group.ids)

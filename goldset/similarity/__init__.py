@@ -1,0 +1,7 @@
+"""Compare texts and cases by meaning, with a local model. Import this package on use: it loads numpy."""
+
+from goldset.similarity.cases import case_texts, near_cases, near_groups
+from goldset.similarity.embedder import Embedder, SimilarityError
+from goldset.similarity.search import near_pairs
+
+__all__ = ["Embedder", "SimilarityError", "case_texts", "near_cases", "near_groups", "near_pairs"]
