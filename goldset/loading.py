@@ -20,6 +20,7 @@ class Dataset(Sequence[Entry]):
     version: str
     agent_commit: str
     sha256: str
+    canary: str = field(repr=False)
     entries: tuple[Entry, ...] = field(repr=False)
 
     @overload
@@ -74,4 +75,6 @@ def read_release(releases: Releases, manifest: Manifest) -> Dataset:
     finally:
         if collecting:
             gc.enable()
-    return Dataset(releases.layout.name, manifest.version, manifest.agent_commit, manifest.sha256, entries)
+    return Dataset(
+        releases.layout.name, manifest.version, manifest.agent_commit, manifest.sha256, manifest.canary, entries
+    )

@@ -5,9 +5,11 @@ from typing import Any
 
 from goldset.actions.approve import Approval, approve_drafts
 from goldset.actions.context import Context
+from goldset.actions.correct_sealed import correct_sealed
+from goldset.actions.holdout import key_use
 from goldset.actions.import_files import parse_draft, rejection_key
 from goldset.actions.intake import Intake, take
-from goldset.actions.lookup import find, not_readable
+from goldset.actions.lookup import find, is_sealed, not_readable
 from goldset.errors import RefusedError
 from goldset.model.draft import Draft
 from goldset.model.entry import Case
@@ -57,22 +59,28 @@ def edit(context: Context, id: str, edited: Any, *, based_on: str | None = None)
 
 
 def change(context: Context, id: str, changes: Mapping[str, Any], *, reason: str | None = None) -> Approval | None:
-    """Set single fields, by paths such as `metadata.tier`."""
+    """Set single fields, by paths such as `metadata.tier`. A sealed entry needs the key and a reason."""
     store = context.store
     with store.locked():
+        if is_sealed(store, id):
+            return correct_sealed(context, id, lambda entry: patched(entry.to_dict(), changes), reason)
         return edit(context, id, patched(find(store, id).to_dict(), changes))
 
 
-def remove(context: Context, ids: Sequence[str]) -> None:
-    """Delete entries, open or sealed, or drafts. Their sources can be added again."""
+def remove(context: Context, ids: Sequence[str], reason: str | None = None) -> None:
+    """Delete entries or drafts. Their sources can be added again. A sealed one needs the key, and is recorded."""
     store = context.store
     with store.change() as change:
+        if sealed := [id for id in dict.fromkeys(ids) if is_sealed(store, id)]:
+            store.holdout.open(store.holdout.seals.read_all(sealed))
+            store.holdout.record(change, key_use(store, "remove", reason or "no reason given", sealed))
         for id in ids:
             if not any(id in folder for folder in (store.drafts, store.entries, store.holdout.seals)):
                 raise not_readable(store, id)
             store.drafts.delete(change, id)
             store.entries.delete(change, id)
-            store.holdout.delete(change, id)
+            if id in sealed:
+                store.holdout.delete(change, id)
 
 
 def reject(context: Context, ids: Sequence[str]) -> None:

@@ -1,13 +1,15 @@
 """See the holdout from outside, or open it on the record."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from typing import Any
 
 from goldset.actions.context import Context
 from goldset.errors import RefusedError
+from goldset.model.clock import now
 from goldset.model.entry import Entry
 from goldset.model.facts import Counts
+from goldset.model.hashes import digest
 from goldset.model.ledger import KeyUse, spent
 from goldset.model.settings import FORMAT
 from goldset.model.text import count
@@ -23,6 +25,8 @@ class HoldoutStatus:
     used: int
     """Agent commits that it was used on during this major version."""
     ledger: list[KeyUse]
+    other_keys: int
+    """Entries that are sealed to other keys than the listed ones, as after a merge."""
 
     def to_dict(self) -> dict[str, Any]:
         own = {name: value for name, value in vars(self).items() if name != "counts"}
@@ -33,7 +37,9 @@ def holdout_status(context: Context) -> HoldoutStatus:
     store = context.store
     ledger, major, settings = store.holdout.ledger(), _major(store), store.settings.holdout
     used = len(spent(ledger, major))
-    return HoldoutStatus(Counts.of(store.sealed_facts()), settings.recipients, major, settings.budget, used, ledger)
+    seals, keys = store.holdout.seals.read_all(), digest(sorted(settings.recipients))
+    counts, other_keys = Counts.of([seal.entry for seal in seals]), sum(seal.keys != keys for seal in seals)
+    return HoldoutStatus(counts, settings.recipients, major, settings.budget, used, ledger, other_keys)
 
 
 def open_holdout(context: Context, reason: str, *, over_budget: bool, action: str = "open") -> list[Entry]:
@@ -43,36 +49,38 @@ def open_holdout(context: Context, reason: str, *, over_budget: bool, action: st
         use = within_budget(store, key_use(store, action, reason), override=over_budget)
         if not (seals := store.holdout.seals.read_all()):
             raise RefusedError("The holdout is empty. Approving drafts seals a share of them.")
-        entries = store.holdout.decrypt((seal.entry.id, store.holdout.ciphertext(seal)) for seal in seals)
+        entries = store.holdout.open(seals)
         store.holdout.record(change, use)
     return entries
 
 
-def key_use(store: DatasetStore, action: str, reason: str) -> KeyUse:
+def key_use(store: DatasetStore, action: str, reason: str, entries: Sequence[str] = ()) -> KeyUse:
     if not reason.strip():
         raise RefusedError("Using the holdout's key needs a reason, which the ledger records: --reason TEXT")
     commit = store.agent.resolve("HEAD")
     use = KeyUse(
         format=FORMAT,
-        at=datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ"),
+        at=now(precise=True),
         who=store.git.user() or "unknown",
         action=action,
         reason=reason,
         agent_commit=commit,
         major=_major(store),
     )
+    use = use.replace(entries=list(entries)) if entries else use
     return use.replace(agent_dirty=True) if commit and store.agent_changes() else use
 
 
 def within_budget(store: DatasetStore, use: KeyUse, *, override: bool) -> KeyUse:
     commits, budget = spent(store.holdout.ledger(), use.major), store.settings.holdout.budget
-    if use.agent_commit in commits or len(commits) < budget:
+    if use.agent in commits or len(commits) < budget:
         return use
     if override:
         return use.replace(over_budget=True)
     raise RefusedError(
         f"The holdout was used on {count(len(commits), 'agent commit')} during v{use.major}, and its budget is "
-        f"{budget}. Each use tunes the agent to it a little.\nTo go on, on the record: --over-budget"
+        f"{budget}. Each use tunes the agent to it a little.\n"
+        "Renew it: goldset holdout rotate. Or go on, on the record: --over-budget"
     )
 
 

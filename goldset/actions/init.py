@@ -48,7 +48,7 @@ def init(
         read_chunks(chunks)
     read_only = [tool.name for tool in definitions.values() if tool.seems_read_only]
     agent = _agent_repo(agent_repo, git)
-    keys.parse_recipients(list(recipients))
+    recipients = list(map(keys.read_recipient, recipients))
     recipient, is_new = (None, False) if recipients else keys.own_recipient()
     # A tools file in either repository is referred to, so that the agent's changes show.
     homes = [git.top() or root, Git(root / agent).top() or root]

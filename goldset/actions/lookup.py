@@ -38,6 +38,10 @@ def find_editable(store: DatasetStore, ids: Iterable[str]) -> list[Draft]:
     return [case if isinstance(case, Draft) else Draft.of(case) for case in cases]
 
 
+def is_sealed(store: DatasetStore, id: str) -> bool:
+    return id in store.holdout.seals and id not in store.drafts and id not in store.entries
+
+
 def not_readable(store: DatasetStore, id: str) -> GoldsetError:
     if id in store.holdout.seals:
         return RefusedError(f"{id} is sealed. Reading it needs the key and is recorded: goldset holdout open")

@@ -1,18 +1,15 @@
 """Cut a version: check, snapshot, commit and tag."""
 
-import base64
-import hashlib
 import uuid
 from contextlib import nullcontext
 from dataclasses import dataclass
-from datetime import UTC, datetime
 
 from goldset.actions.check import Inspection, inspect
 from goldset.actions.context import Context
 from goldset.checks import CHECKS
 from goldset.errors import RefusedError
-from goldset.exchange import native
 from goldset.model import bump
+from goldset.model.clock import now
 from goldset.model.datasheet import datasheet
 from goldset.model.facts import Counts
 from goldset.model.finding import Finding, describe
@@ -22,7 +19,9 @@ from goldset.model.text import some
 from goldset.model.version import BUMPS, Version, is_exact
 from goldset.store import publishing
 from goldset.store.dataset import DatasetStore
+from goldset.store.git import Git
 from goldset.store.releases import ENTRIES, HOLDOUT
+from goldset.store.snapshots import Snapshot
 
 
 @dataclass(frozen=True)
@@ -42,14 +41,14 @@ def release(context: Context, wanted: str, *, allow_unbalanced: str | None) -> R
         agent_commit = _agent_commit(store, version)
         inspection = inspect(context)
         unbalanced = _require_passing(inspection.findings, version, allow_unbalanced)
-        snapshots = _snapshots(inspection)
-        manifest = _with_changes(store, _manifest(store, version, agent_commit, inspection, snapshots))
+        snapshot = Snapshot(inspection.subject.entries, inspection.ciphertexts)
+        manifest = _manifest(store, version, agent_commit, inspection, snapshot)
         manifest = manifest.replace(unbalanced=unbalanced) if unbalanced else manifest
         publishing.require_ready(store.layout, manifest)
-        warnings = [finding for finding in inspection.findings if finding.severity == "warning"]
+        warnings = [finding for finding in inspection.findings if finding.severity == "warning"] + _untracked(store)
         if not context.dry_run:
             sheet = datasheet(manifest, store.settings.description, warnings)
-            publishing.publish(store.layout, manifest, snapshots, sheet)
+            publishing.publish(store.layout, manifest, snapshot.files, sheet)
     return Release(manifest, warnings)
 
 
@@ -72,39 +71,49 @@ def _require_passing(findings: list[Finding], version: Version, allow_unbalanced
     return allow_unbalanced if errors else None
 
 
-def _snapshots(inspection: Inspection) -> dict[str, bytes]:
-    """The same entries always give the same bytes. Ciphertext is copied, so no key is needed."""
-    sealed = (seal.to_dict() | {"age": base64.b64encode(age).decode()} for seal, age in inspection.ciphertexts)
-    holdout = b"".join(map(native.json_line, sealed))
-    return {ENTRIES: native.to_json_lines(inspection.subject.entries)} | ({HOLDOUT: holdout} if holdout else {})
-
-
 def _manifest(
-    store: DatasetStore, version: Version, agent_commit: str, inspection: Inspection, snapshots: dict[str, bytes]
+    store: DatasetStore, version: Version, agent_commit: str, inspection: Inspection, snapshot: Snapshot
 ) -> Manifest:
-    subject, hashes = inspection.subject, {name: hashlib.sha256(data).hexdigest() for name, data in snapshots.items()}
+    subject = inspection.subject
+    contents = snapshot.contents(subject.open, subject.sealed)
     return Manifest(
         format=FORMAT,
         dataset=store.name,
         version=str(version),
         agent_commit=agent_commit,
-        sha256=hashes[ENTRIES],
-        holdout_sha256=hashes.get(HOLDOUT),
-        released_at=datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
-        changes=["the first release"],
+        sha256=snapshot.sha256[ENTRIES],
+        holdout_sha256=snapshot.sha256.get(HOLDOUT),
+        released_at=now(),
+        changes=_changes(store, version, contents),
         counts=SplitCounts(open=Counts.of(subject.open), holdout=Counts.of(subject.sealed)),
         checks=["schema", "seal", *CHECKS],
         canary=f"goldset-canary-{uuid.UUID(store.salted(f'canary {version}'), version=4)}",
         ledger=store.holdout.ledger_hashes(),
-        entries={facts.id: facts.grading_hash for facts in subject.open},
-        holdout={facts.id: facts.grading_hash for facts in subject.sealed},
+        entries=contents.entries,
+        holdout=contents.holdout,
     )
 
 
-def _with_changes(store: DatasetStore, manifest: Manifest) -> Manifest:
-    """Also refuses a version that is too small a step."""
-    if not (previous := next(store.releases.newest_first(), None)):
-        return manifest
-    changes = bump.changes(previous, manifest)
-    bump.enforce(manifest.number, previous.number, changes)
-    return manifest.replace(changes=[change.reason for change in changes])
+def _changes(store: DatasetStore, version: Version, contents: bump.Contents) -> list[str]:
+    """Also refuses too small a step, and a ledger that has lost a line."""
+    if not (versions := store.releases.versions()):
+        return ["the first release"]
+    previous = store.releases.manifest(versions[-1])
+    if fault := store.holdout.ledger_fault(previous):
+        raise RefusedError(f"Can't release v{version}: {fault}")
+    if previous.withdrawn and previous.sha256 == contents.sha256[0] and previous.holdout == contents.holdout:
+        raise RefusedError(f"Can't release v{version}: it has the entries of v{previous.version}, which is withdrawn.")
+    changes = bump.changes(bump.Contents.of(previous), contents)
+    bump.enforce(version, previous.number, changes)
+    return [change.reason for change in changes]
+
+
+def _untracked(store: DatasetStore) -> list[Finding]:
+    """A release never commits a file of the user's, also not one that the dataset refers to."""
+    own = store.layout.show(store.layout.folder / "tools.json")
+    paths = [path for path in (store.settings.tools, store.settings.chunks) if path and path != own]
+    return [
+        Finding.warning("stale", f"{path} is not in git, so other clones can't check against it. Commit it.")
+        for path in paths
+        if not Git((store.root / path).parent).ask("ls-files", "--", f":(literal){(store.root / path).name}")
+    ]

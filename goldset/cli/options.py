@@ -9,6 +9,7 @@ import click
 
 from goldset.cli.output import progress_bars
 
+Command = Callable[..., None]
 TIER = click.Choice(["happy", "edge", "adversarial"], case_sensitive=False)
 FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -30,15 +31,15 @@ over_budget = click.option("--over-budget", is_flag=True, help="Go on although t
 output = click.option("-o", "--output", type=FILE, help="Write to this file. Default: stdout.")
 
 
-def tier(help: str) -> Callable[[Any], Any]:
+def tier(help: str) -> Callable[[Command], Command]:
     return click.option("--tier", type=TIER, help=help)
 
 
-def category(help: str) -> Callable[[Any], Any]:
+def category(help: str) -> Callable[[Command], Command]:
     return click.option("--category", metavar="CAPABILITY", callback=not_blank, help=help)
 
 
-def with_context(command: Callable[..., None]) -> Callable[..., None]:
+def with_context(command: Command) -> Command:
     """Add `--dataset`, and pass the command a `Context` that holds it, `--patterns-only` and `--dry-run`."""
 
     @click.option("--dataset", metavar="NAME", help="Needed only where there are several.")

@@ -53,8 +53,7 @@ def assignment(text: str) -> tuple[str, Any]:
 @contextmanager
 def editing(context: Context, name: str, text: str) -> Iterator[dict[str, Any]]:
     """The case as the user's editor leaves it. If it is refused, the next edit goes on from what was typed."""
-    if not (sys.stdin.isatty() or os.environ.get("VISUAL") or os.environ.get("EDITOR")):
-        raise click.UsageError("There is no terminal for an editor. Give the change with --set PATH=VALUE.")
+    _require_editor()
     file = context.store.edit_file(name, text)
     click.edit(filename=str(file))
     try:
@@ -62,3 +61,14 @@ def editing(context: Context, name: str, text: str) -> Iterator[dict[str, Any]]:
     except GoldsetError as error:
         raise type(error)(f"{error}\nYour text is kept in {file}. Run the command again to go on with it.") from None
     file.unlink()
+
+
+def edit_in_private(text: str) -> dict[str, Any]:
+    """For sealed text: the editor's file is outside the workspace, readable only by the user, and always deleted."""
+    _require_editor()
+    return parse_case(click.edit(text.encode(), extension=".json", require_save=False) or b"", "Your edit")
+
+
+def _require_editor() -> None:
+    if not (sys.stdin.isatty() or os.environ.get("VISUAL") or os.environ.get("EDITOR")):
+        raise click.UsageError("There is no terminal for an editor. Give the change with --set PATH=VALUE.")

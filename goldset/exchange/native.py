@@ -2,9 +2,9 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 from goldset.model.entry import Case
+from goldset.model.json_text import json_line
 from goldset.model.problem import Problem
 from goldset.sources import Record, Source, read_records
 
@@ -24,10 +24,3 @@ def to_json(cases: Iterable[Case]) -> bytes:
 
 def to_json_lines(cases: Iterable[Case]) -> bytes:
     return b"".join(json_line(case.to_dict()) for case in cases)
-
-
-def json_line(value: Any) -> bytes:
-    line = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-    for separator in "\x85\u2028\u2029":  # Some readers end a line at these.
-        line = line.replace(separator, f"\\u{ord(separator):04x}")
-    return line.encode() + b"\n"

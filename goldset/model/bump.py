@@ -15,7 +15,21 @@ class Change(NamedTuple):
     reason: str
 
 
-def changes(old: Manifest, new: Manifest) -> list[Change]:
+class Contents(NamedTuple):
+    """As much of a release, or of the work tree, as decides the bump."""
+
+    capabilities: set[str]
+    entries: dict[str, str]
+    holdout: dict[str, str]
+    sha256: tuple[str, str | None]
+
+    @classmethod
+    def of(cls, manifest: Manifest) -> "Contents":
+        capabilities = {*manifest.counts.open.capabilities, *manifest.counts.holdout.capabilities}
+        return cls(capabilities, manifest.entries, manifest.holdout, (manifest.sha256, manifest.holdout_sha256))
+
+
+def changes(old: Contents, new: Contents) -> list[Change]:
     """What differs, the greatest bump first."""
     found = [
         Change("major", f"{count(len(names), 'capability')} {verb}: {some(sorted(names))}")
@@ -27,7 +41,7 @@ def changes(old: Manifest, new: Manifest) -> list[Change]:
     ]
     found += _entry_changes("open entry", old.entries, new.entries)
     found += _entry_changes("sealed entry", old.holdout, new.holdout)
-    if not found and (old.sha256, old.holdout_sha256) != (new.sha256, new.holdout_sha256):
+    if not found and old.sha256 != new.sha256:
         found.append(Change("patch", "labels, provenance or holdout keys changed"))
     return sorted(found, key=lambda change: -BUMPS.index(change.bump))
 

@@ -33,10 +33,18 @@ def datasheet(manifest: Manifest, description: str, warnings: Iterable[Finding])
         "## Personal data",
         "Text from traces was scrubbed: each personal value that was found has a surrogate of the same kind. "
         "All other text was scanned. No detector finds everything.",
+        "## Canary",
+        f"Keep this dataset out of training data. A model that can complete `{manifest.canary}` has seen it.",
         "## Known gaps",
         _bullets(gaps or ["The checks found none."]),
     ]
     return "\n\n".join(filter(None, sections)) + "\n"
+
+
+def withdrawal_notice(manifest: Manifest) -> str:
+    """What takes the datasheet's place."""
+    why = f"Withdrawn {manifest.withdrawn.at}: {escape(manifest.withdrawn.reason)}" if manifest.withdrawn else ""
+    return f"# {escape(manifest.dataset)} v{manifest.version}\n\n{why}\n"
 
 
 def escape(text: str) -> str:

@@ -53,6 +53,15 @@ class Seal(Versioned):
     entry: Facts
     sha256: str
     """Of the age file, so that a changed byte shows without a key."""
+    keys: str
+    """A hash of the public keys that it is sealed to, which an age file doesn't show."""
+    sealed_at: str
+    """When it first came into the holdout. Each use after that wears it."""
+    checksum: str = ""
+    """Of the other fields."""
+
+    def summed(self) -> Self:
+        return self.replace(checksum=digest(self.model_dump(exclude={"checksum"}, exclude_unset=True)))
 
 
 class Counts(Model):

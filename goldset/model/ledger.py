@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from pydantic import Field
+
 from goldset.model.settings import Versioned
 
 
@@ -18,13 +20,31 @@ class KeyUse(Versioned):
     major: int
     """The dataset's major version at the time. Each has a budget of its own."""
     over_budget: bool = False
+    entries: list[str] = Field(default_factory=list)
+    """The entries concerned, unless it was all of them."""
 
     @property
     def spends(self) -> bool:
         """Whether it told someone how the agent does on the holdout, or what is in it."""
         return self.action in ("open", "run")
 
+    @property
+    def agent(self) -> str | None:
+        """What the budget counts. An agent with uncommitted changes may be another one each time."""
+        return f"{self.agent_commit} at {self.at}" if self.agent_dirty else self.agent_commit
+
 
 def spent(ledger: Iterable[KeyUse], major: int) -> set[str | None]:
-    """The agent commits that the holdout has been used on during a major version."""
-    return {use.agent_commit for use in ledger if use.spends and use.major == major}
+    """The agents that the holdout has been used on during a major version, since it was last rotated."""
+    agents: set[str | None] = set()
+    for use in ledger:
+        if use.action == "rotate":
+            agents.clear()
+        elif use.spends and use.major == major:
+            agents.add(use.agent)
+    return agents
+
+
+def last_worn(ledger: Iterable[KeyUse]) -> str:
+    """Entries that were sealed before this time have been used, or can be opened by a key that was removed."""
+    return max((use.at for use in ledger if use.spends or use.action == "remove-key"), default="")

@@ -50,7 +50,3 @@ class Manifest(Versioned):
     @property
     def tag(self) -> str:
         return f"goldset/{self.dataset}/v{self.version}"
-
-    @property
-    def capabilities(self) -> set[str]:
-        return {*self.counts.open.capabilities, *self.counts.holdout.capabilities}

@@ -24,11 +24,23 @@ class Splitter:
 
     def choose(self, family: Sequence[Facts]) -> Split:
         """The split that leaves the smaller squared distance from the target, summed over strata."""
+        return "holdout" if self._gains(family, is_new=True) else "open"
+
+    def refill(self, families: Iterable[Sequence[Facts]]) -> list[Facts]:
+        """Of families that are open so far, those that bring the sealed share back to its target."""
+        chosen: list[Facts] = []
+        for family in families:
+            if self._gains(family, is_new=False) and self._sealed[()] < self._share * self._all[()]:
+                self._sealed.update(_strata(family))
+                chosen += family
+        return chosen
+
+    def _gains(self, family: Sequence[Facts], *, is_new: bool) -> bool:
         gain = 0.0
         for stratum, size in _strata(family).items():
-            lack = self._share * (self._all[stratum] + size) - self._sealed[stratum]
+            lack = self._share * (self._all[stratum] + size * is_new) - self._sealed[stratum]
             gain += lack**2 - (lack - size) ** 2
-        return "holdout" if gain > 1e-9 else "open"
+        return gain > 1e-9
 
     def place(self, family: Iterable[Facts], split: Split) -> None:
         strata = _strata(family)

@@ -97,6 +97,14 @@ class DatasetStore:
         layouts = (Layout(self.root, name) for name in dataset_names(self.root))
         return self.git.changed(excluding=[pattern for layout in layouts for pattern in publishing.own_files(layout)])
 
+    def exposed_ids(self) -> set[str]:
+        """The entries whose plain text a release, the index or any commit holds."""
+        folder = self.layout.show(self.layout.entries)
+        committed = self.git.ask("log", "--all", "--format=", "--name-only", "--no-renames", "--", folder) or ""
+        paths = [*committed.splitlines(), *self.git.run("ls-files", "--", folder).splitlines()]
+        released = (id for manifest in self.releases.history() for id in manifest.entries)
+        return {*released, *(path.rpartition("/")[2].removesuffix(".json") for path in paths)}
+
     def salted(self, value: str) -> str:
         return digest(self.settings.salt, value)
 

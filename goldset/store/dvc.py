@@ -9,6 +9,7 @@ from goldset.errors import GoldsetError, IntegrityError
 from goldset.store.layout import STORE
 
 REMOTE = "goldset"
+CACHE = ".dvc/cache"
 _CONFIG = f"""\
 [core]
     analytics = false
@@ -66,17 +67,17 @@ def _default_remote(root: Path) -> str | None:
 
 
 def track(root: Path, files: list[Path]) -> None:
-    """Add the files and push them to the default remote. DVC's exit code doesn't prove that they arrived."""
+    """Add the files and push them to the default remote. That it succeeds doesn't prove that they arrived."""
     names = [file.relative_to(root).as_posix() for file in files]
     run(root, "add", *names)
     run(root, "push", *names)
-    stored = [(root / STORE / object_name(file), file) for file in files]
-    if all(copy.exists() and copy.read_bytes() == file.read_bytes() for copy, file in stored):
-        return
-    if any(copy.exists() for copy, _ in stored) and _default_remote(root) == REMOTE:
-        raise IntegrityError(f"{STORE} holds a damaged copy of this snapshot. Restore it: git checkout -- {STORE}")
-    if run(root, "status", "--cloud", "--json", *names).strip() != "{}":
-        raise DvcError("dvc push ended without an error, but the remote doesn't have the snapshot.")
+
+
+def uses_store(root: Path) -> bool:
+    """Whether the default remote is the folder in git. Asking DVC costs a second, so it is asked only in doubt."""
+    config = root / ".dvc" / "config"
+    as_written = config.exists() and config.read_text(encoding="utf-8") == _CONFIG
+    return (as_written and not config.with_suffix(".local").exists()) or _default_remote(root) == REMOTE
 
 
 def pointer(file: Path) -> Path:

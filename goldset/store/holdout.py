@@ -4,11 +4,15 @@ import hashlib
 from collections.abc import Iterable
 from pathlib import Path
 
-from goldset.errors import IntegrityError, RefusedError
+from goldset.errors import IntegrityError, InvalidError, RefusedError
+from goldset.model.clock import now
 from goldset.model.entry import Entry
 from goldset.model.facts import Facts, Seal
+from goldset.model.hashes import digest
 from goldset.model.ledger import KeyUse
+from goldset.model.manifest import Manifest
 from goldset.model.settings import FORMAT
+from goldset.model.text import count
 from goldset.store import keys
 from goldset.store.folder import Folder
 from goldset.store.layout import Layout
@@ -33,8 +37,14 @@ class Holdout:
         for entry in entries:
             sealed = pyrage.encrypt(entry.to_json().encode(), parsed)
             change.write(self._age_file(entry.id), sealed)
-            seal = Seal(format=FORMAT, entry=Facts.of(entry, salt), sha256=hashlib.sha256(sealed).hexdigest())
-            self.seals.write(change, seal)
+            seal = Seal(
+                format=FORMAT,
+                entry=Facts.of(entry, salt),
+                sha256=hashlib.sha256(sealed).hexdigest(),
+                keys=digest(sorted(recipients)),
+                sealed_at=self.seals.read(entry.id).sealed_at if entry.id in self.seals else now(precise=True),
+            )
+            self.seals.write(change, seal.summed())
 
     def delete(self, change: Transaction, id: str) -> None:
         self.seals.delete(change, id)
@@ -43,6 +53,9 @@ class Holdout:
     def ciphertext(self, seal: Seal) -> bytes:
         path = self._age_file(seal.entry.id)
         sealed = path.read_bytes() if path.exists() else b""
+        if seal.summed() != seal:
+            where = self._layout.show(self.seals.file(seal.entry.id))
+            raise IntegrityError(f"{where} was changed. Restore it with git checkout, and use goldset edit.")
         if hashlib.sha256(sealed).hexdigest() != seal.sha256:
             raise IntegrityError(f"{self._layout.show(path)} is missing or was changed. Restore it with git checkout.")
         return sealed
@@ -59,7 +72,15 @@ class Holdout:
         for path in self._layout.holdout.glob("[!.]*.age"):
             if path.stem not in self.seals:
                 faults[path.stem] = f"{self._layout.show(path)} has no {path.stem}.json. Restore it with git checkout."
+        try:
+            self.ledger()
+        except InvalidError as error:
+            faults[self._layout.ledger.name] = str(error)
         return intact, faults
+
+    def open(self, seals: list[Seal]) -> list[Entry]:
+        """The entries behind these seals. The caller writes the ledger."""
+        return self.decrypt([(seal.entry.id, self.ciphertext(seal)) for seal in seals]) if seals else []
 
     def decrypt(self, sealed: Iterable[tuple[str, bytes]]) -> list[Entry]:
         """Open each id's ciphertext with the user's key. The caller writes the ledger."""
@@ -70,7 +91,8 @@ class Holdout:
             try:
                 entries.append(Entry.parse(pyrage.decrypt(ciphertext, identities), f"sealed entry {id}"))
             except pyrage.DecryptError:
-                raise keys.NoKeyError(f"Your key doesn't open {id}. A key holder can add it to the dataset.") from None
+                fix = "A key holder can add it: goldset holdout add-key"
+                raise keys.NoKeyError(f"Your key doesn't open {id}. {fix}") from None
         return entries
 
     def ledger_lines(self) -> list[bytes]:
@@ -80,6 +102,13 @@ class Holdout:
     def ledger_hashes(self) -> list[str]:
         """Sorted, since a merge may put the lines in another order."""
         return sorted(hashlib.sha256(line).hexdigest()[:32] for line in self.ledger_lines())
+
+    def ledger_fault(self, manifest: Manifest) -> str | None:
+        """A release pins the lines that the ledger had."""
+        if not (lost := set(manifest.ledger) - set(self.ledger_hashes())):
+            return None
+        where = self._layout.show(self._layout.ledger)
+        return f"{where} has lost {count(len(lost), 'line')} that v{manifest.version} pinned. Restore it from git."
 
     def ledger(self) -> list[KeyUse]:
         where = self._layout.show(self._layout.ledger)

@@ -58,6 +58,22 @@ def identities() -> list[Any]:
     raise NoKeyError(f"{where} holds no usable key. Use an age key, or an ed25519 or RSA SSH key with no passphrase.")
 
 
+def read_recipient(key: str) -> str:
+    """A public key, given as itself or as the path of its file."""
+    if not key.startswith(("age1", "ssh-", _AGE_SECRET)) and _SSH_SECRET not in key and Path(key[:255]).is_file():
+        key = Path(key).read_text(encoding="utf-8-sig", errors="replace")
+    if _AGE_SECRET in key or _SSH_SECRET in key:
+        raise InvalidError("That is a private key, which must never go into git. Give its public key.")
+    key = " ".join(key.split())
+    parse_recipients([key])
+    return key
+
+
+def is_same(key: str, other: str) -> bool:
+    """An SSH key's comment doesn't count."""
+    return key.split()[:2] == other.split()[:2]
+
+
 def parse_recipients(keys: list[str]) -> list[Any]:
     from pyrage import RecipientError, ssh, x25519
 

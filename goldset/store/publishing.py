@@ -7,6 +7,7 @@ from pathlib import Path
 
 from goldset.errors import GoldsetError, RefusedError
 from goldset.model.manifest import Manifest
+from goldset.model.schemas import schemas
 from goldset.model.version import Version
 from goldset.store import dvc
 from goldset.store.git import Git
@@ -52,6 +53,10 @@ def publish(layout: Layout, manifest: Manifest, snapshots: dict[str, bytes], dat
         for name, content in snapshots.items():
             write_atomically(folder / name, content)
         dvc.track(layout.root, [folder / name for name in snapshots])
+        for name in snapshots:
+            Releases(layout).stored(manifest, name)
+        for name, text in schemas().items():
+            write_atomically(layout.root / "schemas" / name, text.encode())
         write_atomically(folder / DATASHEET, datasheet.encode())
         write_atomically(folder / MANIFEST, manifest.to_json().encode())
         git.commit(_release_files(layout, manifest.number), f"Release {layout.name} v{manifest.version}")

@@ -2,13 +2,14 @@
 
 import hashlib
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from goldset.errors import IntegrityError, InvalidError, NotFoundError
 from goldset.model.manifest import Manifest
 from goldset.model.text import some
 from goldset.model.version import Version, is_exact, parse_range
-from goldset.store import dvc
+from goldset.store import dvc, dvc_remote
 from goldset.store.layout import STORE, Layout
 
 MANIFEST = "manifest.json"
@@ -67,33 +68,46 @@ class Releases:
         raise NotFoundError(f"{self.layout.name} has no release yet. Make one: goldset release 1.0.0")
 
     def snapshot(self, manifest: Manifest, name: str = ENTRIES) -> bytes:
-        """The verified content of a release's file, from the first place that has it."""
-        return self.verified(manifest, name, next(self.copies(manifest, name)))
+        """The verified content of a release's file: from this disk, or else from the DVC remote, and then kept."""
+        if copy := next(self.copies(manifest, name), None):
+            return self.verified(manifest, name, copy)
+        from goldset.store.transaction import write_atomically
+
+        content = self.stored(manifest, name)
+        with suppress(OSError):  # A read-only checkout fetches it each time.
+            write_atomically(self.layout.release(manifest.version) / name, content)
+        return content
+
+    def copies(self, manifest: Manifest, name: str) -> Iterator[Path]:
+        """Each copy on this disk."""
+        file = self.layout.release(manifest.version) / name
+        if file.exists():
+            yield file
+        stored = (self.layout.root / folder / dvc.object_name(file) for folder in (STORE, dvc.CACHE))
+        yield from (copy for copy in stored if copy.exists())
 
     def verified(self, manifest: Manifest, name: str, copy: Path) -> bytes:
-        content = copy.read_bytes()
-        if hashlib.sha256(content).hexdigest() == (manifest.sha256 if name == ENTRIES else manifest.holdout_sha256):
+        if _matches(manifest, name, content := copy.read_bytes()):
             return content
         in_git = copy.is_relative_to(self.layout.root / STORE)
         fix = "Restore it with git checkout." if in_git else "Delete it, and it will be fetched again."
         raise IntegrityError(f"{self.layout.show(copy)} doesn't match the manifest of v{manifest.version}. {fix}")
 
-    def copies(self, manifest: Manifest, name: str) -> Iterator[Path]:
-        """Each copy on this disk. If there is none, DVC fetches one."""
+    def stored(self, manifest: Manifest, name: str) -> bytes:
+        """The verified content that a fresh clone would get."""
         root, file = self.layout.root, self.layout.release(manifest.version) / name
-        if file.exists():
-            yield file
-        stored = [root / folder / dvc.object_name(file) for folder in (STORE, ".dvc/cache")]
-        yield from (copy for copy in stored if copy.exists())
-        if not any(copy.exists() for copy in (file, *stored)):
-            yield self._pull(file)
+        if (in_git := root / STORE / dvc.object_name(file)).exists():
+            return self.verified(manifest, name, in_git)
+        if dvc.uses_store(root):
+            raise IntegrityError(f"{self.layout.show(in_git)} is missing. Restore it with git checkout.")
+        content = dvc_remote.read(root, dvc.object_name(file))
+        if content is None or not _matches(manifest, name, content):
+            fault = "is missing from" if content is None else "is damaged on"
+            raise IntegrityError(
+                f"{self.layout.show(file)} {fault} the DVC remote. Upload a good copy as {dvc.object_name(file)}."
+            )
+        return content
 
-    def _pull(self, file: Path) -> Path:
-        where = self.layout.show(file)
-        try:
-            dvc.run(self.layout.root, "pull", f"{where}.dvc")
-        except dvc.DvcError as error:
-            raise IntegrityError(f"{where} is not in {STORE}, and the DVC remote didn't give it.\n{error}") from None
-        if not file.exists():
-            raise IntegrityError(f"{where} is neither in {STORE} nor on the DVC remote.")
-        return file
+
+def _matches(manifest: Manifest, name: str, content: bytes) -> bool:
+    return hashlib.sha256(content).hexdigest() == (manifest.sha256 if name == ENTRIES else manifest.holdout_sha256)

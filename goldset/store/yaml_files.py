@@ -31,6 +31,23 @@ def settings_text(settings: Model) -> str:
     return _dump(_commented(settings, 0))
 
 
+def settings_with(path: Path, place: tuple[str, ...], value: Any) -> str:
+    """The text of a settings file with one value changed, and its comments kept."""
+    node = data = YAML().load(path.read_bytes())
+    for key in place[:-1]:
+        node = node.setdefault(key, {})
+    old = node.get(place[-1])
+    if isinstance(old, CommentedSeq) and isinstance(value, list):
+        # The comment above the next key hangs on the last item of a list.
+        trailing = old.ca.items.pop(len(old) - 1, None)
+        node[place[-1]] = items = CommentedSeq(value)
+        if trailing and value:
+            items.ca.items[len(value) - 1] = trailing
+    else:
+        node[place[-1]] = value
+    return _dump(data)
+
+
 def _commented(settings: Model, indent: int) -> CommentedMap:
     data, plain = CommentedMap(), settings.model_dump()
     for name, field in type(settings).model_fields.items():

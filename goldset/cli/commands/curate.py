@@ -10,7 +10,7 @@ import click
 from goldset.cli import options
 from goldset.cli.output import emit, emit_json, say, suggest
 from goldset.cli.reports import report_approval
-from goldset.cli.typing_in import assignment, editing, parse_call, parse_case
+from goldset.cli.typing_in import assignment, edit_in_private, editing, parse_call, parse_case
 from goldset.model.text import count
 
 if TYPE_CHECKING:
@@ -104,10 +104,14 @@ def edit(
     A changed entry goes through the checks of approve again. A sealed one needs the key and --reason.
     """
     from goldset.actions import curate
+    from goldset.actions.correct_sealed import correct_sealed
+    from goldset.actions.lookup import is_sealed
 
     labels = {"metadata.tier": tier, "metadata.category": category}
     if changes := dict(map(assignment, assignments)) | {path: value for path, value in labels.items() if value}:
         approval = curate.change(context, id, changes, reason=reason)
+    elif is_sealed(context.store, id):
+        approval = correct_sealed(context, id, lambda entry: edit_in_private(entry.to_json()), reason)
     else:
         before = curate.source_text(context, id)
         with editing(context, id, before) as case:
@@ -168,10 +172,11 @@ def reject(context: Context, ids: tuple[str, ...]) -> None:
 
 @click.command()
 @click.argument("ids", metavar="ID...", nargs=-1, required=True)
+@click.option("--reason", metavar="TEXT", help="Why a sealed entry goes, for the ledger.")
 @options.with_context
-def remove(context: Context, ids: tuple[str, ...]) -> None:
-    """Delete entries, open or sealed. Releases keep theirs."""
+def remove(context: Context, ids: tuple[str, ...], reason: str | None) -> None:
+    """Delete entries. Releases keep theirs, and a sealed one needs the key."""
     from goldset.actions import curate
 
-    curate.remove(context, ids)
+    curate.remove(context, ids, reason)
     suggest("status", f"Removed {count(len(set(ids)), 'entry')}. Next")

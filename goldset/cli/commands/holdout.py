@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING
 import click
 
 from goldset.cli import options
-from goldset.cli.output import emit, emit_json, emit_table, suggest
+from goldset.cli.output import emit, emit_json, emit_table, say, suggest
 from goldset.cli.reports import emit_cases
-from goldset.model.text import count
+from goldset.model.text import count, some
 
 if TYPE_CHECKING:
     from goldset.actions.context import Context
+    from goldset.actions.seal import Moved
 
 
 @click.group()
@@ -46,6 +47,8 @@ def status(context: Context, as_json: bool) -> None:
             emit_table(("when (UTC)", "who", "what", "agent", "why"), rows)
             if any(use.over_budget for use in now.ledger):
                 emit("* over budget")
+    if now.other_keys:
+        say(f"{count(now.other_keys, 'entry')} sealed to other keys than these. Mend it: goldset holdout add-key KEY")
     suggest("holdout rotate" if now.used >= now.budget else "holdout run --reason TEXT --agent MODULE:FUNCTION")
 
 
@@ -61,3 +64,73 @@ def open_(context: Context, reason: str, over_budget: bool, as_json: bool) -> No
     entries = open_holdout(context, reason, over_budget=over_budget)
     emit_json(entries) if as_json else emit_cases(entries)
     suggest("holdout status", f"Opened {count(len(entries), 'entry')}. Commit the ledger, which records it. Next")
+
+
+@holdout.command()
+@click.argument("ids", metavar="ID...", nargs=-1, required=True)
+@options.patterns_only
+@options.as_json
+@options.with_context
+def seal(context: Context, ids: tuple[str, ...], as_json: bool) -> None:
+    """Move open entries into the holdout, each with its whole family."""
+    from goldset.actions import seal as action
+
+    _report(action.seal(context, ids), as_json=as_json)
+
+
+@holdout.command()
+@click.option("--reason", metavar="TEXT", default="the holdout was worn", help="Why. It is recorded.")
+@click.option("--reuse", is_flag=True, help="Where fresh entries run out, seal some that git holds in the open.")
+@options.patterns_only
+@options.as_json
+@options.with_context
+def rotate(context: Context, reason: str, reuse: bool, as_json: bool) -> None:
+    """Retire worn entries to the open split, seal fresh ones, and renew the budget.
+
+    Fresh are the complete drafts of new families, and open entries that were never committed.
+    """
+    from goldset.actions import seal as action
+
+    _report(action.rotate(context, reason, reuse=reuse), as_json=as_json)
+
+
+def _report(moved: Moved, *, as_json: bool) -> None:
+    if as_json:
+        emit_json(moved)
+    if moved.retired:
+        say(f"Retired {count(len(moved.retired), 'worn entry')} to the open split.")
+    say(f"Sealed {count(len(moved.sealed), 'entry')}{': ' + some(moved.sealed) if moved.sealed else '.'}")
+    if moved.exposed:
+        say(f"Warning: git history already holds the text of {some(moved.exposed)}. Sealing doesn't hide it there.")
+    if moved.drafts:
+        say(f"Warning: drafts of the same families are in plain text. Approve or reject {some(moved.drafts)}.")
+    suggest("balance")
+
+
+@holdout.command("add-key")
+@click.argument("key")
+@click.option("--reason", metavar="TEXT", default="a new key holder", help="Why. It is recorded.")
+@options.with_context
+def add_key(context: Context, key: str, reason: str) -> None:
+    """Let another key open the holdout. KEY is a public age or SSH key, or its file."""
+    from goldset.actions import holdout_keys
+
+    sealed = holdout_keys.add_key(context, key, reason)
+    suggest("holdout status", f"Added the key, and sealed {count(sealed, 'entry')} anew. Commit them. Next")
+
+
+@holdout.command("remove-key")
+@click.argument("key")
+@click.option("--reason", metavar="TEXT", default="no longer a key holder", help="Why. It is recorded.")
+@options.with_context
+def remove_key(context: Context, key: str, reason: str) -> None:
+    """Seal the holdout anew without a key."""
+    from goldset.actions import holdout_keys
+
+    sealed = holdout_keys.remove_key(context, key, reason)
+    say(
+        f"Removed the key, and sealed {count(sealed, 'entry')} anew.\n"
+        "That can't undo the past: the key still opens their copies in git history and in earlier releases, and its "
+        "holder may have read them. Only entries that are sealed from now on are secret from it."
+    )
+    suggest("holdout rotate")

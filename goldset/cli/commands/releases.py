@@ -1,4 +1,4 @@
-"""goldset release, log and verify."""
+"""goldset release, log, diff, verify and withdraw."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from goldset.cli import options
-from goldset.cli.output import emit_json, emit_table, say, suggest
+from goldset.cli.output import emit, emit_json, emit_table, say, suggest
 from goldset.model.text import count
 
 if TYPE_CHECKING:
@@ -70,6 +70,27 @@ def log(context: Context, as_json: bool) -> None:
 
 
 @click.command()
+@click.argument("old", metavar="[A]", required=False)
+@click.argument("new", metavar="[B]", required=False)
+@click.option("--format", type=click.Choice(["text", "json", "markdown"], case_sensitive=False), default="text")
+@options.as_json
+@options.with_context
+def diff(context: Context, old: str | None, new: str | None, format: str, as_json: bool) -> None:
+    """Compare two releases by entry and field.
+
+    A is the latest release unless given, and B the work tree, which is also named "work".
+    """
+    from goldset.actions import diff as action
+
+    found = action.diff(context, old, new)
+    if as_json or format == "json":
+        emit_json(found)
+    else:
+        emit(found.to_markdown() if format == "markdown" else found.to_text())
+    suggest(f"release {found.bump}" if found.bump and not old else "log")
+
+
+@click.command()
 @click.argument("version", required=False)
 @options.as_json
 @options.with_context
@@ -84,3 +105,23 @@ def verify(context: Context, version: str | None, as_json: bool) -> None:
         say("\n".join(result.faults))
         sys.exit(1)
     suggest("log", f"Verified {count(len(result.versions), 'release')}, the sealed entries and the ledger. Next")
+
+
+@click.command()
+@click.argument("version")
+@options.reason
+@options.with_context
+def withdraw(context: Context, version: str, reason: str) -> None:
+    """Take back a release that holds personal data. Its number is never used again."""
+    from goldset.actions import withdraw as action
+
+    result = action.withdraw(context, version, reason)
+    say(
+        f"Withdrew v{result.manifest.version}. It no longer loads, and ranges skip it.\n"
+        f"Git history still holds its entry files, and its snapshot if the store is in git.\n"
+        "So do other clones, earlier exports and any other release with the same entries. "
+        "To purge the history, follow goldset's docs/privacy.md."
+    )
+    for twin in result.twins:
+        say(f"{twin} has the very same snapshot, which stays until you withdraw that too.")
+    suggest("release patch", "Correct the entries. Next")

@@ -1,0 +1,29 @@
+"""Compare two releases, or a release with the work tree."""
+
+from goldset.actions.context import Context
+from goldset.loading import read_release
+from goldset.model import bump
+from goldset.model.diff import Diff, Side
+from goldset.model.diff import diff as compare
+from goldset.store.dataset import DatasetStore
+from goldset.store.snapshots import Snapshot
+
+WORK_TREE = ("work", "worktree", "work-tree", ".")
+
+
+def diff(context: Context, old: str | None, new: str | None) -> Diff:
+    """`old` defaults to the latest release, and `new` to the work tree."""
+    store = context.store
+    (before, was), (after, now) = _side(store, old or "latest"), _side(store, new or "work")
+    return compare(before, after, bump.changes(was, now), set(store.holdout.seals.ids()))
+
+
+def _side(store: DatasetStore, wanted: str) -> tuple[Side, bump.Contents]:
+    if wanted.lower() in WORK_TREE:
+        entries = store.entries.read_all()
+        ciphertexts = [(seal, store.holdout.ciphertext(seal)) for seal in store.holdout.seals.read_all()]
+        contents = Snapshot(entries, ciphertexts).contents(store.open_facts(), [s.entry for s, _ in ciphertexts])
+        return Side("work tree", entries, contents.holdout), contents
+    manifest = store.releases.select(wanted)
+    side = Side(f"v{manifest.version}", read_release(store.releases, manifest), manifest.holdout)
+    return side, bump.Contents.of(manifest)

@@ -1,0 +1,33 @@
+"""Take back a release that turned out to hold personal data."""
+
+from dataclasses import dataclass
+
+from goldset.actions.context import Context
+from goldset.errors import NotFoundError, RefusedError
+from goldset.model.clock import now
+from goldset.model.manifest import Manifest, Withdrawal
+from goldset.model.version import Version
+from goldset.store import withdrawing
+from goldset.store.releases import MANIFEST
+
+
+@dataclass(frozen=True)
+class Withdrawn:
+    manifest: Manifest
+    twins: list[str]
+    """The folders of other releases that have the very same entries."""
+
+
+def withdraw(context: Context, wanted: str, reason: str) -> Withdrawn:
+    store, version = context.store, Version.parse(wanted)
+    if not reason.strip():
+        raise RefusedError("A withdrawal needs a reason, which the manifest records: --reason TEXT")
+    with store.locked():
+        if version not in store.releases.versions():
+            raise NotFoundError(f"{store.name} has no release v{version}. See them: goldset log")
+        manifest = store.releases.manifest(version)
+        path = store.layout.show(store.layout.release(version) / MANIFEST)
+        if manifest.withdrawn and not store.git.run("status", "--porcelain", "--", path):
+            raise RefusedError(f"v{version} is withdrawn already: {manifest.withdrawn.reason}")
+        manifest = manifest.replace(withdrawn=Withdrawal(reason=reason, at=now()))
+        return Withdrawn(manifest, withdrawing.withdraw(store.layout, manifest))
