@@ -4,9 +4,9 @@ import uuid
 from contextlib import nullcontext
 from dataclasses import dataclass
 
-from goldset.actions.check import Inspection, inspect
+from goldset.actions.check import inspect
 from goldset.actions.context import Context
-from goldset.checks import CHECKS
+from goldset.actions.inspection import Inspection
 from goldset.errors import RefusedError
 from goldset.model import bump
 from goldset.model.clock import now
@@ -86,7 +86,7 @@ def _manifest(
         released_at=now(),
         changes=_changes(store, version, contents),
         counts=SplitCounts(open=Counts.of(subject.open), holdout=Counts.of(subject.sealed)),
-        checks=["schema", "seal", *CHECKS],
+        checks=inspection.checks,
         canary=f"goldset-canary-{uuid.UUID(store.salted(f'canary {version}'), version=4)}",
         ledger=store.holdout.ledger_hashes(),
         entries=contents.entries,

@@ -6,6 +6,7 @@ from pydantic import Field, model_validator
 
 from goldset.model.base import Model
 from goldset.model.fields import TIERS, Positive, Share, Text
+from goldset.model.grading import GradingSettings
 from goldset.model.llm import ModelSettings
 from goldset.model.privacy import PrivacySettings
 from goldset.model.similarity import SimilaritySettings
@@ -84,4 +85,5 @@ class DatasetSettings(Versioned):
     balance: BalancePolicy = Field(default_factory=BalancePolicy, description="The mix of tiers to keep.")
     require_review: bool = Field(False, description="Refuse to release entries that no person has read.")
     holdout: HoldoutSettings = Field(default_factory=HoldoutSettings, description="How entries are sealed.")
+    grading: GradingSettings = Field(default_factory=GradingSettings, description="What an agent must reach.")
     salt: Text = Field(description="Makes this dataset's ids and public hashes its own. Never change it.")
