@@ -1,7 +1,5 @@
 """Open the holdout for `check`: in memory, on the record, and at no cost to the budget."""
 
-from contextlib import suppress
-
 from goldset.actions.context import Context
 from goldset.actions.holdout import key_use
 from goldset.actions.inspection import Inspection
@@ -28,13 +26,8 @@ def require_key(*, holdout: bool) -> None:
 
 def state(context: Context, inspection: Inspection) -> str:
     """A hash of what the checks with the key look at besides the open split: seals, chunks and the agent's files."""
-    store, stamps = context.store, list[tuple[str, int]]()
-    if commit := store.agent.resolve("HEAD"):
-        top = store.agent.top() or store.agent.folder
-        for path in store.agent_changes():
-            with suppress(OSError):
-                stamps.append((path, (top / path).stat().st_mtime_ns))
-    return digest([seal.sha256 for seal, _ in inspection.ciphertexts], inspection.subject.chunks.texts, commit, stamps)
+    stamps = [(path, stat.st_size, stat.st_mtime_ns) for path, stat in context.store.agent.files().items()]
+    return digest([seal.sha256 for seal, _ in inspection.ciphertexts], inspection.subject.chunks.texts, stamps)
 
 
 def unseal(context: Context, inspection: Inspection) -> list[Entry]:

@@ -52,6 +52,7 @@ def read(context: Context, *, rescan: bool) -> Inspection:
         rescan=rescan,
         chunks=_chunks(store, findings),
         similarity=store.workspace.similarity,
+        agent_files=store.agent.texts,
     )
     return Inspection(subject, ciphertexts, findings, ["schema", "seal"])
 

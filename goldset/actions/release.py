@@ -105,7 +105,19 @@ def _changes(store: DatasetStore, version: Version, contents: bump.Contents) -> 
         raise RefusedError(f"Can't release v{version}: it has the entries of v{previous.version}, which is withdrawn.")
     changes = bump.changes(bump.Contents.of(previous), contents)
     bump.enforce(version, previous.number, changes)
+    if version.major > previous.number.major and store.settings.grading.holdout_before_major:
+        _require_holdout_run(store, version)
     return [change.reason for change in changes]
+
+
+def _require_holdout_run(store: DatasetStore, version: Version) -> None:
+    """Commits that changed only goldset's own files, such as the ledger's, leave the agent the same."""
+    runs = {use.agent_commit for use in store.holdout.ledger() if use.action == "run" and not use.agent_dirty}
+    if not any(commit and store.agent.is_as_at(commit) for commit in runs):
+        raise RefusedError(
+            f"Can't release v{version}: this dataset needs a holdout run of the present agent before a major release.\n"
+            "Run it: goldset holdout run --reason TEXT --agent MODULE:FUNCTION"
+        )
 
 
 def _untracked(store: DatasetStore) -> list[Finding]:

@@ -14,6 +14,7 @@ from goldset.checks import (
     sealed,
     stale_chunks,
     stale_tools,
+    text_leaks,
 )
 from goldset.checks.subject import Subject
 from goldset.model.finding import Finding
@@ -43,5 +44,9 @@ CHECKS: dict[str, Check] = {
 MODEL_CHECKS: dict[str, Check] = {"near-duplicate": near_duplicates.check}
 """These need `embedder`, and look at the open split only."""
 
-KEY_CHECKS: dict[str, Check] = {"sealed": sealed.check}
+KEY_CHECKS: dict[str, Check] = {
+    "sealed": sealed.check,
+    "leak in files": text_leaks.in_agent_files,
+    "paraphrase leak": text_leaks.paraphrased,
+}
 """These need `unsealed`, and may use `embedder` where there is one."""

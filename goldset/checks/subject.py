@@ -1,5 +1,6 @@
 """What the checks look at."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -29,5 +30,7 @@ class Subject:
     similarity: SimilaritySettings = field(default_factory=SimilaritySettings)
     unsealed: list[Entry] = field(default_factory=list)
     """The sealed entries in plain text, for the checks that use the key. No finding may quote them."""
+    agent_files: Callable[[], Iterable[tuple[str, str]]] = tuple
+    """Reads the path and the text of each file in the agent's repository."""
     embedder: "Embedder | None" = None
     """None in a release, which loads no model, and where the settings turn it off."""

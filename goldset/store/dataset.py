@@ -13,12 +13,13 @@ from goldset.model.settings import DatasetSettings, WorkspaceSettings
 from goldset.model.tools import Toolbox
 from goldset.model.version import Version
 from goldset.store import publishing
+from goldset.store.agent import AgentRepository
 from goldset.store.agent_files import read_chunks, read_tools
 from goldset.store.folder import Folder
 from goldset.store.git import Git
 from goldset.store.holdout import Holdout
 from goldset.store.index import indexed_facts
-from goldset.store.layout import MARKER, Layout, dataset_names
+from goldset.store.layout import MARKER, Layout
 from goldset.store.releases import Releases
 from goldset.store.transaction import (
     BusyError,
@@ -48,7 +49,7 @@ class DatasetStore:
         self.holdout = Holdout(layout)
         self.releases = Releases(layout)
         self.git = Git(self.root)
-        self.agent = Git((self.root / self.settings.agent_repo).resolve())
+        self.agent = AgentRepository(self.root, self.settings.agent_repo)
         self.completed: list[Version] = []
         """Releases that a killed command had all but made, and that were completed just now."""
         if not dry_run and (has_unfinished_transaction(self.root) or publishing.interrupted(self.root)):
@@ -91,11 +92,7 @@ class DatasetStore:
         return path
 
     def agent_changes(self) -> list[str]:
-        """Tracked files of the agent's repository that differ from its HEAD, goldset's own aside."""
-        if self.agent.top() != self.git.top():
-            return self.agent.changed()
-        layouts = (Layout(self.root, name) for name in dataset_names(self.root))
-        return self.git.changed(excluding=[pattern for layout in layouts for pattern in publishing.own_files(layout)])
+        return self.agent.changes()
 
     def exposed_ids(self) -> set[str]:
         """The entries whose plain text a release, the index or any commit holds."""

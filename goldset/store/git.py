@@ -70,13 +70,6 @@ class Git:
         identity = self.ask("var", "GIT_AUTHOR_IDENT")
         return (identity.partition("<")[0].strip() or None) if identity else None
 
-    def changed(self, excluding: Iterable[str] = ()) -> list[str]:
-        """Tracked files anywhere in the repository that differ from HEAD, staged or not."""
-        excluded = (f":(exclude,glob){pattern}" for pattern in excluding)
-        options = ("--porcelain", "-z", "--untracked-files=no", "--no-renames")
-        lines = self.run("status", *options, "--", ":/", *excluded, env={"GIT_OPTIONAL_LOCKS": "0"})
-        return [line[3:] for line in lines.split("\0") if line]
-
     def require_identity(self) -> None:
         if any(self.ask("var", name) is None for name in ("GIT_AUTHOR_IDENT", "GIT_COMMITTER_IDENT")):
             self.run("--version")
