@@ -57,6 +57,8 @@ class Cursor:
 
     def peek(self) -> str:
         """Skip white space and give the next character, or "" at the end."""
+        if self.text.startswith("{", self.at):
+            return "{"
         return self.text[self.at] if self.seek(_VISIBLE) else ""
 
     def _piece(self) -> str | None:

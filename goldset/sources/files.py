@@ -1,4 +1,4 @@
-"""From what a user typed (files, folders, globs, `-`) to things that can be opened."""
+"""From what a user typed (files, folders, globs, URLs, `-`) to things that can be opened."""
 
 import glob
 import gzip
@@ -9,40 +9,56 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 from goldset.errors import NotFoundError
+from goldset.sources import remote
 
 _GZIP = b"\x1f\x8b"
 
 
 @dataclass(frozen=True, slots=True)
 class Source:
+    """A file, a URL or, with neither, standard input, which can be read only once."""
+
     path: Path | None
-    """None is standard input, which can be read only once."""
+    url: str | None = None
+    size: int = 0
+    """In bytes as stored. 0 is unknown."""
 
     @property
     def name(self) -> str:
-        return "standard input" if self.path is None else str(self.path)
+        return remote.shown(self.url) if self.url else str(self.path or "standard input")
 
     @contextmanager
-    def open(self) -> Iterator[io.BufferedIOBase]:
+    def open(self) -> Iterator[io.BufferedReader]:
         """The bytes, unpacked if they are gzip."""
         with ExitStack() as stack:
-            if self.path is None:
+            stream: Any
+            if self.url:
+                stream = stack.enter_context(io.BufferedReader(remote.RemoteFile(self.url)))
+            elif self.path:
+                stream = stack.enter_context(self.path.open("rb"))
+            else:
                 stream = io.BufferedReader(cast(io.RawIOBase, sys.stdin.buffer))
                 stack.callback(stream.detach)
-            else:
-                stream = stack.enter_context(self.path.open("rb"))
-            yield stack.enter_context(gzip.GzipFile(fileobj=stream)) if stream.peek(2).startswith(_GZIP) else stream
+            if stream.peek(2).startswith(_GZIP):
+                stream = stack.enter_context(gzip.GzipFile(fileobj=stream))
+            yield stream
 
 
 def find_sources(arguments: Iterable[str | os.PathLike[str]]) -> list[Source]:
     """Each file once: arguments in the order given, and the files of a folder or a glob by name."""
     found: dict[str | None, Source] = {}
-    for argument in map(os.fspath, arguments):
-        for path in [None] if argument == "-" else _expand(argument):
-            found.setdefault(os.path.realpath(path) if path else None, Source(path))
+    for given in arguments:
+        if (argument := os.fspath(given)) == "-":
+            found.setdefault(None, Source(None))
+        elif remote.is_url(argument):
+            for url, size in remote.list_files(argument).items():
+                found.setdefault(url, Source(None, url, size))
+        else:
+            for path in _expand(argument):
+                found.setdefault(os.path.realpath(path), Source(path, size=path.stat().st_size if path.exists() else 0))
     return list(found.values())
 
 

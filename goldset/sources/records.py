@@ -1,11 +1,16 @@
 """Streams the JSON values of a file: one document, JSON Lines, or values back to back."""
 
 import gc
+import gzip
+import io
 import json
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+import zlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from typing import Any
+
+from pydantic_core import from_json
 
 from goldset.model.problem import Problem
 from goldset.sources.cursor import Cursor
@@ -34,7 +39,7 @@ class Record:
     """Such as "calls.jsonl, line 7"."""
     in_array: bool = False
     """Whether the file is one array, and this an item of it."""
-    size: int = 0
+    size: int = field(default=0, compare=False)
     """In characters."""
 
 
@@ -43,17 +48,25 @@ class _BadRecordError(Exception):
         self.cause, self.index = cause, index
 
 
-def read_records(source: Source) -> Iterator[Record | Problem]:
+BinaryReader = Callable[[io.BufferedReader, str], Iterator[Record | Problem] | None]
+"""Given the stream and its name, it gives the records, or None if the format is not its own."""
+
+
+def read_records(source: Source, binary: BinaryReader | None = None) -> Iterator[Record | Problem]:
     """Every value in the file, and a `Problem` in the place of each that can't be read."""
     try:
         with source.open() as stream:
-            cursor = Cursor(stream)
-            yield from _file(cursor, source.name)
+            yield from (binary and binary(stream, source.name)) or _text(Cursor(stream), source.name)
+    except (EOFError, zlib.error, gzip.BadGzipFile):
+        yield Problem(source.name, "the file is cut short or damaged. Copy it again.")
     except OSError as error:
-        yield Problem(source.name, f"can't be read: {error.strerror}. Check the path and its permissions.")
-        return
+        yield Problem(source.name, f"can't be read: {error.strerror or error}. Check the path and its permissions.")
+
+
+def _text(cursor: Cursor, name: str) -> Iterator[Record | Problem]:
+    yield from _file(cursor, name)
     if cursor.damaged:
-        yield Problem(f"{source.name}, line {cursor.line}", "the file is cut short or damaged here. Copy it again.")
+        yield Problem(f"{name}, line {cursor.line}", "the file is cut short or damaged here. Copy it again.")
 
 
 def _file(cursor: Cursor, name: str) -> Iterator[Record | Problem]:
@@ -66,7 +79,22 @@ def _file(cursor: Cursor, name: str) -> Iterator[Record | Problem]:
     if first == "[" and _is_one_array(cursor):
         yield from _items(cursor, name)
     while cursor.peek():
-        yield _record(cursor, name)
+        yield _whole_line(cursor, name) or _record(cursor, name)
+
+
+def _whole_line(cursor: Cursor, name: str) -> Record | None:
+    """The usual case, through a quicker parser. It refuses bad bytes and deep nesting, for `_record` to explain."""
+    if cursor.column > 1:
+        return None
+    while (end := cursor.text.find("\n", cursor.at)) < 0:
+        if cursor.ahead > min(_LOOKAHEAD, MAX_CHARACTERS // 4) or not cursor.read(cursor.ahead):
+            return None
+    try:
+        record = Record(from_json(cursor.text[cursor.at : end]), f"{name}, line {cursor.line}", size=end - cursor.at)
+    except (ValueError, TypeError):
+        return None
+    cursor.at, cursor.line = end + 1, cursor.line + 1
+    return record
 
 
 def _is_one_array(cursor: Cursor) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from goldset.model.problem import Problem
 from goldset.traces.assembly import assemble
-from goldset.traces.pieces import Log, Span
+from goldset.traces.pieces import ABOVE_ALL, Log, Span
 from goldset.traces.recording import Recording, split_turns
 from goldset.traces.speech import Said
 from goldset.traces.values import MISSHAPEN
@@ -22,12 +22,14 @@ class Group:
     """Its share of the input, in characters."""
     spans: list[Span] = field(default_factory=list)
     log: Log | None = None
+    seen: tuple[int, int] = (0, 0)
+    """How much input had come before its first piece and before its last."""
 
     @property
     def looks_whole(self) -> bool:
         if self.log:
             return True
-        return any(span.parent is None and span.start for span in self.spans)
+        return any(span.parent in (None, ABOVE_ALL) and span.start for span in self.spans)
 
     def read(self) -> Recording | Problem | None:
         try:
@@ -61,6 +63,8 @@ class Joiner:
         self._recent: OrderedDict[object, Group] = OrderedDict()
         self._rootless: OrderedDict[object, Group] = OrderedDict()
         self._recent_size = self._rootless_size = 0
+        self.position = 0
+        """How many characters have been added."""
         self._open_logs: dict[object, list[Group]] = {}
 
     def add(self, group: Group) -> None:
@@ -70,6 +74,8 @@ class Joiner:
         elif earlier := self._take(key := group.spans[0].trace):
             earlier.spans += group.spans
             group.spans = earlier.spans
+        group.seen = (earlier.seen[0] if earlier else self.position, self.position)
+        self.position += group.size
         if earlier:
             group.where, group.size = earlier.where, group.size + (0 if group.log else earlier.size)
         self._recent[key] = group

@@ -9,6 +9,9 @@ from goldset.traces.dialects import read_messages
 from goldset.traces.speech import Said
 from goldset.traces.values import Json
 
+ABOVE_ALL = "trace"
+"""The id of a span that stands for a format's trace object, which a file may or may not have."""
+
 
 @dataclass(slots=True)
 class Span:
@@ -55,7 +58,14 @@ class Container:
     read: Callable[[Json], Iterable[Span | Log]]
 
 
-Kind = Literal["model", "tool", "retriever", "other"]
+Kind = Literal["model", "tool", "retriever", "check", "other"]
+KINDS: dict[str, Kind] = {
+    **dict.fromkeys(("llm", "chat_model", "generation", "chat", "generate_content", "text_completion"), "model"),
+    **dict.fromkeys(("tool", "execute_tool"), "tool"),
+    **dict.fromkeys(("retriever", "retrieval"), "retriever"),
+    **dict.fromkeys(("guardrail", "evaluator"), "check"),
+}
+"""The conventions' names for the kinds of span that matter."""
 
 
 @dataclass(slots=True, eq=False)
@@ -74,6 +84,10 @@ class Step:
     parent: "Step | None" = None
     inside: "Step | None" = None
     """The nearest tool step above it: what happens there is a sub-agent's or a tool's own work."""
+    leads: bool = False
+    """Whether a model or a tool works somewhere below it."""
+    wraps_tools: bool = False
+    """Whether a child of it is a tool."""
     _heard: list[Said] | None = None
     _replied: list[Said] | None = None
 

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from goldset.model.trace import Feedback, Trace
-from goldset.traces.results import chunk_ids, failure, unwrapped
+from goldset.traces.chunks import chunk_ids
+from goldset.traces.results import failure, unwrapped
 from goldset.traces.speech import Call, Result, Said
-from goldset.traces.values import Json, as_text, decode, storable
+from goldset.traces.values import Json, as_object, as_text, decode, storable
 
 
 @dataclass(slots=True)
@@ -38,6 +39,8 @@ class Recording:
     id: str | None = None
     conversation_id: str | None = None
     feedback: Sequence[Feedback] = ()
+    retold: int = 0
+    """How many of the turns are only history here, and have traces of their own."""
 
     def to_trace(self) -> Trace:
         fields = {
@@ -117,6 +120,8 @@ def _observed(call: Call) -> Json:
     tool, error = str(call.tool), failure(call.result)
     result = unwrapped(call.result)[0] if call.result and not error else None
     chunks = list(dict.fromkeys(call.chunk_ids)) or chunk_ids(result, tool)
+    if call.result and not chunks and not error:
+        chunks = chunk_ids(as_object(call.result.value).get("artifact"), tool)
     return _given(tool=tool, params=parameters(call), result=result, error=error, chunk_ids=chunks or None)
 
 

@@ -1,10 +1,8 @@
-"""What a tool's result says: its value without wrappers, whether it is a failure, and the chunks in it."""
+"""What a tool's result says: its value without wrappers, and whether it is a failure."""
 
 import re
-from collections.abc import Iterator
 from typing import Any
 
-from goldset.model.text import name_words
 from goldset.traces.speech import Result
 from goldset.traces.values import Json, as_text, decode, first
 
@@ -15,15 +13,6 @@ _ERROR_TEXT = re.compile(
 )
 _MAY_HOLD_ERROR = re.compile(r"[eE]rror|fail")
 _LONGEST_ERROR = 2000
-
-_OWN_IDS = ("chunk_id", "chunkId", "passage_id", "node_id")
-_IDS = (*_OWN_IDS, "id", "id_", "_id", "doc_id", "docId", "document_id", "documentId", "file_id")
-_TEXTS = frozenset("text content page_content pageContent snippet passage chunk chunk_text excerpt".split())
-_SCORES = frozenset("score _score similarity distance relevance relevance_score".split())
-_RECORD_KEYS = frozenset("role author sender from user price status done completed".split())
-_LIBRARY_WORDS = frozenset("retrieve retriever retrieval kb knowledge docs documents articles faq rag chunks".split())
-_ANCHORED_ID = re.compile(r"[^\s#]+#[^\s#]+")
-_DEEPEST_CHUNK = 5
 
 
 def unwrapped(result: Result) -> tuple[Any, bool]:
@@ -36,7 +25,7 @@ def unwrapped(result: Result) -> tuple[Any, bool]:
             value = blocks[0] if len(blocks) == 1 else [decode(block) for block in blocks]
         elif type(value) is dict and (fields := _wrapper(value)):
             failed = failed or fields.get("status") == "error" or bool(first(fields, "isError", "is_error"))
-            value = first(fields, "content", "update")
+            value = fields["content"]
         else:
             return value, failed
 
@@ -76,52 +65,12 @@ def failure(result: Result | None) -> str | None:
         elif failed and type(reason) is str and reason:
             value = reason
     if failed or (type(value) is str and _ERROR_TEXT.match(value)):
-        return as_text(value).strip()[:_LONGEST_ERROR] or "The tool failed."
+        return summary(as_text(value))
     return None
 
 
-def chunk_ids(value: Any, tool: str | None = None) -> list[str]:
-    """The ids of the passages in a tool's result or, with no tool, in a retriever's output."""
-    is_library = tool is None or bool(_LIBRARY_WORDS.intersection(name_words(tool)))
-    return list(dict.fromkeys(_chunk_ids(decode(value), is_library, listed=tool is None, depth=0)))
-
-
-def _chunk_ids(value: Any, is_library: bool, listed: bool, depth: int) -> Iterator[str]:
-    if depth > _DEEPEST_CHUNK:
-        return
-    if type(value) is list:
-        for item in value:
-            if type(item) is str and _ANCHORED_ID.fullmatch(item) and "://" not in item:
-                yield item
-            else:
-                yield from _chunk_ids(decode(item), is_library, True, depth + 1)
-    elif type(value) is dict:
-        if (id := _chunk_id(value, is_library, listed)) is not None:
-            yield str(id)
-            return
-        for key, item in value.items():
-            if key in ("chunk_ids", "chunkIds") and type(item) is list:
-                yield from (str(id) for id in item if type(id) in (str, int))
-            else:
-                is_inner = listed and key in ("node", "document", "kwargs", "chunk")
-                yield from _chunk_ids(decode(item), is_library, is_inner, depth + 1)
-
-
-def _chunk_id(item: Json, is_library: bool, listed: bool) -> Any:
-    """Orders, users and messages have an `id` too, so that key counts only beside signs of a passage."""
-    about = decode(item.get("metadata"))
-    about = about if type(about) is dict else {}
-    if (own := _id_in(item, _OWN_IDS)) is not None:
-        return own
-    id = next((id for id in (_id_in(item, _IDS), _id_in(about, _IDS)) if id is not None), None)
-    if not listed or id is None:
-        return _id_in(about, _OWN_IDS)
-    keys = item.keys() | about.keys()
-    has_text, has_score = not keys.isdisjoint(_TEXTS), not keys.isdisjoint(_SCORES)
-    is_record = not _RECORD_KEYS.isdisjoint(item)
-    is_passage = (has_text and has_score) or (not is_record and (has_text or has_score))
-    return id if is_library or is_passage or _ANCHORED_ID.fullmatch(str(id)) else None
-
-
-def _id_in(fields: Json, names: tuple[str, ...]) -> Any:
-    return next((id for name in names if type(id := fields.get(name)) in (str, int) and id != ""), None)
+def summary(error: str) -> str:
+    """Without the stack, which says where the code is and not what went wrong."""
+    before, found, stack = error.partition("Traceback (most recent call last)")
+    text = (before.strip() or stack.strip().rpartition("\n")[2]) if found else error.strip()
+    return text[:_LONGEST_ERROR] or "It failed, and no reason was recorded."

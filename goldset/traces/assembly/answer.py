@@ -1,9 +1,9 @@
-"""Finds the reply that the person got. The last model call may be a guardrail's, so outer spans are heard first."""
+"""Finds the reply that the person got. The last model call may be a critic's, so outer spans are heard first."""
 
 from typing import Any
 
-from goldset.traces.assembly.calls import after_query
-from goldset.traces.assembly.queries import Ask
+from goldset.traces.assembly.inputs import REPR
+from goldset.traces.assembly.queries import after_query
 from goldset.traces.pieces import Step
 from goldset.traces.speech import Said
 from goldset.traces.values import as_text, decode
@@ -12,37 +12,65 @@ _ANSWER_KEYS = (
     "answer final_answer final_output final_response response reply output outputs result generation completion raw "
     "text content message return_values"
 ).split()
+_PROVIDER_KEYS = ("role", "choices", "candidates", "generations", "messages", "usage", "object", "type", "error")
+_ANSWER_TOOLS = ("final_answer", "final_output", "final_result")
 _DEEPEST = 3
 
 
-def final_answer(ask: Ask, steps: list[Step]) -> str | None:
-    entry = ask.step
+def final_answer(steps: list[Step]) -> str | None:
     models = [step for step in steps if step.kind == "model" and not step.inside]
-    if entry.kind != "model" and entry.error and entry.output is None:
-        return None
     last = next((model for model in reversed(models) if model.error or model.output is not None), None)
+    around = _around(last) if last else [step for step in steps if step.leads and not step.inside]
+    around = around or ([] if last else [step for step in steps if step.kind == "other" and not step.inside])
+    outer = next((step for step in around if step.output is not None), None)
+    if (outer and outer.error) or (not outer and any(step.error and step.input is not None for step in around[:1])):
+        return None
     spoken = _model_text(last) if last else None
-    outer = next((step for step in steps if step.kind == "other" and step.output is not None and not step.inside), None)
-    if outer is None or (outer is not entry and outer.parent and outer.parent.kind == "other" and spoken):
-        return spoken
-    if spoken and outer.output == spoken:
+    if outer is None or outer.output == spoken:
         return spoken
     if outer.replied:
         return _closing_text(outer.replied) or spoken
     returned = _named_answer(outer.output, 0)
     if not spoken:
-        failed = outer.error or (last and last.error and outer is not entry)
-        return None if failed else returned or (as_text(decode(outer.output)) if last and not last.error else None)
-    if returned and any(returned.strip() == (_model_text(model) or "").strip() for model in models):
-        return returned
-    is_reworked = outer is entry and returned and " " in returned and returned.strip() in spoken
-    return returned if is_reworked else spoken
+        return returned or (as_text(decode(outer.output)) if last and _is_answer_call(last, outer) else None)
+    return returned if returned and _outranks(returned.strip(), spoken.strip()) else spoken
+
+
+def _around(step: Step) -> list[Step]:
+    """The spans that enclose it, outermost first."""
+    found = []
+    while step.parent:
+        step = step.parent
+        if step.kind == "other":
+            found.append(step)
+    return found[::-1]
+
+
+def _is_answer_call(model: Step, outer: Step) -> bool:
+    """A typed answer is made by a call whose arguments the agent then returns."""
+    calls = [call for said in model.replied for call in said.calls]
+    return any(call.tool in _ANSWER_TOOLS or decode(call.arguments) == decode(outer.output) for call in calls)
+
+
+def _outranks(returned: str, spoken: str) -> bool:
+    """What a function returned may be a status, a shortened copy or an object's description."""
+    if returned in spoken:
+        return not spoken.startswith((returned, "{")) and (" " in returned or spoken.endswith(returned))
+    if spoken in returned:
+        return returned.startswith(spoken)
+    return not spoken.startswith(returned.rstrip(".…")) and (" " in returned or not returned.isascii())
 
 
 def _model_text(model: Step) -> str | None:
     if model.error:
         return None
-    return _closing_text(model.replied) if model.replied else _named_answer(model.output, 0)
+    if model.replied:
+        closing = next((call for call in model.replied[-1].calls if call.tool in _ANSWER_TOOLS), None)
+        return _named_answer(closing.arguments, 0) if closing else _closing_text(model.replied)
+    value = decode(model.output)
+    if type(value) is dict and len(value) > 1 and "content" not in value and value.keys().isdisjoint(_PROVIDER_KEYS):
+        return as_text(model.output)
+    return _named_answer(value, 0)
 
 
 def _closing_text(messages: list[Said]) -> str | None:
@@ -54,7 +82,7 @@ def _closing_text(messages: list[Said]) -> str | None:
 def _named_answer(value: Any, depth: int) -> str | None:
     value = decode(value)
     if type(value) is str:
-        return value if value.strip() else None
+        return value if value.strip() and value not in ("None", "null") and not REPR.match(value) else None
     if type(value) is not dict or depth >= _DEEPEST:
         return None
     return next(filter(None, (_named_answer(value[key], depth + 1) for key in _ANSWER_KEYS if key in value)), None)

@@ -1,20 +1,10 @@
 """Finds what the person asked. A model's user message may be a filled template, so outer spans are heard first."""
 
 from dataclasses import dataclass
-from typing import Any
 
-from goldset.traces.dialects import read_messages
+from goldset.traces.assembly.inputs import spoken_argument, wrapped_messages
 from goldset.traces.pieces import Step
 from goldset.traces.speech import Said
-from goldset.traces.values import decode
-
-_QUERY_KEYS = (
-    "question user_query user_input user_message user_msg user_prompt userMessage query message input prompt task "
-    "text msg utterance request content"
-).split()
-_WRAPPERS = ("kwargs", "inputs", "args", "body", "state", "payload", "data", "messages")
-_HISTORY_KEYS = ("chat_history", "history", "message_history")
-_DEEPEST = 5
 
 
 @dataclass(slots=True)
@@ -46,65 +36,28 @@ def find_asks(steps: list[Step]) -> list[Ask]:
     return asks
 
 
+def after_query(messages: list[Said]) -> list[Said]:
+    return messages[_last_user(messages) + 1 :]
+
+
+def _last_user(messages: list[Said]) -> int:
+    place = len(messages) - 1
+    while place >= 0 and messages[place].role != "user":
+        place -= 1
+    return place
+
+
 def _ask(step: Step, models: list[Step]) -> Ask | None:
-    if step.input is None:
+    if step.input is None or (step.kind == "other" and models and not step.leads):
         return None
-    if step.kind == "other" and (text := _named_query(step.input, 0)):
-        if not _is_plausible(text, models):
-            return None
-        fields = decode(step.input)
-        history = [fields.get(key) for key in _HISTORY_KEYS] if type(fields) is dict else None
-        return Ask(text, read_messages(history), step)
-    messages = step.heard or (_wrapped_messages(step.input, 0) if step.kind == "other" else [])
-    for place in reversed(range(len(messages))):
-        if messages[place].role == "user":
-            return Ask(messages[place].text, messages[:place], step) if messages[place].text.strip() else None
-    prompt = decode(step.input)
-    if step.kind == "model" and not messages and (text := prompt if type(prompt) is str else _named_query(prompt, 0)):
-        return Ask(text, [], step)
-    return None
-
-
-def _named_query(value: Any, depth: int) -> str | None:
-    """The text that an application's own function was called with."""
-    value = decode(value)
-    if type(value) is str:
-        return value if value.strip() else None
-    if depth >= _DEEPEST:
-        return None
-    if type(value) is list:
-        if len(value) == 2 and value[0] in ("user", "human"):
-            return _named_query(value[1], depth + 1)
-        texts = [item for item in value if type(item) is str and not item.startswith("<")]
-        inner = max(texts, key=lambda text: text.count(" ")) if texts else value[0] if len(value) == 1 else None
-        return _named_query(inner, depth + 1)
-    if type(value) is not dict or "role" in value or "type" in value or read_messages(value.get("messages")):
-        return None
-    for key in (*_QUERY_KEYS, *_WRAPPERS):
-        if key in value and (text := _named_query(value[key], depth + 1)):
-            return text
-    texts = [item for item in value.values() if type(item) is str and item.count(" ") > 1]
-    return texts[0] if len(texts) == 1 else None
-
-
-def _wrapped_messages(value: Any, depth: int) -> list[Said]:
-    value = decode(value)
-    if (messages := read_messages(value)) or depth >= _DEEPEST or type(value) not in (dict, list):
-        return messages
-    inner = value.values() if type(value) is dict else value
-    return next(filter(None, (_wrapped_messages(item, depth + 1) for item in inner)), [])
-
-
-def _is_plausible(text: str, models: list[Step]) -> bool:
-    """An outer span's input may as well be a session id or an object's repr. What a person said reaches a model."""
-    text, any_heard = text.strip(), False
-    is_word = text.isascii() and " " not in text
-    for model in models:
-        for said in model.heard:
-            any_heard = any_heard or (said.role == "user" and bool(said.text))
-            if said.text.strip() == text or (not is_word and text in said.text):
-                return True
-    return not any_heard
+    messages = step.heard
+    if _last_user(messages) < 0 and (step.kind == "other" or not messages):
+        text = spoken_argument(step.input, models if step.kind == "other" else [])
+        messages = wrapped_messages(step.input)
+        if text and not (messages and messages[-1].role == "user"):
+            return Ask(text, messages, step)
+    place = _last_user(messages)
+    return Ask(messages[place].text, messages[:place], step) if place >= 0 and messages[place].text.strip() else None
 
 
 def _is_next_turn(last: Ask, ask: Ask) -> bool:

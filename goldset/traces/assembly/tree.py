@@ -7,8 +7,8 @@ from goldset.traces.conventions import read_step
 from goldset.traces.pieces import Convention, Span, Step
 
 
-def build_tree(spans: list[Span]) -> tuple[list[Step], Convention | None]:
-    """The steps by start time, parents first, and the convention of the first model call or else the first step."""
+def build_tree(spans: list[Span]) -> tuple[list[Step], list[Convention]]:
+    """The steps by start time, parents first, and the conventions they follow, that of the model calls first."""
     steps: dict[str, Step] = {}
     conventions: dict[Step, Convention] = {}
     for span in _merged(spans):
@@ -20,20 +20,31 @@ def build_tree(spans: list[Span]) -> tuple[list[Step], Convention | None]:
     for step in sorted(steps.values(), key=lambda step: (step.span.start, step.span.end, step.span.id)):
         children[step.span.parent if step.span.parent in steps else None].append(step)
     ordered = sorted(_descend(children), key=lambda step: step.span.start)
-    known = [step for step in ordered if step in conventions]
-    lead = next((step for step in known if step.kind == "model"), known[0] if known else None)
-    return ordered, conventions[lead] if lead else None
+    known = sorted((step for step in ordered if step in conventions), key=lambda step: step.kind != "model")
+    return ordered, [conventions[step] for step in known]
 
 
 def _descend(children: dict[str | None, list[Step]]) -> Iterator[Step]:
     while children:  # More than once only if parents form a loop.
-        stack = children.pop(None if None in children else min(children, key=str))[::-1]
+        stack = children.pop(None if None in children else next(iter(children)))[::-1]
         while stack:
             yield (step := stack.pop())
             for child in reversed(children.pop(step.span.id, ())):
                 child.parent, child.inside = step, step if step.kind == "tool" else step.inside
                 child.span.start = max(child.span.start, step.span.start)  # Clocks differ between services.
+                if step.kind == "check":  # A guardrail's own model calls are no part of the conversation.
+                    child.kind = "check"
+                elif child.kind in ("model", "tool"):
+                    _mark_leaders(child)
                 stack.append(child)
+
+
+def _mark_leaders(worker: Step) -> None:
+    step = worker.parent
+    if step and worker.kind == "tool":
+        step.wraps_tools = True
+    while step and not step.leads:
+        step.leads, step = True, step.parent
 
 
 def _merged(spans: list[Span]) -> list[Span]:

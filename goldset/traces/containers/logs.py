@@ -17,7 +17,7 @@ _SESSIONS = ("conversation_id", "conversationId", "session_id", "sessionId", "th
 
 def _read(record: Json) -> Iterator[Log]:
     request, messages = _request(record)
-    if not any(said.role in ("user", "assistant") for said in messages):
+    if all(said.role == "system" for said in messages):
         return
     response = _response(record)
     reply = _reply(response, messages)

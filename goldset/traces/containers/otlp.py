@@ -16,13 +16,13 @@ _FAILED = (2, "2", "STATUS_CODE_ERROR", "ERROR", "Error", "error")
 def _read(request: Json) -> Iterator[Span]:
     for resource in first(request, *_RESOURCES) or ():
         for scope in first(resource, *_SCOPES) or ():
-            yield from map(read_span, scope.get("spans") or ())
+            yield from map(_span, scope.get("spans") or ())
     for resource in first(request, *_LOGS) or ():
         for scope in first(resource, "scopeLogs", "scope_logs") or ():
             yield from filter(None, map(_log_record, first(scope, "logRecords", "log_records") or ()))
 
 
-def read_span(span: Json) -> Span:
+def _span(span: Json) -> Span:
     if "traceId" not in span:
         span = {_camel(key): value for key, value in span.items()}
     events = [_event(event.get("name"), attributes(event.get("attributes"))) for event in span.get("events") or ()]
@@ -61,7 +61,7 @@ def _log_record(record: Json) -> Span | None:
 
 
 def _event(name: Any, fields: Json) -> Json:
-    return {**fields, "event.name": name}
+    return {**fields, "event.name": str(name)}
 
 
 def attributes(pairs: Any) -> Json:

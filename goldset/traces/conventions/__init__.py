@@ -1,9 +1,31 @@
 """What the attributes of a span mean. A span may follow several conventions: earlier ones win, later ones fill in."""
 
-from goldset.traces.conventions import genai
+from goldset.traces.conventions import (
+    adk,
+    agents_sdk,
+    genai,
+    langfuse,
+    langsmith,
+    mlflow,
+    openinference,
+    openllmetry,
+    pydantic_ai,
+    vercel,
+)
 from goldset.traces.pieces import Convention, Span, Step
 
-CONVENTIONS = (genai.CONVENTION,)
+CONVENTIONS = (
+    agents_sdk.CONVENTION,
+    langfuse.CONVENTION,
+    langsmith.CONVENTION,
+    mlflow.CONVENTION,
+    openinference.CONVENTION,
+    vercel.CONVENTION,
+    adk.CONVENTION,
+    openllmetry.CONVENTION,
+    pydantic_ai.CONVENTION,
+    genai.CONVENTION,
+)
 
 _BY_MARK = {mark: place for place, convention in enumerate(CONVENTIONS) for mark in convention.marks}
 _MARKS = frozenset(_BY_MARK)

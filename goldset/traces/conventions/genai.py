@@ -3,14 +3,9 @@
 from typing import Any
 
 from goldset.traces.feedback import rated
-from goldset.traces.pieces import Convention, Kind, Span, Step
-from goldset.traces.values import Json, decode, first
+from goldset.traces.pieces import KINDS, Convention, Kind, Span, Step
+from goldset.traces.values import Json, as_text, decode, first
 
-_KINDS: dict[str, Kind] = {
-    **dict.fromkeys(("chat", "generate_content", "text_completion"), "model"),
-    "execute_tool": "tool",
-    "retrieval": "retriever",
-}
 _CHOICE = "gen_ai.choice"
 _DETAILS = "gen_ai.client.inference.operation.details"
 _EVALUATION = "gen_ai.evaluation.result"
@@ -33,7 +28,11 @@ def _read(span: Span) -> Step:
         step.output = fields.get("gen_ai.retrieval.documents")
     else:
         step.input = first(fields, "gen_ai.input.messages", "gen_ai.prompt")
-        step.output = first(fields, "gen_ai.output.messages", "gen_ai.completion", "gen_ai.output")
+        step.output = first(fields, "gen_ai.output.messages", "gen_ai.completion") or _reply(
+            fields.get("gen_ai.output")
+        )
+    if failure := fields.get("error.type") or (fields.get("gen_ai.tool.status") == "error" and "The tool failed."):
+        step.error = str(failure)
     if span.events:
         read_events(step, span.events)
     if step.kind == "model" and step.input and (system := fields.get("gen_ai.system_instructions")):
@@ -41,10 +40,21 @@ def _read(span: Span) -> Step:
     return step
 
 
+def _reply(output: Any) -> Json | None:
+    """any-agent's `gen_ai.output` is either the calls or the text."""
+    items = decode(output)
+    if type(items) is list and all(type(item) is dict and "tool.name" in item for item in items):
+        return {
+            "role": "assistant",
+            "tool_calls": [{"name": i["tool.name"], "args": i.get("tool.args")} for i in items],
+        }
+    return {"role": "assistant", "content": as_text(output)} if output else None
+
+
 def _kind(fields: Json) -> Kind:
     operation = fields.get("gen_ai.operation.name")
-    if operation in _KINDS:
-        return _KINDS[operation]
+    if operation in KINDS:
+        return KINDS[operation]
     if operation in (None, "call_llm"):
         if "gen_ai.tool.name" in fields:
             return "tool"

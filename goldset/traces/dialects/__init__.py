@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from goldset.traces.dialects import anthropic, gemini, genai, langchain, openai, responses, vercel
+from goldset.traces.dialects import anthropic, gemini, genai, langchain, openai, pydantic_ai, responses, vercel
 from goldset.traces.speech import Call, Part, Result, Role, Said
 from goldset.traces.values import Json, as_text, decode, first
 
@@ -15,6 +15,7 @@ DIALECTS = (
     gemini.DIALECT,
     langchain.DIALECT,
     vercel.DIALECT,
+    pydantic_ai.DIALECT,
 )
 
 _PARTS = {kind: (dialect.name, read) for dialect in DIALECTS for kind, read in dialect.parts.items()}
@@ -26,7 +27,6 @@ _ROLES: dict[str, Role] = {
     **dict.fromkeys(("tool", "function", "tool-response", "ipython"), "tool"),
 }
 _TEXT_PARTS = frozenset({"text", "input_text", "output_text"})
-_ENCODED_PARTS = ('[{"type"', '[{"text"', "[{'type'", "[{'text'")
 
 
 def read_messages(value: Any) -> list[Said]:
@@ -36,15 +36,12 @@ def read_messages(value: Any) -> list[Said]:
     return found
 
 
-def text_of(content: Any) -> str:
-    """The text of a message's content."""
-    return "\n".join(part for _, part in _parts(content) if isinstance(part, str))
-
-
 def _collect(value: Any, found: list[Said]) -> None:
     if type(value) is str:
         value = decode(value)
-    if type(value) is list:
+    if type(value) is list and len(value) == 2 and type(value[0]) is str and value[0] in _ROLES:
+        _message(_ROLES[value[0]], {"content": value[1]}, found)
+    elif type(value) is list:
         for item in value:
             _collect(item, found)
     elif type(value) is not dict:
@@ -63,7 +60,8 @@ def _collect(value: Any, found: list[Said]) -> None:
 
 def _message(role: Role, message: Json, found: list[Said]) -> None:
     content = first(message, "parts", "content", "contents", "blocks", "text", "refusal")
-    parts = list(_parts(content))
+    is_plain = role == "tool" and type(content) is str and "result" not in content[:40].lower()
+    parts = [] if is_plain else list(_parts(content))
     if role == "tool" and not any(type(part) is Result for _, part in parts):
         if result := openai.tool_result(message, content):
             found.append(Said("tool", result=result))
@@ -90,7 +88,7 @@ def _message(role: Role, message: Json, found: list[Said]) -> None:
 
 
 def _parts(content: Any) -> Iterator[tuple[str, Part]]:
-    if type(content) is str and content.startswith(_ENCODED_PARTS):
+    if type(content) is str and content.startswith("[{"):
         decoded = decode(content)
         content = decoded if type(decoded) is list and all(map(_is_part, decoded)) else content
     for part in content if type(content) is list else [content]:
@@ -112,5 +110,5 @@ def _parts(content: Any) -> Iterator[tuple[str, Part]]:
 def _is_part(value: Any) -> bool:
     if type(value) is not dict:
         return False
-    kind = str(value.get("type"))
-    return kind in _TEXT_PARTS or kind in _PARTS or kind.startswith(("image", "thinking")) or value.keys() == {"text"}
+    kind = str(value.get("type") or (next(iter(value)) if len(value) == 1 else None))
+    return kind in _TEXT_PARTS or kind in _PARTS or kind.startswith(("image", "thinking", "reasoning"))

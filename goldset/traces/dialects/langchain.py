@@ -15,10 +15,11 @@ def _role(kind: Any) -> str | None:
 
 
 def _constructor(message: Json) -> Any:
-    path, fields = message.get("id"), message.get("kwargs")
-    if type(path) is not list or type(fields) is not dict:
+    path, fields = message.get("id"), message["kwargs"]
+    if type(fields) is not dict or "args" in message:
         return None
-    return {**fields, "role": role} if (role := _role(path[-1])) else fields
+    role = _role(path[-1] if type(path) is list and path else fields.get("type"))
+    return {**fields, "role": role} if role else fields if "lc" in message else None
 
 
 def _typed(message: Json) -> Any:
@@ -40,7 +41,7 @@ def _generations(result: Json) -> Any:
 DIALECT = Dialect(
     "langchain",
     envelopes={
-        "lc": _constructor,
+        "kwargs": _constructor,
         "type": _typed,
         "generations": _generations,
         "update": lambda command: command["update"],

@@ -13,4 +13,8 @@ def _result(part: Json) -> Result:
     return Result(part.get("toolCallId"), part.get("toolName"), value, failed)
 
 
-DIALECT = Dialect("vercel", parts={"tool-call": tool_call, "tool-result": _result, "tool-error": _result})
+DIALECT = Dialect(
+    "vercel",
+    parts={"tool-call": tool_call, "tool-result": _result, "tool-error": _result},
+    envelopes={"toolName": lambda call: {"role": "assistant", "tool_calls": [call]}},
+)

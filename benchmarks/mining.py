@@ -1,0 +1,119 @@
+"""What `mine` costs, against `json.loads` on every line. Run: python -m benchmarks.mining [MEGABYTES]"""
+
+import json
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from tests.traces.builders import request, run
+
+_FILES = 8
+_THINGS = "lamp kettle sofa bicycle jacket camera blender novel guitar tent printer mirror boots desk rug".split()
+_NAMES = "Ada Bao Chidi Dana Emre Farah Goran Hana Ines Jonas Kofi Lena Mateo Noor Olu Priya".split()
+_ROUTINE = {
+    "Where is my order {id} with the {thing}? It has not been delivered. Thanks, {name}": ["get_order"],
+    "This is {name}. The {thing} in order {id} arrived damaged, please refund it.": ["get_order", "issue_refund"],
+    "What is the return policy and warranty period for a {thing}?": ["search_docs"],
+    "Change the shipping address of order {id}, the {thing} should go to {name}.": ["get_order", "set_address"],
+}
+_NOVEL = (
+    "Do you sponsor marathon charities?",
+    "Can penguins legally own submarines?",
+    "Translate this sonnet into Finnish.",
+    "Which volcano erupted most recently?",
+    "Explain quantum tunnelling simply.",
+)
+_FAILURES = ("database deadlock", "certificate expired", "quota exhausted", "disk full", "upstream reset")
+_COMMON = {
+    "gen_ai.provider.name": "openai",
+    "gen_ai.request.model": "gpt-4o-mini",
+    "gen_ai.agent.name": "support",
+    "gen_ai.usage.input_tokens": 412,
+    "gen_ai.usage.output_tokens": 38,
+    "server.address": "api.example.com",
+    "server.port": 443,
+    "gen_ai.system_instructions": [{"type": "text", "content": "You are a shop's support agent. " * 12}],
+}
+
+
+def _routine(random: random.Random, template: str) -> tuple[str, list[tuple[str, Any, Any]]]:
+    id, thing = f"A-{random.randrange(10**6)}", random.choice(_THINGS)
+    result = {"order_id": id, "status": "shipped", "items": [{"name": thing, "price": 19.5, "quantity": 1}] * 3}
+    query = template.format(id=id, thing=thing, name=random.choice(_NAMES))
+    return query, [(tool, {"order_id": id}, result) for tool in _ROUTINE[template]]
+
+
+def _traces(seed: int) -> Iterator[list[Any]]:
+    """Routine traces, of which one in fifty recovers from a timeout."""
+    chance = random.Random(seed)
+    for number in range(sys.maxsize):
+        query, calls = _routine(chance, chance.choice(list(_ROUTINE)))
+        if chance.random() < 0.02:
+            calls.insert(0, (*calls[0][:2], TimeoutError(f"timed out after {chance.randrange(999)} ms")))
+        yield run((seed, number), query, calls, "That is done. " * 8, start=number * 100, common=_COMMON)
+
+
+def build(folder: Path, size: int) -> None:
+    """Rotated files of OTLP JSON Lines, one trace to a line, with ten rare traces among them."""
+    folder.mkdir()
+    usual = _routine(random.Random(0), next(iter(_ROUTINE)))
+    planted = [run(query, query) for query in _NOVEL] + [run(why, *usual, RuntimeError(why)) for why in _FAILURES]
+    for number in range(_FILES):
+        with (folder / f"{number}.jsonl").open("w") as file:
+            traces, written, rare = _traces(number), 0, planted[number::_FILES]
+            while written < size / _FILES:
+                is_due = rare and written > size / _FILES / 2
+                written += file.write(json.dumps(request(rare.pop() if is_due else next(traces))) + "\n")
+
+
+def _goldset(root: Path, *arguments: str) -> tuple[str, float, float]:
+    """The output, the CPU seconds of all its processes, and the peak megabytes of the largest."""
+    command = [sys.executable, "-m", "goldset", *arguments]
+    with subprocess.Popen(command, cwd=root, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as child:
+        output = child.stdout.read() if child.stdout else ""
+        _, status, usage = os.wait4(child.pid, 0)
+        child.returncode = status
+    if status:
+        sys.exit(f"goldset {arguments[0]} failed")
+    return output, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+
+
+def _parse(folder: Path) -> float:
+    start = time.process_time()
+    for path in folder.iterdir():
+        with path.open() as lines:
+            for line in lines:
+                json.loads(line)
+    return time.process_time() - start
+
+
+def _workspace(root: Path) -> None:
+    """A dataset that covers the routine."""
+    routine = [run(n, *_routine(random.Random(n), template)) for n, template in enumerate(list(_ROUTINE) * 5)]
+    (root / "routine.jsonl").write_text("".join(json.dumps(request(spans)) + "\n" for spans in routine))
+    _goldset(root, "init", "shop")
+    _goldset(root, "add-from-trace", "routine.jsonl", "--approve", "--patterns-only")
+
+
+def main(megabytes: int) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        root = Path(folder)
+        os.environ["XDG_CONFIG_HOME"] = str(root / "config")
+        _workspace(root)
+        print(f"{'MB':>6} {'json.loads s':>13} {'mine s':>7} {'ratio':>6} {'peak MB':>8} {'planted found':>14}")
+        for size in (megabytes // 10, megabytes):
+            build(archive := root / f"archive-{size}", size * 10**6)
+            output, seconds, peak = _goldset(root, "mine", str(archive), "--limit", "20", "--dry-run", "--json")
+            seen = {text for draft in json.loads(output) for text in (draft["query"], draft["observed"].get("error"))}
+            found, parse = len(seen & {*_NOVEL, *_FAILURES}), _parse(archive)
+            print(f"{size:6} {parse:13.2f} {seconds:7.2f} {seconds / parse:6.2f} {peak:8.0f} {found:11}/10")
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if sys.argv[1:] else 1000)

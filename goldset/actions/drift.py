@@ -1,0 +1,106 @@
+"""Compare what production sees with what a release tests."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from goldset.actions.context import Context
+from goldset.actions.mine import read_archive
+from goldset.loading import read_release
+from goldset.mining.coverage import Coverage
+from goldset.mining.tally import Incident, Tally
+from goldset.mining.words import words_of
+from goldset.model.entry import Entry
+from goldset.model.problem import Problem
+from goldset.store.layout import PathLike
+from goldset.traces.values import storable
+
+_TOPICS = 10
+
+
+@dataclass(frozen=True)
+class ToolShare:
+    tool: str
+    production: float
+    """Its share of all uses of tools. A tool counts once in a turn or an entry."""
+    release: float
+
+
+@dataclass(frozen=True)
+class Topic:
+    traces: int
+    share: float
+    example: str
+    """One of its queries, scrubbed."""
+
+
+@dataclass(frozen=True)
+class Drift:
+    version: str
+    traces: int
+    uncovered: float
+    """The share of traces whose query is near no entry."""
+    tool_shift: float
+    """The share of tool use that would have to move for the two mixes to agree."""
+    tools: list[ToolShare]
+    """The largest difference first."""
+    topics: list[Topic]
+    exceeded: list[str]
+    """What is over its threshold."""
+    problems: list[Problem]
+
+
+def drift(
+    context: Context,
+    archive: Iterable[PathLike],
+    *,
+    version: str | None = None,
+    threshold: float | None = None,
+    tool_threshold: float | None = None,
+    scheduler: str | None = None,
+) -> Drift:
+    """Against the open split of a release, by default the latest."""
+    store = context.store
+    golden = read_release(store.releases, store.releases.select(version))
+    tally = read_archive(context, archive, Coverage(golden, store.toolbox), Tally("topic", _TOPICS), scheduler)
+    tools = _mix(tally.tools, Counter(tool for entry in golden for tool in _used(entry)))
+    uncovered = tally.uncovered / tally.traces
+    shift = max(sum(max(0.0, sign * (tool.production - tool.release)) for tool in tools) for sign in (1, -1))
+    measures = (
+        ("The share of queries with no near entry", uncovered, threshold),
+        ("The tool shift", shift, tool_threshold),
+    )
+    exceeded = [
+        f"{name} is {value:.1%}, over the threshold of {most:.1%}."
+        for name, value, most in measures
+        if most is not None and round(value, 9) > most
+    ]
+    topics = _topics(context, tally.ranked()[:_TOPICS], tally.traces)
+    return Drift(golden.version, tally.traces, uncovered, shift, tools, topics, exceeded, tally.problems)
+
+
+def _used(entry: Entry) -> set[str]:
+    """Fixtures count, since an entry doesn't expect the look-ups that precede a write."""
+    return {*entry.tools(), *(fixture.tool for fixture in entry.tool_fixtures)}
+
+
+def _mix(production: Counter[str], release: Counter[str]) -> list[ToolShare]:
+    totals = production.total() or 1, release.total() or 1
+    shares = [
+        ToolShare(storable(tool), production[tool] / totals[0], release[tool] / totals[1])
+        for tool in sorted(production | release)
+    ]
+    return sorted(shares, key=lambda share: -abs(share.production - share.release))
+
+
+def _topics(context: Context, groups: list[Incident], traces: int) -> list[Topic]:
+    documents = [{"query": storable(_query(group))} for group in groups]
+    scrubbed = context.scrubber.scrub(documents) if documents else []
+    return [
+        Topic(group.count, group.count / traces, clean.value["query"])
+        for group, clean in zip(groups, scrubbed, strict=True)
+    ]
+
+
+def _query(group: Incident) -> str:
+    return next(turn.query for turn in group.first.recording.exchanges if words_of(turn.query) == group.first.words)

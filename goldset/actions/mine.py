@@ -1,0 +1,100 @@
+"""Draft the most valuable traces of an archive."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from goldset.actions.add_from_trace import TraceOptions, draft_traces, proposer_for
+from goldset.actions.context import Context
+from goldset.actions.intake import Intake, settled_sources, take_unknown
+from goldset.errors import InvalidError, RefusedError
+from goldset.mining.coverage import Coverage
+from goldset.mining.reasons import explain
+from goldset.mining.scanning import scan
+from goldset.mining.tally import Incident, Tally
+from goldset.model.draft import Draft
+from goldset.model.problem import Problem
+from goldset.model.text import count
+from goldset.model.tools import Toolbox
+from goldset.model.trace import Trace
+from goldset.sources import find_sources
+from goldset.store.layout import PathLike
+from goldset.traces.reading import to_trace
+from goldset.traces.values import storable
+
+
+@dataclass(frozen=True)
+class Choice:
+    id: str
+    """The draft's."""
+    reasons: list[str]
+    count: int
+    """How many traces of the archive it stands for."""
+
+
+@dataclass(frozen=True)
+class Mining:
+    intake: Intake
+    traces: int
+    unread: int
+    """How many problems there were. `intake` lists the first thousand."""
+    choices: list[Choice]
+    """Best first, one for each new draft."""
+
+
+def mine(
+    context: Context, archive: Iterable[PathLike], *, limit: int = 20, scheduler: str | None = None, scrub: bool = True
+) -> Mining:
+    """Traces that were approved or rejected before give their place to the next. Those that wait as drafts keep it."""
+    if not scrub and not context.dry_run:
+        raise RefusedError("Traces are always scrubbed before they are stored: --no-scrub needs --dry-run.")
+    if limit < 1:
+        raise InvalidError("The limit must be at least 1.")
+    store = context.optional_store
+    settled = settled_sources(store) if store else set()
+    tally = read_archive(context, archive, _coverage(context), Tally("incident", keep=4 * limit), scheduler)
+    intake, ranked, choices = Intake(problems=tally.problems), tally.ranked(), dict[str, Choice]()
+    while ranked and (room := limit - len(choices)):
+        for incident, draft in _drafts(context, ranked[:room], TraceOptions(scrub=scrub), intake):
+            if store and store.salted(draft.provenance.fingerprint or "") in settled:
+                intake.known += 1
+            elif draft.id not in choices:
+                choice = choices[draft.id] = Choice(draft.id, storable(explain(incident.first.reasons)), incident.count)
+                intake.drafts.append(draft.replace(notes=[_note(choice, tally.exact), *draft.notes]))
+        ranked = ranked[room:]
+    intake = take_unknown(context, intake, approve=False)
+    return Mining(intake, tally.traces, tally.problem_count, [choices[draft.id] for draft in intake.drafts])
+
+
+def read_archive(
+    context: Context, archive: Iterable[PathLike], coverage: Coverage, tally: Tally, scheduler: str | None
+) -> Tally:
+    scan(find_sources(archive), coverage, tally, context.progress, scheduler)
+    if not tally.traces:
+        lack = "The archive holds no message that an agent answered or acted on."
+        raise InvalidError("\n".join([*map(str, tally.problems[:20]), lack]))
+    return tally
+
+
+def _coverage(context: Context) -> Coverage:
+    if not (store := context.optional_store):
+        return Coverage([], Toolbox())
+    return Coverage(store.entries.read_all(), store.toolbox, [facts.tools for facts in store.sealed_facts()])
+
+
+def _drafts(
+    context: Context, incidents: list[Incident], options: TraceOptions, intake: Intake
+) -> list[tuple[Incident, Draft]]:
+    read: list[tuple[Incident, Trace]] = []
+    for incident in incidents:
+        if isinstance(trace := to_trace(incident.first.recording), Problem):
+            intake.problems.append(trace)
+        else:
+            turn = next(iter(incident.first.reasons.values()))
+            read.append((incident, trace.replace(turns=trace.turns[: turn + 1])))
+    drafted = draft_traces(context, proposer_for(context), [trace for _, trace in read], options, intake)
+    return [(read[place][0], draft) for place, draft in drafted]
+
+
+def _note(choice: Choice, exact: bool) -> str:
+    alike = f" It stands for {'' if exact else 'at least '}{count(choice.count, 'trace')} like it."
+    return f"Chosen because {'; '.join(choice.reasons)}." + alike * (choice.count > 1)

@@ -1,0 +1,48 @@
+"""What a dataset's entries already test: tools, paths through them, and queries."""
+
+from collections.abc import Iterable, Sequence
+
+from goldset.mining.words import WordIndex, Words, words_of
+from goldset.model.entry import Case
+from goldset.model.tools import Toolbox
+
+NEAR = 0.4
+"""A query this alike to an entry's is covered by it."""
+
+Path = tuple[str, ...]
+
+
+class Coverage:
+    def __init__(self, cases: Iterable[Case], toolbox: Toolbox, sealed: Iterable[Sequence[str]] = ()) -> None:
+        """`sealed` are the tools of each holdout entry, whose queries stay unread."""
+        self.tools: set[str] = set()
+        self.paths: set[Path] = set()
+        self._toolbox, self._reads = toolbox, dict[str, bool]()
+        self._queries = WordIndex()
+        said: dict[Words, None] = {}
+        for case in cases:
+            for calls in (case.expected_tool_calls, *case.alternative_tool_calls):
+                self._add_path([call.tool for call in calls])
+            self._add_path([fixture.tool for fixture in case.tool_fixtures])
+            self.tools.update(case.tools())
+            earlier = (message.content for message in case.history if message.role == "user")
+            said |= dict.fromkeys(map(words_of, [case.query, *earlier]))
+        for tools in sealed:
+            self._add_path(tools)
+        for words in said:
+            self._queries.add(words)
+
+    def _add_path(self, tools: Sequence[str]) -> None:
+        self.tools.update(tools)
+        self.paths.add(self.path(tools))
+
+    def path(self, tools: Sequence[str]) -> Path:
+        """The writes in order or, where there are none, the look-ups. Good runs differ in their look-ups."""
+        for tool in tools:
+            if tool not in self._reads:
+                self._reads[tool] = self._toolbox.is_read_only(tool)
+        return tuple(dict.fromkeys([tool for tool in tools if not self._reads[tool]] or sorted(tools)))
+
+    def likeness(self, words: Words) -> float:
+        """To the nearest query of any entry."""
+        return self._queries.nearest(words)[1]

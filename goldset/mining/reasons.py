@@ -1,0 +1,122 @@
+"""Why a trace would be worth keeping."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from goldset.mining.coverage import NEAR, Coverage
+from goldset.mining.words import Words, words_of
+from goldset.model.text import some
+from goldset.traces.recording import Exchange, Recording
+from goldset.traces.results import failure
+
+Kind = Literal["failure", "feedback", "fault", "tool", "path", "query"]
+
+WEIGHTS: dict[Kind, float] = {"failure": 100, "feedback": 90, "fault": 60, "tool": 55, "query": 50, "path": 30}
+
+_TELLING_WORDS = 3
+_VALUES = re.compile(r"""'[^']*'(?![:\w])|"[^"]*"(?!:)|(?<!\S)(?![45]\d\d\b)\S*[\d@]\S*""")
+
+
+class Reason(NamedTuple):
+    kind: Kind
+    tools: tuple[str, ...] = ()
+    error: str = ""
+    """The error's wording without its values. It tells incidents apart, and is never shown."""
+
+
+def explain(reasons: Iterable[Reason]) -> list[str]:
+    """One phrase for each kind."""
+    kinds: dict[Kind, list[Reason]] = {}
+    for reason in reasons:
+        kinds.setdefault(reason.kind, []).append(reason)
+    return [_phrase(same) for same in kinds.values()]
+
+
+def _phrase(same: list[Reason]) -> str:
+    tools = some(dict.fromkeys(" → ".join(reason.tools) for reason in same if reason.tools), 3)
+    ending = f"with a failed call of {tools}" if tools else "in an error" if same[0].error else "with no answer"
+    return {
+        "failure": f"it ended {ending}",
+        "feedback": "it got negative feedback",
+        "fault": f"{tools or 'a step'} failed on the way",
+        "tool": f"no entry uses {tools}",
+        "path": f"no entry takes the path {tools}",
+        "query": "its query is far from every entry",
+    }[same[0].kind]
+
+
+@dataclass(slots=True)
+class Sighting:
+    """One trace, with what sets it apart."""
+
+    recording: Recording
+    words: Words
+    likeness: float
+    """Of its query to the nearest entry's."""
+    tools: list[list[str]]
+    """The calls of each turn that made any."""
+    reasons: dict[Reason, int]
+    """The weightiest first, each with the turn that shows it."""
+
+
+def sight(recording: Recording, coverage: Coverage) -> Sighting | None:
+    """None where the agent neither answered, acted nor failed."""
+    turns = {
+        number: turn
+        for number, turn in enumerate(recording.exchanges[recording.retold :], recording.retold)
+        if (turn.response or turn.error or turn.chunk_ids or turn.calls) and turn.query.strip()
+    }
+    if not turns:
+        return None
+    last, words = max(turns), _topic(recording)
+    tools = {number: [str(call.tool) for call in turn.calls] for number, turn in turns.items()}
+    verdicts = {feedback.verdict for feedback in recording.feedback}
+    reasons: dict[Reason, int] = {}
+    for number, turn in turns.items():
+        # Good feedback outranks a rough ending, such as a hand-over after which the agent says no more.
+        ends = number == last and verdicts != {"positive"}
+        for reason in (*_failures(turn, ends), *_gaps(tools[number], coverage)):
+            reasons.setdefault(reason, number)
+    # A long conversation ends in thanks, so what is said of all of it points at the last turn with a call.
+    acted = max((number for number, used in tools.items() if used), default=last)
+    if "negative" in verdicts:
+        reasons[Reason("feedback")] = acted
+    if (likeness := coverage.likeness(words) if words else 1.0) < NEAR:
+        reasons[Reason("query")] = acted
+    ranked = dict(sorted(reasons.items(), key=lambda item: -WEIGHTS[item[0].kind])) if len(reasons) > 1 else reasons
+    return Sighting(recording, words, likeness, [used for used in tools.values() if used], ranked)
+
+
+def _topic(recording: Recording) -> Words:
+    """The first query that says enough. "Yes, please" is about what came before it."""
+    best: Words = frozenset()
+    for turn in (*recording.exchanges[recording.retold :], *reversed(recording.exchanges[: recording.retold])):
+        if len(best := max(best, words_of(turn.query), key=len)) >= _TELLING_WORDS:
+            break
+    return best
+
+
+def _failures(turn: Exchange, ends: bool) -> Iterator[Reason]:
+    calls = turn.calls
+    failed = [(call, error) for call in calls if (error := failure(call.result))]
+    if ends and failed and failed[-1][0] is calls[-1]:
+        call, error = failed.pop()
+        yield Reason("failure", (str(call.tool),), _wording(error))
+    elif ends and not turn.response:
+        yield Reason("failure", (), _wording(turn.error) if turn.error else "")
+    elif turn.error and not failed:
+        yield Reason("fault", (), _wording(turn.error))
+    for call, error in failed:
+        yield Reason("fault", (str(call.tool),), _wording(error))
+
+
+def _wording(error: str) -> str:
+    return " ".join(_VALUES.sub("", error[:300]).casefold().split()[:12]) or "error"
+
+
+def _gaps(tools: list[str], coverage: Coverage) -> list[Reason]:
+    if new := [Reason("tool", (tool,)) for tool in tools if tool not in coverage.tools]:
+        return new
+    return [Reason("path", path)] if tools and (path := coverage.path(tools)) not in coverage.paths else []

@@ -1,0 +1,132 @@
+"""Counts traces, and groups those that are nearly the same, in bounded memory."""
+
+import heapq
+import math
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Literal
+
+from goldset.mining.coverage import NEAR
+from goldset.mining.reasons import WEIGHTS, Reason, Sighting
+from goldset.mining.words import WordIndex
+from goldset.model.problem import Problem
+
+ALIKE = 0.55
+"""Queries this alike, with the same chief reason, are one incident."""
+
+_BUDGET = 200_000_000
+_LEAST_SIZE = 40_000
+_MOST_PROBLEMS = 1000
+
+
+@dataclass(slots=True)
+class Incident:
+    first: Sighting
+    size: int
+    count: int = 1
+
+    def value(self, chosen: Counter[object]) -> float:
+        """`chosen` counts the reasons and kinds of what was picked before, each of which makes the next worth less."""
+        worths = sorted((self._worth(reason, chosen) for reason in self.first.reasons), reverse=True)
+        return (worths[0] + sum(worths[1:3]) / 4) * (1 + math.log10(self.count) / 4)
+
+    def _worth(self, reason: Reason, chosen: Counter[object]) -> float:
+        worth = WEIGHTS[reason.kind] / (1 + chosen[reason.kind] / 4)
+        if reason.kind == "query":
+            return worth * (1 - self.first.likeness / NEAR)
+        if reason.kind in ("tool", "path"):
+            return 0 if chosen[reason] else worth
+        return worth / 2 if chosen[reason] and reason.kind != "feedback" else worth
+
+
+@dataclass
+class Tally:
+    by: Literal["incident", "topic"]
+    """A topic is a group of queries that no entry is near, whatever happened to them."""
+    keep: int
+    """How many groups stay, at the least, when memory runs short."""
+    traces: int = 0
+    uncovered: int = 0
+    """Traces whose query is near no entry."""
+    tools: Counter[str] = field(default_factory=Counter)
+    """In how many turns each tool was called."""
+    problems: list[Problem] = field(default_factory=list)
+    problem_count: int = 0
+    exact: bool = True
+    """False once groups were dropped for room. A group's count is then a lower bound."""
+    _groups: dict[Reason | None, tuple[WordIndex, list[Incident]]] = field(default_factory=dict)
+    _size: int = 0
+    _budget: int = _BUDGET
+
+    @property
+    def incidents(self) -> list[Incident]:
+        return [incident for _, incidents in self._groups.values() for incident in incidents]
+
+    def add(self, sighting: Sighting, size: int) -> None:
+        self.traces += 1
+        self.uncovered += sighting.likeness < NEAR
+        for tools in sighting.tools:
+            for tool in set(tools):
+                self.tools[tool] += 1
+        if sighting.likeness < NEAR if self.by == "topic" else sighting.reasons:
+            self._group(Incident(sighting, max(size, _LEAST_SIZE)))
+
+    def report(self, problem: Problem) -> None:
+        self.problem_count += 1
+        if len(self.problems) < _MOST_PROBLEMS:
+            self.problems.append(problem)
+
+    def merge(self, other: "Tally") -> None:
+        self.traces += other.traces
+        self.uncovered += other.uncovered
+        self.tools += other.tools
+        self.problems = [*self.problems, *other.problems][:_MOST_PROBLEMS]
+        self.problem_count += other.problem_count
+        self.exact &= other.exact
+        for incident in other.incidents:
+            self._group(incident)
+
+    def ranked(self) -> list[Incident]:
+        """Topics by size. Incidents by what each adds to those before it, without those that add nothing."""
+        incidents = self.incidents
+        if self.by == "topic":
+            return sorted(incidents, key=lambda incident: -incident.count)
+        chosen: Counter[object] = Counter()
+        order: list[Incident] = []
+        queue = sorted((-incident.value(chosen), place) for place, incident in enumerate(incidents))
+        while queue:  # A value only ever falls, so one that is still the best after a fresh look is the best.
+            incident = incidents[place := heapq.heappop(queue)[1]]
+            value = incident.value(chosen)
+            if value and queue and -queue[0][0] > value * (1 if len(order) < self.keep else 2):
+                heapq.heappush(queue, (-value, place))
+            elif value:
+                order.append(incident)
+                chosen.update([*incident.first.reasons, *{reason.kind for reason in incident.first.reasons}])
+        return order
+
+    def _group(self, incident: Incident) -> None:
+        chief = next(iter(incident.first.reasons)) if self.by == "incident" else None
+        if chief in self._groups:
+            index, incidents = self._groups[chief]
+            place, likeness = index.nearest(incident.first.words)
+            if likeness >= (ALIKE if chief else NEAR):
+                incidents[place].count += incident.count
+                return
+        self._file(chief, incident)
+        if self._size > self._budget:
+            self._make_room()
+
+    def _file(self, chief: Reason | None, incident: Incident) -> None:
+        index, incidents = self._groups.get(chief) or self._groups.setdefault(chief, (WordIndex(), []))
+        index.add(incident.first.words)
+        incidents.append(incident)
+        self._size += incident.size
+
+    def _make_room(self) -> None:
+        ranked = self.ranked()
+        self._groups, self._size, self.exact = {}, 0, False
+        for place, incident in enumerate(ranked):
+            if place >= self.keep and self._size > _BUDGET // 4:
+                break
+            self._file(next(iter(incident.first.reasons)) if self.by == "incident" else None, incident)
+        self._budget = max(_BUDGET, 2 * self._size)

@@ -1,0 +1,65 @@
+"""Lexical likeness: the cosine between two texts' sets of content words."""
+
+import re
+import unicodedata
+from array import array
+from functools import lru_cache
+
+import numpy as np
+
+Words = frozenset[str]
+
+_LONGEST = 1000
+"""The opening of a query says what it is about. The rest is often a pasted document."""
+
+_TOKEN = re.compile(r"[^\s,;:!?()\[\]{}\"“”«»¿¡。、]+")
+_VALUE = re.compile(r"[\d@]|//")
+_PIECE = re.compile(r"([\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]+)|([\w\u0300-\u036f\u0900-\u0dff]{2,})")
+_ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|e|(?<!s)s)$")
+_COMMON = frozenset(
+    "about after again all also am an and any are as at be been but by can could did do does don for from get had "
+    "has have he hello help her here hey hi him his how if in into is it its just know let like ll me might my name "
+    "need no not now of ok okay on or our out please re she should so some sure tell than thank thanks that the "
+    "their them then there these they this those to too up us ve very want was we were what when where which who "
+    "why will with would yes you your".split()
+)
+
+
+def words_of(text: str) -> Words:
+    """Without numbers, ids and addresses, in which two reports of one thing differ."""
+    tokens = _TOKEN.findall(unicodedata.normalize("NFKC", text[:_LONGEST]).casefold())
+    return frozenset().union(*map(_stems, tokens))
+
+
+@lru_cache(maxsize=50_000)
+def _stems(token: str) -> tuple[str, ...]:
+    stems = []
+    for unspaced, word in _PIECE.findall(token):
+        if unspaced:  # A script without spaces is compared by pairs of characters.
+            stems += [unspaced[place : place + 2] for place in range(max(1, len(unspaced) - 1))]
+        elif word not in _COMMON and not _VALUE.search(token):
+            stems.append(_ENDING.sub("", word))
+    return tuple(stems)
+
+
+class WordIndex:
+    """Finds the nearest of many texts. A text is known by its place in the order of adding."""
+
+    def __init__(self) -> None:
+        self._places: dict[str, array[int]] = {}
+        self._scales = array("d")
+
+    def add(self, words: Words) -> None:
+        for word in words or {""}:
+            self._places.setdefault(word, array("i")).append(len(self._scales))
+        self._scales.append(max(1, len(words)) ** -0.5)
+
+    def nearest(self, words: Words) -> tuple[int, float]:
+        """Its place, and a likeness from 0 to 1. At 0 the place means nothing."""
+        sharing = b"".join([self._places[word] for word in words or {""} if word in self._places])
+        if not sharing:
+            return 0, 0.0
+        shared = np.bincount(np.frombuffer(sharing, dtype=np.intc), minlength=len(self._scales))
+        scores = shared * np.frombuffer(self._scales)
+        place = int(scores.argmax())
+        return place, round(float(scores[place]) * max(1, len(words)) ** -0.5, 6)

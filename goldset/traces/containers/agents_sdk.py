@@ -1,0 +1,28 @@
+"""What the OpenAI Agents SDK's traces and spans export."""
+
+from collections.abc import Iterator
+
+from goldset.traces.pieces import ABOVE_ALL, Container, Span
+from goldset.traces.values import Json, as_object, as_text, nanoseconds
+
+
+def _read(item: Json) -> Iterator[Span]:
+    if item["object"] == "trace":
+        yield Span(str(item["id"]), ABOVE_ALL, attributes={"agents.span_data": {"group_id": item.get("group_id")}})
+        return
+    data, error = item["span_data"], item.get("error")
+    if type(error) is dict:
+        error = ": ".join(filter(None, map(as_text, (error.get("message"), as_object(error.get("data")).get("error")))))
+    yield Span(
+        str(item["trace_id"]),
+        str(item["id"]),
+        str(item["parent_id"]) if item.get("parent_id") else None,
+        str(data.get("name") or data["type"]),
+        nanoseconds(item.get("started_at")),
+        nanoseconds(item.get("ended_at")),
+        {"agents.span_data": data},
+        as_text(error) or None,
+    )
+
+
+CONTAINER = Container("agents-sdk", lambda record: record.get("object") in ("trace", "trace.span"), _read)

@@ -1,0 +1,83 @@
+"""One span to an object: the console exporter, Phoenix's exports, MLflow's spans and home-made dumps."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from goldset.traces.containers.otlp import attributes, hex_id, span_error
+from goldset.traces.pieces import Container, Span
+from goldset.traces.values import Json, as_object, decode, first, nanoseconds
+
+_TRACE = ("trace_id", "traceId", "context.trace_id", "TraceId")
+_SPAN = ("span_id", "spanId", "context.span_id", "SpanId")
+_PARENT = ("parent_id", "parent_span_id", "parentSpanId", "parentId", "ParentSpanId", "parent", "parentSpanContext")
+_START = ("start_time", "startTime", "start_time_unix_nano", "startTimeUnixNano", "start_timestamp", "Timestamp")
+_END = ("end_time", "endTime", "end_time_unix_nano", "endTimeUnixNano", "end_timestamp")
+_ATTRIBUTES = ("attributes", "span_attributes", "SpanAttributes")
+_PHOENIX_KINDS = ("LLM", "TOOL", "RETRIEVER", "CHAIN", "AGENT", "GUARDRAIL", "EVALUATOR")
+_COLUMN = "attributes."
+
+
+def _recognises(record: Json) -> bool:
+    ids = _ids(record)
+    return first(ids, *_TRACE) is not None and first(ids, *_SPAN) is not None and "messages" not in record
+
+
+def _ids(span: Json) -> Json:
+    context = first(span, "context", "spanContext")
+    return span | context if type(context) is dict else span
+
+
+def read_span(span: Json) -> Span:
+    ids, parent, status = _ids(span), first(span, *_PARENT), first(span, "status", "status_code", "StatusCode")
+    status = status if type(status) is dict else {"code": status}
+    message = first(status, "message", "description") or first(span, "status_message", "StatusMessage")
+    events = [_event(event) for event in decode(first(span, "events", "span_events")) or ()]
+    fields = attributes(decode(first(span, *_ATTRIBUTES))) or _columns(span)
+    if (kind := span.get("span_kind")) in _PHOENIX_KINDS:
+        fields = {**fields, "openinference.span.kind": kind}
+    return Span(
+        hex_id(first(ids, *_TRACE)),
+        hex_id(first(ids, *_SPAN)),
+        hex_id(first(parent, *_SPAN) if type(parent) is dict else parent) or None,
+        str(first(span, "name", "span_name", "SpanName") or ""),
+        _time(first(span, *_START)),
+        _time(first(span, *_END)),
+        _dotted(fields),
+        span_error(first(status, "code", "status_code"), message, events),
+        events,
+    )
+
+
+def _time(time: Any) -> int:
+    """JavaScript's SDK gives seconds and nanoseconds."""
+    return int(time[0]) * 10**9 + int(time[1]) if type(time) is list else nanoseconds(time)
+
+
+def _event(event: Json) -> Json:
+    return {**attributes(event.get("attributes")), "event.name": str(first(event, "name", "event_name"))}
+
+
+def _columns(row: Json) -> Json:
+    return {key.removeprefix(_COLUMN): value for key, value in row.items() if key.startswith(_COLUMN)}
+
+
+def _dotted(fields: Json, prefix: str = "") -> Json:
+    """Stores nest what the conventions spell with dots: `{"input": {"value": …}}` is `input.value`."""
+    flat: Json = {}
+    for key, value in fields.items():
+        if value is not None:
+            flat[prefix + key] = value
+            if type(value) is dict and prefix.count(".") < 3:
+                flat.update(_dotted(value, f"{prefix}{key}."))
+    return flat
+
+
+def _read(record: Json) -> Iterator[Span]:
+    span = read_span(record)
+    if (body := as_object(record.get("body"))) and not span.start:  # A log record that belongs to the span.
+        name = first(record, "event_name", "eventName") or span.attributes.get("event.name")
+        span = Span(span.trace, span.id, events=[{**body, "event.name": str(name)}])
+    yield span
+
+
+CONTAINER = Container("spans", _recognises, _read)

@@ -1,0 +1,31 @@
+"""MLflow's traces, with the assessments in their `info`."""
+
+from collections.abc import Iterator
+
+from goldset.traces.containers import flat
+from goldset.traces.feedback import rated
+from goldset.traces.pieces import Container, Span
+from goldset.traces.values import Json, as_object, first
+
+
+def _recognises(record: Json) -> bool:
+    return type(record.get("info")) is dict and type(data := record.get("data")) is dict and "spans" in data
+
+
+def _read(record: Json) -> Iterator[Span]:
+    info = record["info"]
+    trace = str(first(info, "trace_id", "request_id")).removeprefix("tr-")
+    for fields in record["data"]["spans"]:
+        span = flat.read_span(fields)
+        span.trace = trace
+        yield span
+    for assessment in info.get("assessments") or ():
+        if assessment.get("valid") is not False:
+            name, value = (
+                first(assessment, "assessment_name", "name"),
+                as_object(assessment.get("feedback")).get("value"),
+            )
+            yield Span(trace, "", feedback=rated(name, value, assessment.get("rationale")))
+
+
+CONTAINER = Container("mlflow", _recognises, _read)

@@ -1,0 +1,68 @@
+"""OpenInference, which Phoenix and Arize use: a raw payload, and the messages again as flattened keys."""
+
+from typing import Any
+
+from goldset.traces.pieces import KINDS, Convention, Span, Step
+from goldset.traces.values import Json, decode, first, unflatten
+
+_HIDDEN = "__REDACTED__"
+
+
+def _read(span: Span) -> Step:
+    fields = span.attributes
+    step = Step(
+        KINDS.get(str(fields.get("openinference.span.kind")).lower(), "other"),
+        _shown(fields.get("input.value")),
+        _shown(fields.get("output.value")),
+        fields.get("tool.name"),
+        first(fields, "tool.id", "tool_call.id"),
+        fields.get("session.id"),
+    )
+    if step.kind == "model":
+        step.input = [_message(item) for item in _items(fields, "llm.input_messages")] or step.input
+        step.output = [_message(item) for item in _items(fields, "llm.output_messages")] or step.output
+    elif step.kind == "retriever":
+        documents = [_inner(item, "document") for item in _items(fields, "retrieval.documents")]
+        step.output = documents if any("id" in document for document in documents) else [*documents, step.output]
+    return step
+
+
+def _shown(value: Any) -> Any:
+    return None if value == _HIDDEN else value
+
+
+def _items(fields: Json, name: str) -> list[Any]:
+    """Phoenix's exports turn the numbered keys back into lists."""
+    listed = decode(fields.get(name))
+    return listed if type(listed) is list else unflatten(fields, name)
+
+
+def _inner(item: Json, name: str) -> Json:
+    """The object under a name, whether it is nested or spelt `name.key`."""
+    prefix = name + "."
+    nested: Json | None = item.get(name)
+    return nested or {key.removeprefix(prefix): value for key, value in item.items() if key.startswith(prefix)}
+
+
+def _message(item: Json) -> Json:
+    message = _inner(item, "message")
+    calls = [_inner(call, "tool_call") for call in message.get("tool_calls") or ()]
+    legacy = {"name": message.get("function_call_name"), "arguments": message.get("function_call_arguments_json")}
+    parts = [_inner(part, "message_content") for part in message.get("contents") or ()]
+    role = message.get("role") or "assistant"
+    return {
+        "role": "tool" if role == "user" and message.get("tool_call_id") else role,
+        "content": _shown(message.get("content")) or [part for part in parts if _shown(part.get("text"))],
+        "tool_calls": [{**call, "function": _inner(call, "function")} for call in calls],
+        "function_call": legacy if legacy["name"] else None,
+        "tool_call_id": message.get("tool_call_id"),
+        "name": message.get("name"),
+    }
+
+
+CONVENTION = Convention(
+    "openinference",
+    frozenset({"openinference.span.kind", "input.value"}),
+    _read,
+    "Unset OPENINFERENCE_HIDE_INPUTS, OPENINFERENCE_HIDE_OUTPUTS and the other OPENINFERENCE_HIDE_ settings",
+)

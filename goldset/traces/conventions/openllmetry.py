@@ -1,0 +1,41 @@
+"""Traceloop's OpenLLMetry: decorated functions, and in older versions messages as numbered keys."""
+
+from typing import Any
+
+from goldset.traces.pieces import Convention, Span, Step
+from goldset.traces.values import as_object, first, unflatten
+
+_SESSIONS = tuple(f"traceloop.association.properties.{name}" for name in ("session_id", "thread_id", "conversation_id"))
+_PROMPT_MARKS = ("gen_ai.prompt.0.role", "gen_ai.prompt.0.content", "gen_ai.completion.0.role", "llm.request.type")
+
+
+def _read(span: Span) -> Step:
+    fields = span.attributes
+    step = Step(
+        input=fields.get("traceloop.entity.input"),
+        output=_bare(fields.get("traceloop.entity.output")),
+        conversation_id=first(fields, *_SESSIONS),
+    )
+    if fields.get("traceloop.span.kind") == "tool":
+        step.kind, step.tool = "tool", fields.get("traceloop.entity.name")
+    elif not fields.keys().isdisjoint(_PROMPT_MARKS) and fields.get("llm.request.type") not in ("embedding", "rerank"):
+        step.kind = "model"
+        step.input = [{"role": "user", **message} for message in unflatten(fields, "gen_ai.prompt")] or None
+        replies = unflatten(fields, "gen_ai.completion")
+        step.output = [{**message, "role": "assistant"} for message in replies] or None
+    return step
+
+
+def _bare(output: Any) -> Any:
+    """Under LangChain the value comes beside the callback's own arguments."""
+    if type(output) is str and output.startswith('{"output') and "kwargs" in (fields := as_object(output)):
+        return first(fields, "output", "outputs")
+    return output
+
+
+CONVENTION = Convention(
+    "openllmetry",
+    frozenset({"traceloop.span.kind", "traceloop.workflow.name", *_PROMPT_MARKS}),
+    _read,
+    "Set TRACELOOP_TRACE_CONTENT=true",
+)

@@ -1,0 +1,27 @@
+"""What pydantic-ai records beside the GenAI conventions: a run's messages and result, and its older attributes."""
+
+from goldset.traces.conventions.genai import read_events
+from goldset.traces.pieces import Convention, Span, Step
+from goldset.traces.values import decode, first
+
+_MESSAGES = ("pydantic_ai.all_messages", "all_messages_events")
+
+
+def _read(span: Span) -> Step:
+    fields = span.attributes
+    if "tool_arguments" in fields:
+        return Step("tool", fields["tool_arguments"], fields.get("tool_response"))
+    if "gen_ai.operation.name" in fields and type(events := decode(fields.get("events"))) is list:
+        read_events(step := Step("model"), events)
+        return step
+    if (messages := first(fields, *_MESSAGES)) is None:
+        return Step()
+    return Step("other", messages, fields.get("final_result"))
+
+
+CONVENTION = Convention(
+    "pydantic-ai",
+    frozenset({*_MESSAGES, "tool_arguments", "events"}),
+    _read,
+    "Set include_content=True in pydantic-ai's InstrumentationSettings",
+)

@@ -1,0 +1,28 @@
+"""pydantic-ai's own messages, which its `all_messages_json()` and MLflow's autologging write."""
+
+from typing import Any
+
+from goldset.traces.speech import Dialect
+from goldset.traces.values import Json
+
+
+def _message(message: Json) -> Any:
+    parts = message["parts"]
+    if type(parts) is not list or not all(type(part) is dict and "part_kind" in part for part in parts):
+        return None
+    if message.get("kind") != "response":
+        return [_request_part(part) for part in parts]
+    return {
+        "role": "assistant",
+        "content": [part.get("content") for part in parts if part["part_kind"] == "text"],
+        "tool_calls": [part for part in parts if part["part_kind"] == "tool-call"],
+    }
+
+
+def _request_part(part: Json) -> Json:
+    kind = part["part_kind"]
+    role = "user" if kind == "user-prompt" else "tool" if part.get("tool_name") else "system"
+    return {**part, "role": role, "is_error": kind == "retry-prompt"}
+
+
+DIALECT = Dialect("pydantic-ai", envelopes={"parts": _message})

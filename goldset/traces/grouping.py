@@ -1,0 +1,107 @@
+"""From the records of one file to pieces of traces."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from goldset.model.problem import Problem
+from goldset.sources import Record, Source, read_records
+from goldset.traces.containers import CONTAINERS, LOGS
+from goldset.traces.dialects import read_messages
+from goldset.traces.joining import Group, misshapen
+from goldset.traces.pieces import Container, Log, Span
+from goldset.traces.protobuf import read_protobuf
+from goldset.traces.values import MISSHAPEN, Json, first
+
+_UNKNOWN = "is not a trace or a message log in a format that goldset knows. docs/traces.md lists the formats."
+_SESSIONS = ("conversation_id", "conversationId", "session_id", "sessionId", "thread_id")
+_PAGES = ("data", "spans", "traces", "trace", "runs", "post", "patch", "batch", "result", "results", "conversations")
+"""Keys under which an API's page or a batch holds its items, whatever their format."""
+
+_Found = tuple[Container, Span | Log | None]
+"""A piece, or None in the place of an item that is misshapen."""
+
+
+def read_groups(source: Source) -> Iterator[Group | Problem]:
+    """The pieces of traces in a file, not yet joined. Records of an unknown kind are reported once."""
+    loose: dict[str, tuple[str, list[Any]]] = {}
+    unknown: list[str] = []
+    known = False
+    for record in read_records(source, binary=read_protobuf):
+        if isinstance(record, Problem):
+            known = True
+            yield record
+        elif (groups := _groups(record)) is not None:
+            known = True
+            yield from groups
+        elif _is_message(record.value):
+            loose.setdefault(str(first(record.value, *_SESSIONS) or ""), (record.where, []))[1].append(record.value)
+        elif len(unknown) < 2:
+            unknown.append(record.where)
+    for session, (where, messages) in loose.items():
+        if groups := _groups(Record({"messages": messages, "conversation_id": session or None}, where)):
+            known = True
+            yield from groups
+    if not known:
+        yield Problem(source.name, _UNKNOWN)
+    elif unknown and not loose:
+        yield Problem(unknown[0], _UNKNOWN + " Nor are some records after it." * (len(unknown) > 1))
+
+
+def _is_message(value: Any) -> bool:
+    """Whether the record is one message of a conversation that fills the file."""
+    try:
+        return isinstance(value, dict) and bool(read_messages(value))
+    except MISSHAPEN:
+        return False
+
+
+def _groups(record: Record) -> list[Group | Problem] | None:
+    """None if no container knows the record."""
+    found: list[_Found] = []
+    if not _search(record.value, found):
+        return None
+    groups: dict[object, Group] = {}
+    problems: dict[str, Problem] = {}
+    for container, piece in found:
+        if piece is None:
+            problems[container.name] = misshapen(record.where, container.name)
+        elif isinstance(piece, Log):
+            groups[len(groups)] = Group(container.name, record.where, 0, log=piece)
+        elif piece.trace in groups:
+            groups[piece.trace].spans.append(piece)
+        else:
+            groups[piece.trace] = Group(container.name, record.where, 0, [piece])
+    for group in groups.values():
+        group.size = record.size // len(groups)
+    return [*groups.values(), *problems.values()]
+
+
+def _search(value: Any, found: list[_Found]) -> bool:
+    if type(value) is list:
+        if any(type(item) is dict and "role" in item for item in value):
+            return _read(LOGS, {"messages": value}, found)
+        return bool(sum(_search(item, found) for item in value)) or _read(LOGS, {"messages": value}, found)
+    if type(value) is not dict or "role" in value:
+        return False
+    for container in CONTAINERS:
+        if container.recognises(value):
+            _read(container, value, found)
+            return True
+    if "messages" not in value and sum(_search(value[key], found) for key in _PAGES if _is_page(value, key)):
+        return True
+    return _read(LOGS, value, found)
+
+
+def _is_page(value: Json, key: str) -> bool:
+    items = value.get(key)
+    return type(items) in (list, dict) and (key != "result" or len(value) == 1)
+
+
+def _read(container: Container, value: Json, found: list[_Found]) -> bool:
+    before = len(found)
+    try:
+        for piece in container.read(value):
+            found.append((container, piece))
+    except MISSHAPEN:
+        found.append((container, None))
+    return len(found) > before
