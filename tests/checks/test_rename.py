@@ -1,0 +1,104 @@
+import json
+import shutil
+
+import pytest
+
+from goldset.model.draft import Draft
+from goldset.model.entry import Entry
+from goldset.model.hashes import is_scanned
+from goldset.model.renaming import Renaming
+from goldset.store.tool_lists import with_tools_renamed
+
+EVERYWHERE = {
+    "history": [
+        {"role": "assistant", "tool_calls": [{"tool": "get_order"}]},
+        {"role": "tool", "tool": "get_order", "content": "ok"},
+    ],
+    "params": {"verbose": True},
+    "alternative_tool_calls": [[{"tool": "search"}, {"tool": "get_order"}]],
+    "agent_behavior": {"required_tools": ["get_order"]},
+    "tool_fixtures": [{"tool": "get_order", "result": None}],
+    "metadata": {"tier": "happy", "category": "orders", "requires_tools": ["get_order"]},
+}
+
+
+def rename_in_agent(shop):
+    shop.tools["fetch_order"] = shop.tools.pop("get_order")
+    shop.save_agent()
+
+
+def test_a_tool_is_renamed_wherever_it_stands(shop):
+    shop.add("all", **EVERYWHERE)
+    shop.add("forbids", tool="search", agent_behavior={"forbidden_tools": ["get_order"]})
+    shop.add("other", tool="search")
+    shop.add("sealed", split="holdout", **EVERYWHERE)
+    shop.draft("draft", observed={"tool_calls": [{"tool": "get_order"}]})
+    untouched = shop.file("other").stat().st_mtime_ns
+    rename_in_agent(shop)
+
+    result = shop.cli("check", "--rename-tool", "get_order=fetch_order")
+    assert "Renamed in 2 open entries, 1 sealed entry, 1 draft, dataset.yaml." in result.stderr
+    shutil.rmtree(shop.root / ".goldset/cache")
+    assert b"get_order" not in shop.readable()
+    assert shop.ledger() == ["rename", "check"]
+    assert shop.file("other").stat().st_mtime_ns == untouched
+    (sealed,) = json.loads(shop.cli("holdout", "open", "--reason", "test", "--json").stdout)
+    assert "get_order" not in json.dumps(sealed)
+    assert all(is_scanned(Entry.parse(data, "")) for data in (sealed, shop.entry("all")))
+
+
+def test_without_the_key_it_names_what_is_left_and_can_be_repeated(shop, lose_key, monkeypatch, isolated_user):
+    shop.add("open"), shop.add("s1", split="holdout"), shop.add("s2", tool="search", split="holdout")
+    rename_in_agent(shop)
+    lose_key()
+    result = shop.cli("check", "--rename-tool", "get_order=fetch_order", exit=1)
+    assert "Renamed in 1 open entry" in result.stderr and "These expect an old tool: s1." in result.stderr
+    assert shop.ledger() == []
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(isolated_user / "config"))
+    assert "Renamed in 1 sealed entry." in shop.cli("check", "--rename-tool", "get_order=fetch_order").stderr
+
+
+def test_a_chunk_is_renamed_in_results_too_and_its_approved_text_still_counts(shop):
+    results = [{"tool": "search", "result": [{"id": "kb#1"}, "[kb#1] and [kb#10], see kb#1."]}]
+    shop.add("moved", tool=None, expected_chunk_ids=["kb#1"], tool_fixtures=results)
+    shop.add("rewritten", tool=None, expected_chunk_ids=["kb#2"])
+    shop.chunks |= {"faq?n=1": shop.chunks.pop("kb#1"), "faq#2": shop.chunks.pop("kb#2") + " Except on Sundays."}
+    shop.chunks["faq#1"] = shop.chunks["faq?n=1"]
+    shop.save_agent()
+    renames = ("--rename-chunk", "kb#1=faq#1", "--rename-chunk", "kb#2=faq#2")
+    assert shop.flagged("stale", "warning", *renames) == {"rewritten"}
+    assert shop.entry("moved")["tool_fixtures"][0]["result"] == [{"id": "faq#1"}, "[faq#1] and [kb#10], see faq#1."]
+
+
+def test_a_numeric_chunk_id_leaves_other_numbers_alone():
+    result = {"id": 7, "chunk_ids": ["7"], "order_id": "7", "text": "7 days"}
+    case = Draft.parse({"id": "d", "query": "7?", "tool_fixtures": [{"tool": "t", "result": result}]}, "")
+    assert Renaming({}, {"7": "8"}).apply(case).tool_fixtures[0].result == result | {"id": 8, "chunk_ids": ["8"]}
+
+
+def test_text_that_was_never_scanned_does_not_become_scanned(shop):
+    edited = shop.draft("d").replace(query="Edited by hand")
+    assert not is_scanned(Renaming({"get_order": "x"}, {}).apply(edited))
+
+
+def test_two_names_can_be_swapped(shop):
+    shop.add("a"), shop.add("b", tool="search")
+    shop.check("--rename-tool", "get_order=search", "--rename-tool", "search=get_order")
+    assert [shop.entry(id)["expected_tool_calls"][0]["tool"] for id in "ab"] == ["search", "get_order"]
+
+
+@pytest.mark.parametrize(("pair", "exit"), [("get_order=serch", 1), ("get_order", 2), ("=search", 2), ("a=b=c", 2)])
+def test_a_bad_rename_changes_nothing(shop, pair, exit):
+    shop.add("a")
+    before = shop.readable()
+    shop.cli("check", "--rename-tool", pair, exit=exit)
+    assert shop.readable() == before
+
+
+def test_dataset_yaml_keeps_every_other_byte():
+    text = (
+        "\ufeff# @ is old\r\ndescription: old   # é\r\nread_only_tools:\r\n  - @  # why\r\n  - older\r\n"
+        '# next\r\ncapabilities: {old: [x, "@", @]}\r\n'
+    ).replace("# @", "# old")
+    assert with_tools_renamed(text.replace("@", "old"), {"old": "new"}) == text.replace("@", "new")
+    assert with_tools_renamed("read_only_tools: [a]", {"a": "x, y"}) == 'read_only_tools: ["x, y"]'
