@@ -1,11 +1,53 @@
-"""Settings for grading an agent."""
+"""Settings for grading an agent, and the names of what can be measured."""
 
-from pydantic import Field
+import re
+from typing import Annotated, NamedTuple, Self
+
+from pydantic import AfterValidator, Field
 
 from goldset.model.base import Model
+from goldset.model.fields import Share, Text
+from goldset.model.text import did_you_mean
+
+RULE_CHECKS = tuple(
+    "tool_selection tool_arguments tool_sequence tool_validation required_tools forbidden_tools confirmation "
+    "retrieval contains must_not_contain matches word_count latency".split()
+)
+JUDGE_CHECKS = tuple("success_criteria reference tone refusal context_relevance groundedness answer_relevance".split())
+_PLAIN = ("pass", *RULE_CHECKS, *JUDGE_CHECKS)
+_WITH_K = re.compile(r"(pass\^|recall@|precision@)([1-9][0-9]{0,3})")
+
+
+class Metric(NamedTuple):
+    """`recall@5:edge` is the kind `recall@` with K = 5, over the entries of one tier or capability."""
+
+    kind: str
+    k: int = 0
+    scope: str = ""
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        name, _, scope = (part.strip() for part in text.partition(":"))
+        if match := _WITH_K.fullmatch(name.lower()):
+            return cls(match[1], int(match[2]), scope)
+        if name.lower() not in _PLAIN:
+            near = did_you_mean(name, (*_PLAIN, "pass^3", "recall@5", "precision@5")) or "."
+            raise ValueError(f"is no metric{near} There are: pass^K, recall@K, precision@K, {', '.join(_PLAIN)}")
+        return cls(name.lower(), 0, scope)
+
+    def __str__(self) -> str:
+        return f"{self.kind}{self.k or ''}{':' * bool(self.scope)}{self.scope}"
+
+
+MetricName = Annotated[str, AfterValidator(lambda text: str(Metric.parse(text)))]
 
 
 class GradingSettings(Model):
     """The `grading` section of dataset.yaml."""
 
+    min: dict[MetricName, Share] = Field(
+        default_factory=dict, description="Gates: the least value of each metric, such as {pass: 0.9, recall@5: 0.8}."
+    )
+    trust_judge: bool = Field(False, description="Let the judge gate although it is not calibrated.")
+    agent_model: Text | None = Field(None, description="The agent's model, to warn if the judge is of its family.")
     holdout_before_major: bool = Field(False, description="A major release needs a holdout run of the same agent.")

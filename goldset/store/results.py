@@ -1,0 +1,64 @@
+"""Saved runs and the judge's verdicts, which stay out of git; labels and the calibration, which go in."""
+
+import codecs
+from contextlib import suppress
+from pathlib import Path
+
+from goldset.errors import InvalidError, NotFoundError
+from goldset.model.labels import Calibration, Label
+from goldset.model.results import Results
+from goldset.store.folder import Folder
+from goldset.store.layout import SCRATCH, Layout
+from goldset.store.transaction import Transaction, scratch, write_atomically
+
+
+def saved_results(layout: Layout) -> Folder[Results]:
+    """Ids begin with the time, so `.ids()` lists the oldest first."""
+    path = layout.root / SCRATCH / "results" / layout.name
+    return Folder(Results, path, layout.show(path), lambda results: results.id)
+
+
+def save_results(layout: Layout, results: Results) -> None:
+    scratch(layout.root)
+    write_atomically(saved_results(layout).file(results.id), results.model_dump_json(exclude_unset=True).encode())
+
+
+def read_results(path: Path) -> Results:
+    if not path.is_file():
+        raise NotFoundError(f"{path}: no such file or saved run. Make one: goldset run -o FILE.json")
+    try:
+        return Results.parse(path.read_bytes().removeprefix(codecs.BOM_UTF8), str(path))
+    except InvalidError as error:
+        cause = str(error).splitlines()[1].strip()
+        raise InvalidError(f"{path} is not the JSON that goldset run or score writes: {cause}.") from None
+
+
+def labels(layout: Layout) -> Folder[Label]:
+    path = layout.folder / "labels"
+    return Folder(Label, path, layout.show(path), lambda label: label.question.id)
+
+
+def read_calibration(layout: Layout) -> Calibration | None:
+    path = layout.folder / "calibration.json"
+    return Calibration.parse(path.read_bytes(), layout.show(path)) if path.exists() else None
+
+
+def write_calibration(layout: Layout, change: Transaction, calibration: Calibration) -> None:
+    change.write(layout.folder / "calibration.json", calibration.to_json())
+
+
+class VerdictCache:
+    """One file for each request, named by its hash, so threads and runs don't get in each other's way."""
+
+    def __init__(self, layout: Layout) -> None:
+        self._root, self._folder = layout.root, layout.cache / "verdicts"
+
+    def get(self, key: str) -> bytes | None:
+        with suppress(OSError):
+            return (self._folder / key).read_bytes()
+        return None
+
+    def put(self, key: str, verdict: bytes) -> None:
+        with suppress(OSError):  # A read-only checkout works without a cache.
+            scratch(self._root)
+            write_atomically(self._folder / key, verdict)
