@@ -1,5 +1,6 @@
 """What `check` costs, against reading and validating the same files. Run: python -m benchmarks.checks"""
 
+import gc
 import json
 import os
 import random
@@ -26,8 +27,8 @@ _WORDS = (
 ).split()
 
 
-def build(root: Path, size: int, sealed: int = 0) -> None:
-    """A workspace with `size` open entries that use 20 tools and 500 chunks."""
+def build(root: Path, size: int) -> None:
+    """`size` open entries and a quarter as many sealed ones, which use 20 tools and 500 chunks."""
     schema = {"properties": {"order_id": {"type": "string"}, "count": {"type": "integer"}}, "required": ["order_id"]}
     root.mkdir()
     (root / "tools.json").write_text(json.dumps([{"name": f"tool_{n}", "parameters": schema} for n in range(20)]))
@@ -35,7 +36,7 @@ def build(root: Path, size: int, sealed: int = 0) -> None:
     (root / "chunks.jsonl").write_text("\n".join(chunks))
     init(root, "shop", None, root / "tools.json", root / "chunks.jsonl", [])
     words = random.Random(0)
-    drafts = [_draft(number, " ".join(words.sample(_WORDS, 7))) for number in range(size + sealed)]
+    drafts = [_draft(number, " ".join(words.sample(_WORDS, 7))) for number in range(size + size // 4)]
     approve_drafts(Context(root), drafts[:size], reviewed=True, split="open")
     approve_drafts(Context(root), drafts[size:], reviewed=True, split="holdout")
 
@@ -54,7 +55,12 @@ def _draft(number: int, about: str) -> Draft:
 
 
 def read(root: Path) -> list[Entry]:
-    return [Entry.model_validate_json(path.read_bytes()) for path in (root / "datasets/shop/entries").iterdir()]
+    """The floor, at its fastest: without the collector, which would double it."""
+    gc.disable()
+    try:
+        return [Entry.model_validate_json(path.read_bytes()) for path in (root / "datasets/shop/entries").iterdir()]
+    finally:
+        gc.enable()
 
 
 def seconds(work: Callable[[], object], runs: int = 3, before: Callable[[], object] = lambda: None) -> float:
@@ -111,9 +117,9 @@ def main(folder: Path) -> bool:
         "repeated check, as a command": seconds(
             lambda: subprocess.run(command, cwd=large, capture_output=True, check=True)
         ),
-        "check after one edit": seconds(lambda: check(Context(large)), before=lambda: edit_one(large)),
+        "check after one edit": seconds(lambda: check(Context(large)), runs=1, before=lambda: edit_one(large)),
     }
-    print(f"{'10,000 entries':32}{'CPU s':>8}{'ratio':>8}  (target for a repeated check: 5)")
+    print(f"{'10,000 open, 2,500 sealed':32}{'CPU s':>8}{'ratio':>8}  (target for a repeated check: 5)")
     for name, cost in costs.items():
         print(f"{name:32}{cost:8.2f}{cost / floor:8.1f}")
     few, many = growth(small), growth(large)

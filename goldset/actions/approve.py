@@ -3,22 +3,21 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from goldset.actions.context import Context
 from goldset.actions.lookup import find_editable
 from goldset.actions.scrub import scrub_drafts
-from goldset.checks import expectations, personal_data, stale_chunks, stale_tools
+from goldset.actions.vetting import vet
 from goldset.checks.sealed_drafts import exposing
 from goldset.errors import InvalidError
 from goldset.model.admission import Admission
-from goldset.model.chunks import ChunkIndex
 from goldset.model.draft import Draft
 from goldset.model.entry import Entry
 from goldset.model.facts import Facts
 from goldset.model.fields import Split, Tier
 from goldset.model.finding import Finding
-from goldset.model.hashes import expectation_hash, is_scanned, new_scan
+from goldset.model.hashes import expectation_hash
+from goldset.model.phrases import echoed_families
 from goldset.store.dataset import DatasetStore
 
 
@@ -73,11 +72,15 @@ def approve_drafts(
     if scrub:
         ready, replaced = scrub_drafts(context, ready)
     with store.locked():
-        entries = list(_checked(context, ready, held, reviewed=reviewed, accept_pii=accept_pii))
+        entries, errors = vet(context, ready, reviewed=reviewed, accept_pii=accept_pii)
+        held += errors
         facts = [Facts.of(entry, context.salt) for entry in entries]
         admission = Admission(store.open_facts(), store.sealed_facts(), store.settings.holdout)
         unfinished = {finding.entries[0] for finding in held}
-        splits, refusals = admission.decide(facts, split, {d.family for d in drafts if d.id in unfinished})
+        stay_open = {draft.family for draft in drafts if draft.id in unfinished}
+        if split is None and store.settings.holdout.share:
+            stay_open |= echoed_families(drafts)
+        splits, refusals = admission.decide(facts, split, stay_open)
         placed = defaultdict[Split | None, list[Entry]](list)
         for entry in entries:
             placed[splits.get(entry.id)].append(entry)
@@ -116,41 +119,3 @@ def _with_conflicts(store: DatasetStore, refusals: list[Finding], entries: list[
                 fix = f"If this one is wrong: goldset reject {id}. If that one is: goldset remove {twin}"
                 refusal = Finding.error("conflict", f"{conflict} {fix}", id, twin)
         yield refusal
-
-
-def _checked(
-    context: Context, drafts: list[Draft], held: list[Finding], *, reviewed: bool, accept_pii: bool
-) -> Iterator[Entry]:
-    """The entries that pass the checks of a single entry. Findings against the others go to `held`."""
-    store = context.store
-    due = {draft.id: draft for draft in drafts if _needs_scan(context, draft)}
-    personal = {f.entries[0]: f for f in personal_data.scan(list(due.values()), context.scrubber)} if due else {}
-    index = ChunkIndex(store.chunks) if any(draft.chunk_ids() for draft in drafts) else ChunkIndex()
-    who = store.git.user()
-    for draft in drafts:
-        findings = [
-            *stale_tools.check_case(draft.with_provenance(free_params=None), store.toolbox),
-            *stale_chunks.check_case(draft, index),
-            *expectations.check_case(draft, store.toolbox),
-        ]
-        errors = [finding for finding in findings if finding.severity == "error"]
-        if draft.id in personal and not accept_pii:
-            errors.append(personal[draft.id])
-        held += errors
-        if errors:
-            continue
-        record: dict[str, Any] = {"reviewed": reviewed, "approved_by": who}
-        if draft.id in due:
-            record["scan"] = new_scan(draft, patterns_only=context.patterns_only, accepted=draft.id in personal)
-        if store.toolbox.tools:
-            record["free_params"] = stale_tools.free_params(draft, store.toolbox)
-        if (hashes := stale_chunks.chunk_hashes(draft, index)) or draft.provenance.chunk_hashes:
-            record["chunk_hashes"] = hashes
-        yield draft.with_provenance(**record).to_entry()
-
-
-def _needs_scan(context: Context, draft: Draft) -> bool:
-    """Approving an entry again is also the way to replace a scan that used patterns only."""
-    scan = draft.provenance.scan
-    is_light = scan is not None and scan.patterns_only and not context.patterns_only
-    return not is_scanned(draft) or (is_light and draft.id in context.store.entries)

@@ -1,7 +1,8 @@
 """Run the checks on the work tree: `check` for a person or a hook, and `inspect` for a release."""
 
-from collections.abc import Mapping
-from contextlib import ExitStack
+import gc
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -25,6 +26,18 @@ if TYPE_CHECKING:
 __all__ = ["Inspection", "check", "inspect"]
 
 
+@contextmanager
+def _seldom_collecting() -> Iterator[None]:
+    """Entries hold no cycles, and looking for some would double the time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(1_000_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
+@_seldom_collecting()
 def inspect(context: Context, *, rescan: bool = False) -> Inspection:
     """It trusts no cache, since a release must hold what was checked. It writes nothing, and needs no key."""
     inspection = read(context, rescan=rescan)
@@ -32,6 +45,7 @@ def inspect(context: Context, *, rescan: bool = False) -> Inspection:
     return inspection
 
 
+@_seldom_collecting()
 def check(context: Context, *, rescan: bool = False, holdout: bool = True, similarity: bool = True) -> Inspection:
     """Everything, at the cost of what changed since the last time.
 

@@ -9,6 +9,7 @@ from goldset.model.finding import Finding
 from goldset.model.text import count, some
 
 _MOST_NAMES = 25
+_WAYS_TO_ADD = "goldset add-from-trace FILE, or goldset add"
 _BUNCHED = 3
 """How many times the others' mean a tool or a document must have, besides most of the entries."""
 
@@ -20,11 +21,16 @@ def check(subject: Subject) -> Iterator[Finding]:
         yield from _mostly_synthetic(subject)
 
 
+def _worth_testing(subject: Subject) -> list[str]:
+    toolbox = subject.toolbox
+    return [name for name, tool in toolbox.tools.items() if not (tool.is_scratch and toolbox.is_read_only(name))]
+
+
 def _uncovered(subject: Subject) -> Iterator[str]:
     expected = {name for facts in (*subject.open, *subject.sealed) for name in facts.tools}
-    if names := [name for name in subject.toolbox.tools if name not in expected]:
+    if names := [name for name in _worth_testing(subject) if name not in expected]:
         listed = f"{count(len(names), 'tool')}: {some(names, _MOST_NAMES)}"
-        yield f"No entry expects {listed}. Add at least one for each: goldset synth --fill"
+        yield f"No entry expects {listed}. Add at least one for each: {_WAYS_TO_ADD}"
 
 
 def _thin(subject: Subject) -> Iterator[str]:
@@ -34,12 +40,12 @@ def _thin(subject: Subject) -> Iterator[str]:
     if lacking := {name: least - size for name, size in sizes.items() if size < least}:
         yield (
             f"Fewer than {least} open entries, too few to tell a change from noise, in "
-            f"{count(len(lacking), 'capability')}. Add {_amounts(lacking)}: goldset synth --fill"
+            f"{count(len(lacking), 'capability')}. Add {_amounts(lacking)}: {_WAYS_TO_ADD}"
         )
 
 
 def _bunched(subject: Subject) -> Iterator[str]:
-    tools = Counter(dict.fromkeys(subject.toolbox.tools, 0))
+    tools = Counter(dict.fromkeys(_worth_testing(subject), 0))
     tools.update(name for facts in subject.open for name in facts.tools if name in tools or not subject.toolbox.tools)
     yield from _bunch("tool", tools, subject.settings.balance.min_entries)
     index = subject.chunks

@@ -16,11 +16,13 @@ class ChunkIndex:
     """Each chunk by its id, with its text where the index has it."""
     documents: dict[str, str] = field(default_factory=dict)
     """The document of each chunk that names one."""
+    _hashes: dict[str, str] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def text_hash(self, id: str) -> str | None:
         """It is stored with an entry, so this definition is part of the format. Spacing doesn't count."""
-        text = self.texts.get(id)
-        return None if text is None else digest(text.split())[:16]
+        if id not in self._hashes and (text := self.texts.get(id)) is not None:
+            self._hashes[id] = digest(text.split())[:16]
+        return self._hashes.get(id)
 
     def document(self, id: str) -> str:
         """Where the index doesn't say, the id without its position: "kb#4" and "kb_004" are of "kb"."""

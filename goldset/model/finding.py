@@ -64,6 +64,6 @@ def _heading(group: list[Finding]) -> str:
     """The ids. Those that belong together, as duplicates do, have a line of their own."""
     if all(len(finding.entries) <= 1 for finding in group):
         return some(dict.fromkeys(id for finding in group for id in finding.entries), _MOST_IDS)
-    lines = [some(finding.entries, _MOST_IDS // 2) for finding in group[:_MOST_GROUPS]]
+    lines = [some(finding.entries, _MOST_IDS // min(len(group), 2)) for finding in group[:_MOST_GROUPS]]
     rest = len(group) - _MOST_GROUPS
     return "\n".join([*lines, f"and {count(rest, 'more group')}"] if rest > 0 else lines)

@@ -53,6 +53,11 @@ class Tool:
         return "properties" in self.schema and all(self.schema.get(key, False) is False for key in others)
 
     @property
+    def is_scratch(self) -> bool:
+        """A notepad or a calculator, which a good run may do without."""
+        return self.parameters.keys() in ({"thought"}, {"expression"})
+
+    @property
     def seems_read_only(self) -> bool:
         return sounds_read_only(self.name) if self.read_only_hint is None else self.read_only_hint
 

@@ -15,6 +15,9 @@ def test_a_renamed_tool_a_new_argument_and_a_new_tool(shop):
     shop.add("cancel", tool="cancel_order", params={"order_id": "2"})
     shop.add("any_arguments", tool="cancel_order")
     shop.add("find", tool="search", params={"query": "returns"})
+    shop.tools["think"] = {"properties": {"thought": {"type": "string"}}}
+    shop.save_agent()
+    shop.set(read_only_tools=None)
     assert "No entry expects" not in shop.messages("coverage")
 
     shop.tools["fetch_order"] = shop.tools.pop("get_order")

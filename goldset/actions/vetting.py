@@ -1,0 +1,52 @@
+"""The checks that a single case must pass to be an entry, and the record that it did."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from goldset.actions.context import Context
+from goldset.checks import expectations, personal_data, stale_chunks, stale_tools
+from goldset.model.chunks import ChunkIndex
+from goldset.model.draft import Draft
+from goldset.model.entry import Entry
+from goldset.model.finding import Finding
+from goldset.model.hashes import is_scanned, new_scan
+
+
+def vet(
+    context: Context, drafts: Sequence[Draft], *, reviewed: bool, accept_pii: bool = False
+) -> tuple[list[Entry], list[Finding]]:
+    """The complete drafts that pass, as entries, and the errors in the others. It writes nothing."""
+    store, entries, held = context.store, list[Entry](), list[Finding]()
+    due = {draft.id: draft for draft in drafts if _needs_scan(context, draft)}
+    personal = {f.entries[0]: f for f in personal_data.scan(list(due.values()), context.scrubber)} if due else {}
+    index = ChunkIndex(store.chunks) if any(draft.chunk_ids() for draft in drafts) else ChunkIndex()
+    who = store.git.user()
+    for draft in drafts:
+        findings = [
+            *stale_tools.check_case(draft.with_provenance(free_params=None), store.toolbox),
+            *stale_chunks.check_case(draft, index),
+            *expectations.check_case(draft, store.toolbox),
+        ]
+        errors = [finding for finding in findings if finding.severity == "error"]
+        if draft.id in personal and not accept_pii:
+            errors.append(personal[draft.id])
+        held += errors
+        if errors:
+            continue
+        record: dict[str, Any] = {"reviewed": reviewed, "approved_by": who}
+        if draft.id in due:
+            record["scan"] = new_scan(draft, patterns_only=context.patterns_only, accepted=draft.id in personal)
+        if store.toolbox.tools:
+            record["free_params"] = stale_tools.free_params(draft, store.toolbox)
+        if (hashes := stale_chunks.chunk_hashes(draft, index)) or draft.provenance.chunk_hashes:
+            record["chunk_hashes"] = hashes
+        entries.append(draft.with_provenance(**record).to_entry())
+    return entries, held
+
+
+def _needs_scan(context: Context, draft: Draft) -> bool:
+    """Approving an entry again is also the way to replace a scan that used patterns only."""
+    scan = draft.provenance.scan
+    is_light = scan is not None and scan.patterns_only and not context.patterns_only
+    is_again = is_light and (draft.id in context.store.entries or draft.id in context.store.holdout.seals)
+    return not is_scanned(draft) or is_again
