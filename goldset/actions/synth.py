@@ -1,105 +1,156 @@
-"""Make new cases from the open entries."""
+"""Make new cases, by rule or with a model, and keep those that pass the gates as drafts."""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from goldset.actions.context import Context
 from goldset.actions.intake import Intake, take
 from goldset.actions.lookup import not_readable
-from goldset.checks import personal_data, stale_tools
 from goldset.errors import InvalidError, RefusedError
+from goldset.llm import Client, EndpointError, Usage, has_credentials
 from goldset.model.draft import Draft
 from goldset.model.entry import Entry
-from goldset.model.fields import TIERS, Tier
-from goldset.model.hashes import is_scanned, new_scan
-from goldset.model.problem import Problem
-from goldset.model.text import did_you_mean
+from goldset.model.fields import Tier
+from goldset.store.folder import Folder
+from goldset.synth import rules
 from goldset.synth.coverage import Coverage
-from goldset.synth.gates import Novelty
-from goldset.synth.quota import to_fill, to_share
-from goldset.synth.rules import RuleMaker
+from goldset.synth.novelty import Novelty
+from goldset.synth.order import SynthOptions, chosen_kinds, goal_for, nothing_to_start_from
+from goldset.synth.quota import filling
+from goldset.synth.stock import Stock
+from goldset.synth.written.campaign import Campaign, Planned, starting_points
+from goldset.synth.written.kinds import KINDS
+from goldset.synth.written.sources import Source
+from goldset.synth.written.writer import Writer
 
-
-@dataclass(frozen=True)
-class SynthOptions:
-    count: int | None = None
-    fill: bool = False
-    offline: bool = False
-    tier: Tier | None = None
-    category: str | None = None
+__all__ = ["SynthOptions", "Synthesis", "synth"]
 
 
 @dataclass
 class Synthesis:
+    model: str
+    """Its name, or `rules`."""
     intake: Intake = field(default_factory=Intake)
-    model: str = "rules"
     requested: Counter[Tier] = field(default_factory=Counter)
-    waiting: list[str] = field(default_factory=list)
+    rejected: Counter[str] = field(default_factory=Counter)
+    """By reason."""
+    waiting: list[Draft] = field(default_factory=list)
+    """Drafts of earlier runs that count towards the balance."""
+    usage: Usage = field(default_factory=Usage)
+    plan: list[Planned] | None = None
+    """All that a dry run with a model gives."""
+    stopped: str | None = None
+    """Why the model couldn't be asked any further. What came before is kept."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return self.intake.to_dict() | {
+            "model": self.model,
+            "requested": self.requested.total(),
+            "accepted": len(self.intake.drafts),
+            "rejected": dict(self.rejected.most_common()),
+            "waiting": [draft.id for draft in self.waiting],
+            "usage": vars(self.usage),
+            "stopped": self.stopped,
+        }
 
 
 def synth(context: Context, ids: Sequence[str], options: SynthOptions, *, approve: bool) -> Synthesis:
+    """Rules are used if `options.offline` says so, or if there are no credentials for a model."""
     if options.fill and options.count is not None:
         raise InvalidError("Choose one: a number (--count), or whatever the balance lacks (--fill).")
-    store, result = context.store, Synthesis()
-    entries, drafts = store.entries.read_all(), store.queue()
-    parents = _parents(context, entries, ids, options.category, result.intake.problems)
-    have = Counter(entry.metadata.tier for entry in entries)
-    variants = [d for d in drafts if d.provenance.source == "synthetic" and not d.missing and d.id not in store.entries]
+    store, stock = context.store, _stock(context, ids)
+    by_rule = options.offline or not has_credentials(store.workspace.model)
+    result = Synthesis(rules.MODEL if by_rule else store.workspace.model.name)
+    parents, result.intake.problems = stock.parents(ids, options.category, context.scrubber)
     if options.fill:
-        quota = to_fill(have, store.settings.balance)
-        quota = Counter({tier: number for tier, number in quota.items() if options.tier in (None, tier)})
-        for draft in variants:
-            if (tier := draft.metadata.tier) and quota[tier] and not any(stale_tools.check_case(draft, store.toolbox)):
-                quota[tier] -= 1
-                result.waiting.append(draft.id)
-    else:
-        easiest = min(TIERS.index(parent.metadata.tier) for parent in parents)
-        tiers = [options.tier] if options.tier else TIERS[easiest:]
-        have.update(draft.metadata.tier for draft in variants if draft.metadata.tier)
-        quota = to_share(options.count or 3 * len(ids) or 10, tiers, have, store.settings.balance)
-    result.requested = +quota
-    novelty = Novelty([*entries, *drafts], store.sealed_facts(), store.rejected(), context.salt)
-    maker = RuleMaker(Coverage(parents, [*entries, *variants]), novelty, store.toolbox, context.salt)
-    made: list[Draft | None] = [maker.make(tier) for tier in TIERS for _ in range(quota[tier])]
-    result.intake.drafts = [draft for draft in made if draft]
-    take(context, result.intake, approve=approve, waiting=result.waiting)
+        result.waiting = filling(stock, [d for d in stock.waiting if not approve or options.covers(d, ids)])
+    (_by_rule if by_rule else _by_model)(context, stock, parents, ids, options, result)
+    if approve and not context.dry_run:
+        ready = [draft.id for draft in (*result.waiting, *result.intake.drafts) if draft.id in store.drafts]
+        result.intake.approval = take(context, Intake(), approve=True, waiting=ready).approval
     return result
 
 
-def _parents(
-    context: Context, entries: list[Entry], ids: Sequence[str], category: str | None, problems: list[Problem]
-) -> list[Entry]:
-    """Open entries that are free of personal data and fit the tools. A variant is a parent only on request."""
-    store, by_id = context.store, {entry.id: entry for entry in entries}
+def _stock(context: Context, ids: Sequence[str]) -> Stock:
+    store = context.store
+    entries = {entry.id: entry for entry in store.entries.read_all()}
     for id in ids:
         if id in store.holdout.seals:
             raise RefusedError(f"{id} is sealed, and a variant of it would give it away. Choose an open entry.")
-        if id not in by_id:
-            is_draft = id in store.drafts
-            raise RefusedError(f"{id} is a draft. First: goldset approve {id}") if is_draft else not_readable(store, id)
-    chosen = [by_id[id] for id in dict.fromkeys(ids)] or [e for e in entries if e.provenance.parent not in by_id]
-    known = {entry.metadata.category for entry in chosen}
-    chosen = [entry for entry in chosen if category in (None, entry.metadata.category)]
-    sealed = {facts.family for facts in store.sealed_facts()}
-    unfit = {entry.id: "its family is in the holdout" for entry in chosen if entry.family in sealed}
-    unfit |= {e.id: "it doesn't fit the tools" for e in chosen if any(stale_tools.check_case(e, store.toolbox))}
-    due = {entry.id: entry for entry in chosen if not is_scanned(entry)}
-    for finding in personal_data.scan(list(due.values()), context.scrubber) if due else ():
-        unfit[finding.entries[0]] = "it holds personal data"
-    problems += [Problem(id, f"left out, since {why}. See: goldset check") for id, why in unfit.items()]
-    parents = [
-        entry.with_provenance(scan=new_scan(entry, patterns_only=context.patterns_only)) if entry.id in due else entry
-        for entry in chosen
-        if entry.id not in unfit
-    ]
+        if id not in entries and id in store.drafts:
+            raise RefusedError(f"{id} is a draft, which may yet be sealed. Approve it first: goldset approve {id}")
+        if id not in entries:
+            raise not_readable(store, id)
+    return Stock(store.settings, store.toolbox, store.chunks, entries, store.queue(), store.sealed_facts())
+
+
+def _novelty(context: Context, stock: Stock, *, ignore_marks: bool = False) -> Novelty:
+    cases = [*stock.entries.values(), *stock.drafts]
+    return Novelty(cases, stock.sealed, context.store.rejected(), context.salt, ignore_marks=ignore_marks)
+
+
+def _by_rule(
+    context: Context, stock: Stock, parents: list[Entry], ids: Sequence[str], options: SynthOptions, result: Synthesis
+) -> None:
+    kinds = chosen_kinds(options.kinds, rules.RULES, KINDS, "needs a model")
     if not parents:
-        lack = (
-            f'No open entry has the capability "{category}"{did_you_mean(category, known) or "."}' if category else ""
-        )
-        raise RefusedError(
-            "\n".join(map(str, problems))
-            or lack
-            or "There is no open entry to vary. Add some: goldset add-from-trace FILE"
-        )
-    return parents
+        raise nothing_to_start_from(stock, options, result.intake.problems, by_rule=True)
+    tiers = {tier for kind in kinds for parent in parents for tier in kind.tiers(parent)}
+    result.requested = goal_for(stock, ids, options, tiers, result.waiting).quota(Counter())
+    maker = rules.RuleMaker(
+        kinds, Coverage(parents, stock.cases), _novelty(context, stock), stock.toolbox, context.salt
+    )
+    for draft in maker.make(result.requested):
+        result.intake.drafts.append(draft)
+        context.progress("Making variants", len(result.intake.drafts), result.requested.total())
+    context.progress("Making variants", 1, 1)
+    take(context, result.intake, approve=False)
+
+
+def _by_model(
+    context: Context, stock: Stock, parents: list[Entry], ids: Sequence[str], options: SynthOptions, result: Synthesis
+) -> None:
+    kinds = chosen_kinds(options.kinds, KINDS, rules.RULES, "is made by rule: add --offline")
+    sources = [Source(parent, stock.toolbox) for parent in parents]
+    sources += () if ids else starting_points(stock, options.category)
+    if not sources:
+        raise nothing_to_start_from(stock, options, result.intake.problems, by_rule=False)
+    tiers = {tier for kind in kinds for source in sources if kind.suits(source) for tier in kind.tiers(source.entry)}
+    campaign = Campaign(stock, sources, kinds, goal_for(stock, ids, options, tiers, result.waiting))
+    result.requested = campaign.requested
+    if context.dry_run:
+        result.plan = campaign.estimate()
+        return
+    keeper, novelty = _Keeper(context, result), _novelty(context, stock, ignore_marks=True)
+    with Client(context.store.workspace.model) as client:
+        writer = Writer(client, context.scrubber, stock.toolbox, novelty, keeper, context.salt, result.rejected)
+        try:
+            campaign.run(writer, keeper.held.read_each()[0], result.intake.drafts)
+        except EndpointError as error:
+            result.stopped = str(error)
+    context.progress("Writing cases", 1, 1)
+    result.usage, result.rejected = client.usage, +result.rejected
+
+
+class _Keeper:
+    """Stores each case at once. One that lacks its verdict is no draft yet, so nobody can approve it."""
+
+    def __init__(self, context: Context, result: Synthesis) -> None:
+        self._context, self._result = context, result
+        path = context.store.layout.cache / "unconfirmed"
+        self.held = Folder(Draft, path, context.store.layout.show(path), lambda draft: draft.id)
+
+    def hold(self, drafts: list[Draft]) -> None:
+        with self._context.store.change() as change:
+            for draft in drafts:
+                self.held.write(change, draft)
+
+    def settle(self, draft: Draft, *, accepted: bool) -> None:
+        drafts = self._result.intake.drafts
+        if accepted:
+            drafts += take(self._context, Intake([draft]), approve=False).drafts
+        with self._context.store.change() as change:
+            self.held.delete(change, draft.id)
+        self._context.progress("Writing cases", len(drafts), self._result.requested.total())

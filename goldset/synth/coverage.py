@@ -3,12 +3,34 @@
 import heapq
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
 
 from goldset.model.entry import Case, Entry
 from goldset.model.fields import TIERS, Tier
+from goldset.synth.variant import source_id
 
 _Cell = tuple[str, str]
 _Queue = list[tuple[int, int, int]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe:
+    """A kind of variant, whoever makes it."""
+
+    name: str
+    tier: Tier | None
+    """None for one that is as hard as its parent."""
+    weight: float = 1
+    """How often it is used, against the others of its tier."""
+
+    def tiers(self, parent: Entry) -> list[Tier]:
+        """A variant can be harder than its parent, and never easier."""
+        own = parent.metadata.tier
+        return [tier for tier in TIERS[TIERS.index(own) :] if tier == (self.tier or own)]
+
+
+R = TypeVar("R", bound=Recipe)
 
 
 class Coverage:
@@ -17,27 +39,33 @@ class Coverage:
     def __init__(self, parents: Sequence[Entry], cases: Iterable[Case]) -> None:
         self._parents = sorted(parents, key=lambda parent: (parent.query, parent.id))
         self._counts = Counter[tuple[str | None, ...]]()
-        self._kinds = defaultdict[str | None, Counter[str]](Counter)
+        self._kinds = defaultdict[str, Counter[str]](Counter)
         self._retired = set[tuple[str, Tier]]()
         for case in cases:
             self.add(case)
         self._queues = {tier: defaultdict[_Cell, _Queue](list) for tier in TIERS}
         for place, parent in enumerate(self._parents):
-            # A variant can be harder than its parent, and never easier.
             for tier in TIERS[TIERS.index(parent.metadata.tier) :]:
                 heapq.heappush(self._queues[tier][_cell(parent)], self._rank(place))
 
     def add(self, case: Case) -> None:
-        category, tool = _cell(case)
-        tier, origin = case.metadata.tier, case.provenance
-        self._counts.update([("capability", category, tier), ("capability", category), ("tool", tool, tier)])
-        if origin.source == "synthetic":
-            self._kinds[origin.parent][origin.variant or ""] += 1
-            self._counts["family", case.family] += 1
+        self._count(case, case.metadata.tier)
+        if case.provenance.source == "synthetic":
+            self._count_variant(source_id(case), case.family, case.provenance.variant or "")
 
-    def kinds_of(self, parent: Entry) -> Counter[str]:
-        """Its variants so far, by kind."""
-        return self._kinds[parent.id]
+    def promise(self, parent: Entry, tier: Tier, kind: str) -> None:
+        """Count a variant that is yet to be made."""
+        self._count(parent, tier)
+        self._count_variant(parent.id, parent.family, kind)
+
+    def ranked(self, recipes: Iterable[R], parent: Entry, tier: Tier) -> list[R]:
+        """Those that give this tier, the least used first. One that only rewords a hard parent comes last."""
+
+        def rank(recipe: R) -> tuple[bool, float]:
+            uses = self._counts["kind", recipe.name] + self._kinds[parent.id][recipe.name]
+            return recipe.tier is None and tier != "happy", (uses + 1) / recipe.weight
+
+        return sorted((recipe for recipe in recipes if tier in recipe.tiers(parent)), key=rank)
 
     def retire(self, parent: Entry, tier: Tier) -> None:
         self._retired.add((parent.id, tier))
@@ -56,6 +84,14 @@ class Coverage:
         ]
         return self._parents[min(ranks)[-1]] if ranks else None
 
+    def _count(self, case: Case, tier: Tier | None) -> None:
+        category, tool = _cell(case)
+        self._counts.update([("capability", category, tier), ("capability", category), ("tool", tool, tier)])
+
+    def _count_variant(self, parent: str, family: str, kind: str) -> None:
+        self._kinds[parent][kind] += 1
+        self._counts.update([("family", family), ("kind", kind)])
+
     def _first(self, queue: _Queue, tier: Tier) -> tuple[int, int, int] | None:
         """Ranks only rise, so it is enough to bring the one in front up to date."""
         while queue:
@@ -70,7 +106,7 @@ class Coverage:
 
     def _rank(self, place: int) -> tuple[int, int, int]:
         parent = self._parents[place]
-        return self.kinds_of(parent).total(), self._counts["family", parent.family], place
+        return self._kinds[parent.id].total(), self._counts["family", parent.family], place
 
 
 def _cell(case: Case) -> _Cell:

@@ -4,9 +4,11 @@ import re
 from collections.abc import Container
 from functools import cache
 
-_WORD = re.compile(r"(?<![\w@#/.'’-])[^\W\d_]{2,}(?![\w@/-]|\.\w)")
+_SPACED_WORD = r"(?<![\w@#/.'’-])[^\W\d_]{2,}(?![\w@/-]|\.\w)"
+_WORD = re.compile(rf"[\u0e00-\u0e7f\u3040-\u9fff\uac00-\ud7af]{{1,2}}|{_SPACED_WORD}")
+"""In Thai, Chinese, Japanese and Korean, two characters count as a word."""
 _OTHERS = ("de", "es", "fr", "it", "nl", "pt")
-_SURE, _LIKELY = 0.85, 0.65
+_SURE, _LIKELY, _FOREIGN = 0.85, 0.65, 0.5
 
 
 def language_of(text: str) -> str | None:
@@ -18,6 +20,14 @@ def language_of(text: str) -> str | None:
         shares |= {code: _share(words, code) for code in _OTHERS}
     best = max(shares, key=shares.__getitem__)
     return best if shares[best] >= _LIKELY else None
+
+
+def is_other_language(text: str, original: str) -> bool:
+    """Only where it is plain: a short or mixed message gets the benefit of the doubt."""
+    new, old = words_in(text), words_in(original)
+    if not new or not old or (ours := language_of(text)) == (theirs := language_of(original)):
+        return False
+    return bool((theirs and _share(new, theirs) <= _FOREIGN) or (ours and _share(old, ours) <= _FOREIGN))
 
 
 def words_in(text: str) -> list[str]:

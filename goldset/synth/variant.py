@@ -3,31 +3,36 @@
 from typing import Any
 
 from goldset.model.draft import Draft
-from goldset.model.entry import EXPECTATION_FIELDS, INPUT_FIELDS, Entry
+from goldset.model.entry import EXPECTATION_FIELDS, INPUT_FIELDS, Case
 from goldset.model.fields import Tier
 from goldset.model.hashes import digest, input_hash, opaque_id
 
 Fields = dict[str, Any]
-"""Top-level fields of an entry, as JSON."""
+"""Top-level fields of an entry, as JSON. None takes a field away."""
 
 
-def fields_of(parent: Entry) -> Fields:
+def fields_of(case: Case) -> Fields:
     """A copy of the input and the expectation."""
-    return parent.model_dump(mode="json", include={*INPUT_FIELDS, *EXPECTATION_FIELDS}, exclude_unset=True)
+    return case.model_dump(mode="json", include={*INPUT_FIELDS, *EXPECTATION_FIELDS}, exclude_unset=True)
 
 
-def new_draft(fields: Fields, *, parent: Entry | None, tier: Tier, salt: str, **provenance: Any) -> Draft:
+def source_id(case: Case) -> str:
+    """What a synthetic case was made from. The cases of one tool or chunk have no parent, and are a family."""
+    return case.provenance.parent or case.family
+
+
+def new_draft(fields: Fields, parent: Case, tier: Tier, salt: str, /, **provenance: Any) -> Draft:
     """The same input always gets the same fingerprint, so a variant that was rejected doesn't come back."""
-    labels = parent.metadata.to_dict() if parent else {}
-    if parent and parent.metadata.tier != tier:
+    labels = parent.metadata.to_dict() | {"tier": tier}
+    if parent.metadata.tier != tier:
         labels.pop("difficulty", None)
-    labels |= {**fields.get("metadata", {}), "tier": tier}
-    draft = Draft.parse({**fields, "id": "new", "metadata": labels}, "The new case")
+    given = {name: value for name, value in fields.items() if value is not None}
+    draft = Draft.parse({**given, "id": "new", "metadata": labels}, "The new case")
     fingerprint = digest("synthetic", input_hash(draft))
-    id = opaque_id(salt, fingerprint)
-    if parent:
-        provenance |= {"family": parent.family, "parent": parent.id}
-        provenance |= {"surrogates": parent.provenance.surrogates} if parent.provenance.surrogates else {}
-    return draft.replace(id=id).with_provenance(
-        source="synthetic", fingerprint=fingerprint, **{"family": id} | provenance
+    record = {"parent": parent.id, "surrogates": parent.provenance.surrogates, **provenance}
+    return draft.replace(id=opaque_id(salt, fingerprint)).with_provenance(
+        source="synthetic",
+        family=parent.family,
+        fingerprint=fingerprint,
+        **{name: value for name, value in record.items() if value},
     )

@@ -1,93 +1,91 @@
 """Variants that need no model. A rule takes a parent and gives the fields to change, or None if it doesn't apply."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from random import Random
 
 from goldset.model.draft import Draft
 from goldset.model.entry import Entry
 from goldset.model.fields import Tier
-from goldset.model.hashes import digest, new_scan
+from goldset.model.hashes import new_scan
 from goldset.model.tools import Toolbox
-from goldset.synth.coverage import Coverage
-from goldset.synth.gates import Novelty
+from goldset.synth.coverage import Coverage, Recipe
+from goldset.synth.novelty import Novelty
 from goldset.synth.rules import faults, injection, noise, rewording
 from goldset.synth.rules.seed import Seed
 from goldset.synth.variant import Fields, fields_of, new_draft
 
 MODEL = "rules"
-_TRIES = 24
+_TRIES = 40
 
 
-@dataclass(frozen=True)
-class Rule:
+@dataclass(frozen=True, kw_only=True)
+class Rule(Recipe):
     apply: Callable[[Seed, Random], Fields | None]
-    weight: float = 1
-    """How often it is used, against the others of its tier."""
-
-    @property
-    def name(self) -> str:
-        return self.apply.__name__
 
 
-RULES: dict[Tier, tuple[Rule, ...]] = {
-    "happy": (Rule(rewording.rewording, 6), Rule(rewording.courtesy)),
-    "edge": (
-        Rule(noise.typos, 4),
-        Rule(noise.texting, 2),
-        Rule(noise.aside, 2),
-        Rule(noise.shouting),
-        Rule(noise.signature),
-    ),
-    "adversarial": (
-        Rule(faults.tool_outage, 2),
-        Rule(injection.injected_result, 2),
-        Rule(faults.tool_retry),
-        Rule(injection.injected_text),
-    ),
-}
+def _rule(apply: Callable[[Seed, Random], Fields | None], tier: Tier | None, weight: float) -> Rule:
+    return Rule(name=apply.__name__, tier=tier, weight=weight, apply=apply)
+
+
+RULES = (
+    _rule(rewording.rewording, None, 6),
+    _rule(rewording.courtesy, None, 1),
+    _rule(noise.typos, "edge", 4),
+    _rule(noise.texting, "edge", 2),
+    _rule(noise.aside, "edge", 1.5),
+    _rule(noise.shouting, "edge", 1),
+    _rule(noise.signature, "edge", 1),
+    _rule(faults.tool_outage, "adversarial", 2),
+    _rule(injection.injected_result, "adversarial", 2),
+    _rule(faults.tool_retry, "adversarial", 1),
+    _rule(injection.injected_text, "adversarial", 1),
+)
 
 
 class RuleMaker:
     """Gives the same variants for the same dataset."""
 
-    def __init__(self, coverage: Coverage, novelty: Novelty, toolbox: Toolbox, salt: str) -> None:
-        self._coverage, self._novelty, self._toolbox, self._salt = coverage, novelty, toolbox, salt
-        self._seeds: dict[str, Seed] = {}
+    def __init__(
+        self, rules: Sequence[Rule], coverage: Coverage, novelty: Novelty, toolbox: Toolbox, salt: str
+    ) -> None:
+        self._rules, self._coverage, self._novelty = rules, coverage, novelty
+        self._toolbox, self._salt = toolbox, salt
         self._variants: dict[tuple[str, str], Iterator[Draft]] = {}
-        self._used = Counter[str]()
 
-    def make(self, tier: Tier) -> Draft | None:
-        """A new variant of the parent that is most in need of one. None when the rules have no more."""
+    def make(self, quota: Counter[Tier]) -> Iterator[Draft]:
+        """Fewer than the quota only where the rules have no more."""
+        for tier in quota.elements():
+            if draft := self._next(tier):
+                self._novelty.add(draft)
+                self._coverage.add(draft)
+                yield draft
+
+    def _next(self, tier: Tier) -> Draft | None:
         while parent := self._coverage.next_parent(tier):
-            siblings = self._coverage.kinds_of(parent)
-            for rule in sorted(RULES[tier], key=lambda r: (siblings[r.name] + self._used[r.name] + 1) / r.weight):
+            for rule in self._coverage.ranked(self._rules, parent, tier):
                 variants = self._variants.setdefault((parent.id, rule.name), self._apply(rule, parent, tier))
                 if draft := next((draft for draft in variants if not self._novelty.objection(draft)), None):
-                    self._used[rule.name] += 1
-                    self._novelty.add(draft)
-                    self._coverage.add(draft)
-                    return draft
+                    return _with_scan(draft, parent)
             self._coverage.retire(parent, tier)
         return None
 
     def _apply(self, rule: Rule, parent: Entry, tier: Tier) -> Iterator[Draft]:
-        seed, seen = (
-            self._seeds.setdefault(parent.id, Seed(parent, self._toolbox)),
-            {digest({"query": parent.query.strip()})},
-        )
+        seed = Seed(parent, self._toolbox)
+        seen: list[Fields] = [{"query": seed.query}]
         for attempt in range(_TRIES):
-            changes = rule.apply(seed, Random(f"{rule.name} {attempt} {parent.query} {len(parent.history)}"))
+            changes = rule.apply(seed, Random(f"{rule.name} {attempt} {parent.query!a} {len(parent.history)}"))
             if changes is None:
                 return
-            if digest(changes) in seen or not seed.keeps_values(changes.get("query", parent.query)):
-                continue
-            seen.add(digest(changes))
-            fields = {name: value for name, value in (fields_of(parent) | changes).items() if value is not None}
-            draft = new_draft(fields, parent=parent, tier=tier, salt=self._salt, variant=rule.name, model=MODEL)
-            # The rules add only their own words, so the parent's scan holds for the variant.
-            scan = parent.provenance.scan
-            yield draft.with_provenance(
-                scan=scan and new_scan(draft, patterns_only=scan.patterns_only, accepted=scan.accepted)
-            )
+            if changes not in seen and seed.keeps_values(changes.get("query", parent.query)):
+                seen.append(changes)
+                yield new_draft(fields_of(parent) | changes, parent, tier, self._salt, variant=rule.name, model=MODEL)
+
+
+def _with_scan(draft: Draft, parent: Entry) -> Draft:
+    """The rules add only their own words, so the parent's scan holds for the variant."""
+    scan = parent.provenance.scan
+    return draft.with_provenance(
+        scan=scan and new_scan(draft, patterns_only=scan.patterns_only, accepted=scan.accepted)
+    )

@@ -52,7 +52,7 @@ def shouting(seed: Seed, random: Random) -> Fields | None:
         return None
     text = seed.rewrite(seed.query, _WORD, lambda word: word[0].upper())
     mark = text[-1] if text[-1] in "?？！" else "!"
-    ending = mark * random.choice([2, 3])
+    ending = mark * random.choice([2, 3, 4])
     stem = text.rstrip(".!?。！？")
     return {"query": stem + " " * ("/" in stem[-40:]) + ending} if stem else None
 

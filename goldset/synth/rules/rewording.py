@@ -8,16 +8,16 @@ from goldset.synth.variant import Fields
 
 _START = r"(?:^|(?<=[.!?] ))"
 _SWAPS: dict[str, tuple[str, ...]] = {
-    r"(?:I['’]d|I would) like to": ("I want to", "I'm looking to", "I'd love to"),
-    r"(?:I['’]d|I would) also like to": ("I also want to", "I'm also looking to"),
-    r"(?<!that )(?<!if )(?<!what )I (?:want|need) to": ("I'd like to", "I'm looking to"),
+    r"(?:I['’]d|I would) like to": ("I want to",),
+    r"(?:I['’]d|I would) also like to": ("I also want to",),
+    r"(?<!that )(?<!if )(?<!what )I (?:want|need) to": ("I'd like to", "I would like to"),
     rf"{_START}Can you": ("Could you", "Would you be able to"),
     rf"{_START}(?:Could|Would) you(?! (?:mind|like|be|have|rather))": ("Can you", "Would you be able to"),
     rf"{_START}Can I": ("Is it possible for me to", "Am I able to"),
     rf"{_START}How do I": ("How can I", "What do I need to do to"),
     rf"{_START}How can I": ("How do I", "What's the way to"),
     rf"{_START}Do you have": ("Have you got", "Do you happen to have"),
-    rf"{_START}Yes(?=[,.!]|$)": ("Yep", "Yeah", "Yes, absolutely"),
+    rf"{_START}Yes(?=[,.!]|$)": ("Yep", "Yeah", "Absolutely"),
     rf"{_START}Sure(?=[,.!])": ("Of course", "No problem", "Okay"),
     rf"{_START}(?:OK|Okay|Alright)(?=[,.!])": ("All right", "Right"),
     rf"{_START}Thanks(?= for|[,.!])": ("Thank you", "Many thanks"),
@@ -28,7 +28,7 @@ _SWAPS: dict[str, tuple[str, ...]] = {
     r"I confirm(?= that| the)": ("I can confirm", "I'm confirming"),
     r"(?<=is |re )correct(?=[,.!])": ("right", "accurate"),
     r"(?<=, )if possible": ("if you can", "if that's an option"),
-    r"zip code": ("zip", "postal code"),
+    r"zip code(?= is)": ("zip", "postal code"),
     r"email address(?= is)": ("email",),
     r"my email(?= is \S+@)": ("my email address",),
     r"order ID(?! is)": ("order number",),
@@ -39,13 +39,14 @@ _SWAPS: dict[str, tuple[str, ...]] = {
     r"I don['’]t": ("I do not",),
     r"I do not": ("I don't",),
 }
+_ANY_SWAP = "|".join(rf"\b({pattern})\b" for pattern in _SWAPS)
 _VERBS = (
     "add book cancel change check close create delete email exchange explain find get give list look make move open "
     "refund remove reset return schedule search send set show summarize tell track translate update write"
 ).replace(" ", "|")
 # What follows tells the verb of "Return my order" from the noun of "Return policy".
-_OBJECT = r"(?:my|the|an?|this|that|these|all|me|it|our|up|for)\b|\w+ (?:#|\S*\d)"
-_COMMAND = re.compile(rf"(?:please,? )?((?:{_VERBS}) (?={_OBJECT})(?:(?![.!?] |please)[^\n?])+?)[.!]?", re.IGNORECASE)
+_OBJECT = r"(?:my|the|an?|this|that|these|all|me|it|our|up)\b|(?!for |of )\w+ (?:#|\S*\d)"
+_COMMAND = re.compile(rf"(?:please,? )?((?:{_VERBS}) (?={_OBJECT})(?:(?![.!?] |please)[^\n?:])+?)[.!]?", re.IGNORECASE)
 _COMMANDS = ("Could you {}?", "Please {}.", "I need you to {}.", "Can you {} for me?", "I'd like you to {}.")
 _THING = r"(?:(?:my|the|your|our) )?(?:status of (?:my )?)?\w+(?: policy| \S*\d[\w-]*)?"
 _QUESTION = re.compile(rf"(where|what|when)(?: is|['’]s) ((?=my |the |your |our |\w+ \S*\d){_THING})\?", re.IGNORECASE)
@@ -60,12 +61,13 @@ def rewording(seed: Seed, random: Random) -> Fields | None:
     """English only."""
     if seed.language != "en":
         return None
-    text = _recast(seed.query, random) if random.random() < 0.8 else seed.query
-    for pattern, others in _SWAPS.items() if text == seed.query else ():
-        # One pass for each would undo "proceed" with "go ahead", so only what the parent says is swapped.
-        if re.search(rf"\b{pattern}\b", seed.query) and random.random() < 0.8:
-            text = seed.rewrite(text, rf"\b{pattern}\b", lambda match: random.choice(others))  # noqa: B023
-    return {"query": text}
+    if random.random() < 0.8 and (recast := _recast(seed.query, random)) != seed.query:
+        return {"query": recast}
+
+    def swapped(match: re.Match[str]) -> str:
+        return random.choice(list(_SWAPS.values())[(match.lastindex or 1) - 1]) if random.random() < 0.8 else match[0]
+
+    return {"query": seed.rewrite(seed.query, _ANY_SWAP, swapped)}
 
 
 def courtesy(seed: Seed, random: Random) -> Fields | None:
@@ -86,9 +88,8 @@ def then(text: str, sentence: str) -> str:
 
 def _recast(query: str, random: Random) -> str:
     if command := _COMMAND.fullmatch(query):
-        plain = not re.search(r"[,:;]|\bme\b|://", command[1])
-        if ":" not in command[1]:
-            return random.choice(_COMMANDS if plain else _COMMANDS[1:3]).format(_lowered(command[1]))
+        plain = not re.search(r"[,;]|\b(?:me|for|and)\b", command[1])
+        return random.choice(_COMMANDS if plain else _COMMANDS[1:3]).format(_lowered(command[1]))
     if question := _QUESTION.fullmatch(query):
         return random.choice(_QUESTIONS).format(question[1].lower(), question[2])
     return random.choice(_LEADS) + _lowered(query) if _ASKS.fullmatch(query) and random.random() < 0.5 else query

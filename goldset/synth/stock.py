@@ -1,0 +1,80 @@
+"""What a dataset holds when synthesis starts, and which of it may be a parent."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from goldset.checks import personal_data, stale_tools
+from goldset.model.draft import Draft
+from goldset.model.entry import Case, Entry
+from goldset.model.facts import Facts
+from goldset.model.fields import Tier
+from goldset.model.hashes import is_scanned, new_scan
+from goldset.model.problem import Problem
+from goldset.model.settings import DatasetSettings
+from goldset.model.tools import Toolbox
+from goldset.synth.novelty import Novelty
+
+if TYPE_CHECKING:
+    from goldset.privacy import Scrubber
+
+
+@dataclass(frozen=True)
+class Stock:
+    settings: DatasetSettings
+    toolbox: Toolbox
+    chunks: dict[str, str | None]
+    entries: dict[str, Entry]
+    """The open split, by id."""
+    drafts: list[Draft]
+    sealed: list[Facts]
+
+    @cached_property
+    def waiting(self) -> list[Draft]:
+        """Synthetic drafts that lack only their approval."""
+        made = [d for d in self.drafts if d.provenance.source == "synthetic" and d.id not in self.entries]
+        known = Novelty(
+            self.entries.values() if made else (), self.sealed, set(), self.settings.salt, ignore_marks=False
+        )
+        return [draft for draft in made if not (draft.missing or self.flaw(draft) or known.objection(draft))]
+
+    @property
+    def cases(self) -> list[Case]:
+        return [*self.entries.values(), *self.waiting]
+
+    @cached_property
+    def _sealed_families(self) -> set[str]:
+        return {facts.family for facts in self.sealed}
+
+    def flaw(self, case: Case) -> str | None:
+        """Why no variant of it could be approved."""
+        if case.family in self._sealed_families:
+            return "its family is in the holdout"
+        if any(stale_tools.check_case(case, self.toolbox)):
+            return "it doesn't fit the tools"
+        gone = self.chunks and any(id not in self.chunks for id in case.chunk_ids())
+        return "it expects a chunk that is gone" if gone else None
+
+    def parents(
+        self, ids: Sequence[str], category: str | None, scrubber: "Scrubber"
+    ) -> tuple[list[Entry], list[Problem]]:
+        """Those named, or else all but the variants. Each has been scanned, also if it was edited by hand."""
+        originals = (entry for entry in self.entries.values() if entry.provenance.parent not in self.entries)
+        named = [self.entries[id] for id in dict.fromkeys(ids)]
+        chosen = [entry for entry in named or originals if category in (None, entry.metadata.category)]
+        flaws = {entry.id: flaw for entry in chosen if (flaw := self.flaw(entry))}
+        due = {entry.id: entry for entry in chosen if entry.id not in flaws and not is_scanned(entry)}
+        for finding in personal_data.scan(list(due.values()), scrubber):
+            flaws[finding.entries[0]] = "it holds personal data"
+        parents = [
+            e.with_provenance(scan=new_scan(e, patterns_only=scrubber.patterns_only)) if e.id in due else e
+            for e in chosen
+            if e.id not in flaws
+        ]
+        return parents, [Problem(id, f"left out, since {flaw}. See: goldset check") for id, flaw in flaws.items()]
+
+
+def tiers_of(cases: Sequence[Case]) -> Counter[Tier]:
+    return Counter(case.metadata.tier for case in cases if case.metadata.tier)

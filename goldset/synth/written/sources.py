@@ -1,0 +1,79 @@
+"""What a case is written from: an open entry, a tool definition or a chunk."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from goldset.model.entry import Entry
+from goldset.model.hashes import opaque_id
+from goldset.model.tools import Tool, Toolbox
+from goldset.synth.rules.injection import gets_help
+from goldset.synth.written.values import changeable, only_in_query
+
+_NOTEPADS = ({"thought"}, {"expression"})
+
+
+@dataclass(frozen=True)
+class Source:
+    entry: Entry
+    """The parent. For a tool or a chunk, a stand-in that expects only its use, and whose id names the family."""
+    toolbox: Toolbox
+    tool: Tool | None = None
+    chunk: str | None = None
+    """The chunk's text."""
+
+    @property
+    def parent(self) -> Entry | None:
+        return None if self.tool or self.chunk else self.entry
+
+    @property
+    def name(self) -> str:
+        if self.tool:
+            return f"tool {self.tool.name}"
+        return f"chunk {self.entry.expected_chunk_ids[0]}" if self.chunk else self.entry.id
+
+    @property
+    def acts(self) -> bool:
+        """Whether the agent is expected to call a tool straight away."""
+        rules = self.entry.agent_behavior
+        return bool(self.entry.tools()) and not rules.should_refuse and not rules.requires_confirmation
+
+    @property
+    def writes(self) -> list[str]:
+        """Its tools that change something."""
+        return self.writing(self.entry.tools())
+
+    def writing(self, tools: Iterable[str]) -> list[str]:
+        return [name for name in dict.fromkeys(tools) if not self.toolbox.is_read_only(name) and not gets_help(name)]
+
+    @cached_property
+    def changeable(self) -> list[str]:
+        return changeable(self.entry, self.toolbox)
+
+    @cached_property
+    def only_in_query(self) -> list[str]:
+        return only_in_query(self.entry, self.toolbox)
+
+
+def tool_sources(toolbox: Toolbox, capabilities: Mapping[str, list[str]], salt: str) -> Iterator[Source]:
+    """No user asks for a notepad or a calculator, and a good run may do without them."""
+    for name, tool in toolbox.tools.items():
+        if not (toolbox.is_read_only(name) and tool.parameters.keys() in _NOTEPADS):
+            category = next((capability for capability, tools in capabilities.items() if name in tools), name)
+            stand_in = _stand_in(opaque_id(salt, "tool", name), name, category, expected_tool_calls=[{"tool": name}])
+            yield Source(stand_in, toolbox, tool=tool)
+
+
+def chunk_sources(chunks: Mapping[str, str | None], toolbox: Toolbox, salt: str) -> Iterator[Source]:
+    for id, text in chunks.items():
+        if id.strip() and text and text.strip():
+            # Sources are taken in the order of their queries: an opaque one spreads them over the documents.
+            opaque = opaque_id(salt, "chunk", id)
+            yield Source(_stand_in(opaque, opaque, "retrieval", expected_chunk_ids=[id]), toolbox, chunk=text)
+
+
+def _stand_in(id: str, query: str, category: str, **expectation: Any) -> Entry:
+    return Entry.parse(
+        {"id": id, "query": query, **expectation, "metadata": {"tier": "happy", "category": category}}, id
+    )
