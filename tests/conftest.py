@@ -4,10 +4,9 @@ import shutil
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
-from goldset.cli import main
+from tests import builders
 
 ROOT = Path(__file__).parent.parent
 
@@ -51,25 +50,33 @@ def cli(tmp_path, monkeypatch):
     """Runs `goldset` in this process, in an empty folder, and requires the exit code."""
     (tmp_path / "work").mkdir()
     monkeypatch.chdir(tmp_path / "work")
-
-    def run(*arguments, exit=0, input=None):
-        result = CliRunner().invoke(main, list(map(str, arguments)), input=input, catch_exceptions=False)
-        assert result.exit_code == exit, result.output
-        return result
-
-    return run
+    return builders.goldset
 
 
 @pytest.fixture(scope="session")
 def _initialised(tmp_path_factory, isolated_user):
-    root = tmp_path_factory.mktemp("initialised")
-    with contextlib.chdir(root):
-        assert CliRunner().invoke(main, ["init", "shop"], catch_exceptions=False).exit_code == 0
+    with contextlib.chdir(root := tmp_path_factory.mktemp("initialised")):
+        builders.goldset("init", "shop")
     return root
+
+
+@pytest.fixture(scope="session")
+def _released(tmp_path_factory, _initialised):
+    with contextlib.chdir(shutil.copytree(_initialised, tmp_path_factory.mktemp("released"), dirs_exist_ok=True)):
+        builders.commit("The agent", **{"agent.py": "VERSION = 1\n"})
+        builders.approve(*map(builders.case, range(20)))
+        builders.approve(*map(builders.case, (100, 101, 102, 111, 116)), split="holdout")
+        builders.goldset("release", "1.0.0")
+        return Path.cwd()
 
 
 @pytest.fixture
 def workspace(cli, _initialised):
     """The root of a new workspace with the empty dataset `shop`, which is where `cli` runs."""
-    shutil.copytree(_initialised, Path.cwd(), dirs_exist_ok=True)
-    return Path.cwd()
+    return shutil.copytree(_initialised, Path.cwd(), dirs_exist_ok=True)
+
+
+@pytest.fixture
+def released(cli, _released):
+    """The same, with v1.0.0 of case-0 to case-19 and five sealed entries, for an agent in the same repository."""
+    return shutil.copytree(_released, Path.cwd(), dirs_exist_ok=True)

@@ -17,6 +17,8 @@ FILE = click.Path(dir_okay=False, path_type=Path)
 def not_blank(context: click.Context, parameter: click.Parameter, value: str | None) -> str | None:
     if value is not None and not value.strip():
         raise click.BadParameter("it must not be blank.")
+    if value and any("\ud800" <= character <= "\udfff" for character in value):
+        raise click.BadParameter("it is not valid UTF-8.")
     return value
 
 

@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from goldset.errors import GoldsetError
+from goldset.errors import GoldsetError, InvalidError
 from goldset.store.layout import SCRATCH
 
 if TYPE_CHECKING:
@@ -27,11 +27,15 @@ class Transaction:
         self._steps: dict[str, str | None] = {}
 
     def write(self, path: Path, content: str | bytes) -> None:
+        try:
+            content = content.encode() if isinstance(content, str) else content
+        except UnicodeEncodeError:
+            raise InvalidError(f"Some text for {path.name} is not valid UTF-8. Check where it came from.") from None
         if not self._steps:
             self._staging.mkdir(exist_ok=True)
         name = uuid.uuid4().hex
         self._steps[path.relative_to(self._root).as_posix()] = name
-        (self._staging / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        (self._staging / name).write_bytes(content)
 
     def delete(self, path: Path) -> None:
         if not self._steps:

@@ -1,0 +1,82 @@
+from collections import Counter
+from itertools import product
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from goldset import Entry, GoldsetError
+from goldset.model.balance import Balance
+from goldset.model.facts import Facts
+from goldset.model.fields import TIERS
+from goldset.model.patch import patched
+from goldset.model.phrases import Phrases, echoed_families, words
+from goldset.model.settings import BalancePolicy
+from goldset.model.splits import Splitter
+from goldset.model.version import Version, parse_range
+from tests.builders import case
+
+
+def balance(*counts):
+    return Balance(dict(zip(TIERS, counts, strict=True)), BalancePolicy())
+
+
+@pytest.mark.parametrize(
+    ("counts", "ok"),
+    [((11, 5, 4), True), ((12, 6, 2), True), ((13, 5, 2), False), ((13, 6, 2), True), ((10, 5, 4), False)],
+)
+def test_bounds_are_rounded_outward(counts, ok):
+    assert balance(*counts).ok is ok
+
+
+@given(st.tuples(st.integers(0, 14), st.integers(0, 8), st.integers(0, 6)))
+def test_what_to_add_is_enough_and_the_fewest(counts):
+    to_add = balance(*counts).to_add
+    assert balance(*(number + to_add.get(tier, 0) for tier, number in zip(TIERS, counts, strict=True))).ok
+    fewer = (more for more in product(range(sum(to_add.values())), repeat=3) if sum(more) < sum(to_add.values()))
+    assert not any(balance(*map(sum, zip(counts, more, strict=True))).ok for more in fewer)
+
+
+def test_a_fifth_of_each_tier_and_capability_is_sealed():
+    splitter, sealed = Splitter(0.2, [], []), Counter()
+    for number in range(200):
+        facts = Facts.of(Entry.parse(case(number, category="ab"[number // 100]), ""), "")
+        splitter.place([facts], split := splitter.choose([facts]))
+        sealed[facts.tier, facts.category] += split == "holdout"
+    for tier, wanted in zip(TIERS, (11, 5, 4), strict=True):
+        assert [sealed[tier, category] for category in "ab"] == pytest.approx([wanted, wanted], abs=1)
+
+
+@pytest.mark.parametrize(
+    ("wanted", "matching"),
+    [
+        ("^1.2", "1.2.0 1.2.5 1.10.0"),
+        ("^0.2.1", "0.2.1"),
+        ("~1.2", "1.2.0 1.2.5"),
+        ("1.x", "1.0.0 1.2.0 1.2.5 1.10.0"),
+        (">= 1.2.1, <2", "1.2.5 1.10.0"),
+        ("v1.2.0-eval", "1.2.0"),
+    ],
+)
+def test_ranges(wanted, matching):
+    versions = "0.2.1 0.3.0 1.0.0 1.2.0 1.2.5 1.10.0 2.0.0".split()
+    assert [v for v in versions if parse_range(wanted)(Version.parse(v))] == matching.split()
+
+
+@pytest.mark.parametrize("path", ["query.text", "expected_tool_calls[2].tool", "metadata[0]", "a..b", ""])
+def test_a_patch_that_has_no_place_is_refused(path):
+    with pytest.raises(GoldsetError):
+        patched(case(1), {path: 1})
+
+
+@pytest.mark.parametrize(
+    "text", ['"WHERE is my\\ncaf\\u00e9 order"', "# where is\n# my café order?", "Q: Where is my café order, please"]
+)
+def test_a_phrase_is_found_however_it_is_quoted(text):
+    phrases = Phrases([(words("Where is my café order?"), "a"), (words("Where is my café bill?"), "b")])
+    assert phrases.owners(phrases.found_in(text)) == {"a"}
+
+
+def test_a_query_that_another_conversation_repeats_is_echoed():
+    again = case(2, history=[{"role": "user", "content": f"Hello. {case(1)['query']}"}])
+    assert echoed_families(Entry.parse(one, "") for one in (case(1), again, case(3))) == {"case-1"}

@@ -1,0 +1,53 @@
+import subprocess
+
+import pytest
+
+import goldset
+from tests.builders import approve, ask, case, commit, draft, git
+
+pytestmark = pytest.mark.usefixtures("released")
+
+
+def test_two_branches_that_add_entries_merge_cleanly(cli):
+    for branch, number in ("a", 20), ("b", 31):
+        git("switch", "--quiet", "--create", branch, "main")
+        approve(case(number))
+        approve(case(number + 100), split="holdout")
+        draft(case(number + 200))
+        cli("reject", f"case-{number + 200}")
+        cli("holdout", "open", "--reason", f"on {branch}")
+        commit()
+    git("merge", "--quiet", "--no-edit", "a")
+    status = ask("holdout", "status")
+    assert (status["entries"], [use["reason"] for use in status["ledger"]]) == (7, ["on a", "on b"])
+    assert ask("release", "minor")["changes"] == ["2 open entries added", "2 sealed entries added"]
+    assert ask("verify")["ok"]
+
+
+def test_two_branches_that_release_one_version_are_caught(cli):
+    git("switch", "--quiet", "--create", "a")
+    approve(case(20))
+    cli("release", "1.1.0")
+    git("switch", "--quiet", "main")
+    approve(case(31))
+    assert "another branch released v1.1.0" in cli("release", "1.1.0", exit=1).stderr
+    git("tag", "--delete", "goldset/shop/v1.1.0")  # As in a clone that has not fetched it.
+    cli("release", "1.1.0")
+    assert subprocess.run(["git", "merge", "a"], capture_output=True).returncode == 1
+    assert "two branches released v1.1.0" in cli("verify", exit=1).stderr
+    git("checkout", "--theirs", "datasets/shop/releases/v1.1.0")
+    commit("Keep that of a")
+    assert "delete the tag" in cli("verify", exit=1).stderr
+    git("tag", "--delete", "goldset/shop/v1.1.0")
+    assert ask("verify")["ok"]
+    assert "case-20" in [entry.id for entry in goldset.load("shop", "1.1.0")]
+    assert ask("release", "minor", "--dry-run")["changes"] == ["1 open entry added"]
+
+
+def test_a_family_that_a_merge_divides_is_a_leak(cli):
+    for branch, number, split in ("a", 20, "open"), ("b", 21, "holdout"):
+        git("switch", "--quiet", "--create", branch, "main")
+        approve(case(number, provenance={"family": "one"}), split=split)
+        commit()
+    git("merge", "--quiet", "--no-edit", "a")
+    assert "same family" in cli("release", "minor", exit=1).stderr
