@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from goldset.mining.coverage import NEAR, Coverage
@@ -10,6 +11,7 @@ from goldset.mining.words import Words, words_of
 from goldset.model.text import some
 from goldset.traces.recording import Exchange, Recording
 from goldset.traces.results import failure
+from goldset.traces.speech import Call
 
 Kind = Literal["failure", "feedback", "fault", "tool", "path", "query"]
 
@@ -55,7 +57,7 @@ class Sighting:
     words: Words
     likeness: float
     """Of its query to the nearest entry's."""
-    tools: list[list[str]]
+    tools: list[tuple[str, ...]]
     """The calls of each turn that made any."""
     reasons: dict[Reason, int]
     """The weightiest first, each with the turn that shows it."""
@@ -63,30 +65,33 @@ class Sighting:
 
 def sight(recording: Recording, coverage: Coverage) -> Sighting | None:
     """None where the agent neither answered, acted nor failed."""
-    turns = {
-        number: turn
+    verdicts = {feedback.verdict for feedback in recording.feedback} if recording.feedback else ()
+    turns = [
+        (number, turn, calls)
         for number, turn in enumerate(recording.exchanges[recording.retold :], recording.retold)
-        if (turn.response or turn.error or turn.chunk_ids or turn.calls) and turn.query.strip()
-    }
+        if ((calls := turn.calls) or turn.response or turn.error or turn.chunk_ids) and turn.query.strip()
+    ]
     if not turns:
         return None
-    last, words = max(turns), _topic(recording)
-    tools = {number: [str(call.tool) for call in turn.calls] for number, turn in turns.items()}
-    verdicts = {feedback.verdict for feedback in recording.feedback}
-    reasons: dict[Reason, int] = {}
-    for number, turn in turns.items():
-        # Good feedback outranks a rough ending, such as a hand-over after which the agent says no more.
-        ends = number == last and verdicts != {"positive"}
-        for reason in (*_failures(turn, ends), *_gaps(tools[number], coverage)):
-            reasons.setdefault(reason, number)
     # A long conversation ends in thanks, so what is said of all of it points at the last turn with a call.
-    acted = max((number for number, used in tools.items() if used), default=last)
+    last = acted = turns[-1][0]
+    words, used = _topic(recording), []
+    reasons: dict[Reason, int] = {}
+    for number, turn, calls in turns:
+        # Good feedback outranks a rough ending, such as a hand-over after which the agent says no more.
+        for reason in _failures(turn, calls, ends=number == last and verdicts != {"positive"}):
+            reasons.setdefault(reason, number)
+        if calls:
+            acted = number
+            used.append(tools := tuple([str(call.tool) for call in calls]))
+            for reason in _gaps(tools, coverage):
+                reasons.setdefault(reason, number)
     if "negative" in verdicts:
         reasons[Reason("feedback")] = acted
     if (likeness := coverage.likeness(words) if words else 1.0) < NEAR:
         reasons[Reason("query")] = acted
     ranked = dict(sorted(reasons.items(), key=lambda item: -WEIGHTS[item[0].kind])) if len(reasons) > 1 else reasons
-    return Sighting(recording, words, likeness, [used for used in tools.values() if used], ranked)
+    return Sighting(recording, words, likeness, used, ranked)
 
 
 def _topic(recording: Recording) -> Words:
@@ -98,8 +103,7 @@ def _topic(recording: Recording) -> Words:
     return best
 
 
-def _failures(turn: Exchange, ends: bool) -> Iterator[Reason]:
-    calls = turn.calls
+def _failures(turn: Exchange, calls: list[Call], ends: bool) -> Iterator[Reason]:
     failed = [(call, error) for call in calls if (error := failure(call.result))]
     if ends and failed and failed[-1][0] is calls[-1]:
         call, error = failed.pop()
@@ -116,7 +120,8 @@ def _wording(error: str) -> str:
     return " ".join(_VALUES.sub("", error[:300]).casefold().split()[:12]) or "error"
 
 
-def _gaps(tools: list[str], coverage: Coverage) -> list[Reason]:
+@lru_cache(maxsize=10_000)
+def _gaps(tools: tuple[str, ...], coverage: Coverage) -> list[Reason]:
     if new := [Reason("tool", (tool,)) for tool in tools if tool not in coverage.tools]:
         return new
-    return [Reason("path", path)] if tools and (path := coverage.path(tools)) not in coverage.paths else []
+    return [Reason("path", path)] if (path := coverage.path(tools)) not in coverage.paths else []

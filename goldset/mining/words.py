@@ -12,9 +12,9 @@ Words = frozenset[str]
 _LONGEST = 1000
 """The opening of a query says what it is about. The rest is often a pasted document."""
 
-_TOKEN = re.compile(r"[^\s,;:!?()\[\]{}\"“”«»¿¡。、]+")
 _VALUE = re.compile(r"[\d@]|//")
-_PIECE = re.compile(r"([\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]+)|([\w\u0300-\u036f\u0900-\u0dff]{2,})")
+_UNSPACED = r"\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
+_PIECE = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W{_UNSPACED}]|[\u0300-\u036f\u0900-\u0dff]){{2,}})")
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|e|(?<!s)s)$")
 _COMMON = frozenset(
     "about after again all also am an and any are as at be been but by can could did do does don for from get had "
@@ -27,17 +27,17 @@ _COMMON = frozenset(
 
 def words_of(text: str) -> Words:
     """Without numbers, ids and addresses, in which two reports of one thing differ."""
-    tokens = _TOKEN.findall(unicodedata.normalize("NFKC", text[:_LONGEST]).casefold())
-    return frozenset().union(*map(_stems, tokens))
+    return frozenset().union(*map(_stems, text[:_LONGEST].split()))
 
 
 @lru_cache(maxsize=50_000)
 def _stems(token: str) -> tuple[str, ...]:
     stems = []
-    for unspaced, word in _PIECE.findall(token):
+    is_value = _VALUE.search(token)
+    for unspaced, word in _PIECE.findall(unicodedata.normalize("NFKC", token).casefold()):
         if unspaced:  # A script without spaces is compared by pairs of characters.
             stems += [unspaced[place : place + 2] for place in range(max(1, len(unspaced) - 1))]
-        elif word not in _COMMON and not _VALUE.search(token):
+        elif not is_value and word not in _COMMON:
             stems.append(_ENDING.sub("", word))
     return tuple(stems)
 

@@ -90,7 +90,11 @@ def _whole_line(cursor: Cursor, name: str) -> Record | None:
         if cursor.ahead > min(_LOOKAHEAD, MAX_CHARACTERS // 4) or not cursor.read(cursor.ahead):
             return None
     try:
-        record = Record(from_json(cursor.text[cursor.at : end]), f"{name}, line {cursor.line}", size=end - cursor.at)
+        record = Record(
+            from_json(cursor.text[cursor.at : end], cache_strings="keys"),
+            f"{name}, line {cursor.line}",
+            size=end - cursor.at,
+        )
     except (ValueError, TypeError):
         return None
     cursor.at, cursor.line = end + 1, cursor.line + 1

@@ -74,12 +74,15 @@ class Step:
 
     kind: Kind = "other"
     input: Any = None
+    """A model's may be a function that gives it, where that takes work."""
     output: Any = None
     tool: Any = None
     call_id: Any = None
     conversation_id: Any = None
     error: str | None = None
     feedback: Sequence[Feedback] = ()
+    system: Any = None
+    """The system prompt, where it is not among the input's messages."""
     span: Span = field(init=False)
     parent: "Step | None" = None
     inside: "Step | None" = None
@@ -94,7 +97,7 @@ class Step:
     @property
     def heard(self) -> list[Said]:
         if self._heard is None:
-            self._heard = read_messages(self.input)
+            self._heard = read_messages(self.input() if callable(self.input) else self.input)
         return self._heard
 
     @property
@@ -102,6 +105,11 @@ class Step:
         if self._replied is None:
             self._replied = read_messages(self.output)
         return self._replied
+
+    @property
+    def calls(self) -> bool:
+        """Whether its reply ends in a call."""
+        return bool(self.replied and self.replied[-1].calls)
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from typing import Any
 
 from goldset.model.trace import Feedback, Trace
 from goldset.traces.chunks import chunk_ids
+from goldset.traces.dialects import read_messages
 from goldset.traces.results import failure, unwrapped
 from goldset.traces.speech import Call, Result, Said
 from goldset.traces.values import Json, as_object, as_text, decode, storable
@@ -39,6 +40,8 @@ class Recording:
     id: str | None = None
     conversation_id: str | None = None
     feedback: Sequence[Feedback] = ()
+    system: Any = None
+    """A system prompt that is not in `opening`, as it was recorded."""
     retold: int = 0
     """How many of the turns are only history here, and have traces of their own."""
 
@@ -47,11 +50,15 @@ class Recording:
             "format": self.format,
             "id": self.id,
             "conversation_id": self.conversation_id,
-            "opening": _messages(self.opening),
+            "opening": _messages([*self._system_prompt(), *self.opening]),
             "turns": [_turn(exchange) for exchange in self.exchanges],
             "feedback": [feedback.to_dict() for feedback in self.feedback],
         }
         return Trace.model_validate(storable(fields))
+
+    def _system_prompt(self) -> list[Said]:
+        is_known = any(said.role == "system" for said in self.opening)
+        return [] if is_known else read_messages({"role": "system", "content": self.system})
 
 
 def split_turns(messages: Iterable[Said]) -> tuple[list[Said], list[Exchange]]:

@@ -16,7 +16,7 @@ Json = dict[str, Any]
 MISSHAPEN = (AttributeError, LookupError, TypeError, ValueError, OverflowError, RecursionError)
 """What a reader raises on meeting a value of the wrong type. It is caught once for each record and each trace."""
 
-_ENCODINGS = 3
+_OPENERS = ("{", "[", '"')
 _LONGEST_REPR = 1_000_000
 _DEEPEST = 64
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
@@ -24,9 +24,7 @@ _SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 def decode(value: Any) -> Any:
     """The object, array or string that a text encodes. Any other text stays text, "42" too."""
-    for _ in range(_ENCODINGS):
-        if type(value) is not str or not value.lstrip().startswith(("{", "[", '"')):
-            break
+    while type(value) is str and value.lstrip()[:1] in _OPENERS:
         try:
             value = from_json(value)
         except (ValueError, TypeError):

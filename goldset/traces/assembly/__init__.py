@@ -1,7 +1,6 @@
 """From the spans of one trace to its conversation: who asked what, which calls followed, and how it ended."""
 
 import re
-from bisect import bisect_right
 
 from goldset.model.problem import Problem
 from goldset.traces.assembly.answer import final_answer
@@ -30,38 +29,40 @@ def assemble(spans: list[Span], container: str, where: str) -> Recording | Probl
             return None
         advice = min(conventions, key=CONVENTIONS.index).capture
         return Problem(where, f"no user message was recorded, so there is no query. {advice}.")
-    opening, exchanges = split_turns(asks[0].history)
-    starts = [ask.place for ask in asks[1:]]
-    turns: list[list[Step]] = [[] for _ in asks]
-    for place, step in enumerate(steps):
-        turns[bisect_right(starts, place)].append(step)
-    exchanges += map(_exchange, asks, turns)
-    session = next((step.conversation_id for step in steps if step.conversation_id), None)
-    return Recording(
-        container if container == conventions[0].name else f"{container}/{conventions[0].name}",
-        where,
-        opening,
-        exchanges,
-        id=spans[0].trace,
-        conversation_id=str(session) if session else None,
-        feedback=[feedback for step in steps for feedback in (*step.span.feedback, *step.feedback)],
-        retold=len(exchanges) - len(asks),
-    )
+    opening, exchanges = split_turns(asks[0].history) if asks[0].history else ([], [])
+    recording = Recording(_format(container, conventions[0].name), where, opening, exchanges, spans[0].trace)
+    recording.retold = len(exchanges)
+    for step in reversed(steps):
+        if step.conversation_id:
+            recording.conversation_id = str(step.conversation_id)
+        if step.system and not step.inside:
+            recording.system = step.system
+        if step.feedback or step.span.feedback:
+            recording.feedback = [*step.span.feedback, *step.feedback, *recording.feedback]
+    asks[0].place = 0
+    for place, ask in enumerate(asks, start=1):
+        exchanges.append(_exchange(ask, steps[ask.place : asks[place].place if place < len(asks) else None]))
+    return recording
+
+
+def _format(container: str, convention: str) -> str:
+    return container if container == convention else f"{container}/{convention}"
 
 
 def _exchange(ask: Ask, steps: list[Step]) -> Exchange:
+    exchange, start, end = Exchange(ask.query), 0, 0
     for step in steps:
         if step.error and (_CONTROL_FLOW.search(step.error[:200]) or _is_probe(step)):
             step.error = None
-    said, chunk_ids = gather_calls(ask, steps)
+        elif step.error:
+            exchange.error = summary(step.error)
+        start, end = start or step.span.start, step.span.end if step.span.end > end else end
+    exchange.latency_ms = (end - start) // 1000 / 1000 if 0 < start < end else None
+    exchange.said, exchange.chunk_ids = gather_calls(ask, steps)
     if response := final_answer(steps):
-        said.append(Said("assistant", response))
-    error = next((summary(step.error) for step in reversed(steps) if step.error), None)
-    start = min((step.span.start for step in steps if step.span.start), default=0)
-    end = max(step.span.end for step in steps)
-    return Exchange(
-        ask.query, said, response, error, chunk_ids, round((end - start) / 1e6, 3) if 0 < start < end else None
-    )
+        exchange.response = response
+        exchange.said.append(Said("assistant", response))
+    return exchange
 
 
 def _is_probe(step: Step) -> bool:

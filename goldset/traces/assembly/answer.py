@@ -3,7 +3,6 @@
 from typing import Any
 
 from goldset.traces.assembly.inputs import REPR
-from goldset.traces.assembly.queries import after_query
 from goldset.traces.pieces import Step
 from goldset.traces.speech import Said
 from goldset.traces.values import as_text, decode
@@ -18,12 +17,10 @@ _DEEPEST = 3
 
 
 def final_answer(steps: list[Step]) -> str | None:
-    models = [step for step in steps if step.kind == "model" and not step.inside]
-    last = next((model for model in reversed(models) if model.error or model.output is not None), None)
-    around = _around(last) if last else [step for step in steps if step.leads and not step.inside]
-    around = around or ([] if last else [step for step in steps if step.kind == "other" and not step.inside])
+    last = _last_model(steps)
+    around = _around(last) if last else [step for step in steps if step.kind == "other" and not step.inside]
     outer = next((step for step in around if step.output is not None), None)
-    if (outer and outer.error) or (not outer and any(step.error and step.input is not None for step in around[:1])):
+    if (outer and outer.error) or (not outer and around and around[0].error and around[0].input is not None):
         return None
     spoken = _model_text(last) if last else None
     if outer is None or outer.output == spoken:
@@ -34,6 +31,13 @@ def final_answer(steps: list[Step]) -> str | None:
     if not spoken:
         return returned or (as_text(decode(outer.output)) if last and _is_answer_call(last, outer) else None)
     return returned if returned and _outranks(returned.strip(), spoken.strip()) else spoken
+
+
+def _last_model(steps: list[Step]) -> Step | None:
+    for step in reversed(steps):
+        if step.kind == "model" and not step.inside and (step.error or step.output is not None):
+            return step
+    return None
 
 
 def _around(step: Step) -> list[Step]:
@@ -64,9 +68,11 @@ def _outranks(returned: str, spoken: str) -> bool:
 def _model_text(model: Step) -> str | None:
     if model.error:
         return None
-    if model.replied:
-        closing = next((call for call in model.replied[-1].calls if call.tool in _ANSWER_TOOLS), None)
-        return _named_answer(closing.arguments, 0) if closing else _closing_text(model.replied)
+    if replied := model.replied:
+        for call in replied[-1].calls:
+            if call.tool in _ANSWER_TOOLS:
+                return _named_answer(call.arguments, 0)
+        return _closing_text(replied)
     value = decode(model.output)
     if type(value) is dict and len(value) > 1 and "content" not in value and value.keys().isdisjoint(_PROVIDER_KEYS):
         return as_text(model.output)
@@ -75,8 +81,8 @@ def _model_text(model: Step) -> str | None:
 
 def _closing_text(messages: list[Said]) -> str | None:
     """Text beside a call is not an answer."""
-    last = next((said for said in reversed(after_query(messages)) if said.role != "system"), None)
-    return last.text if last and last.role == "assistant" and not last.calls and last.text.strip() else None
+    last = messages[-1]
+    return last.text if last.role == "assistant" and not last.calls and last.text.strip() else None
 
 
 def _named_answer(value: Any, depth: int) -> str | None:

@@ -1,5 +1,7 @@
 """One list of calls from the places where a call shows: a model's reply, a tool span, and later inputs."""
 
+from collections.abc import Iterator
+
 from goldset.traces.assembly.ledger import Ledger
 from goldset.traces.assembly.queries import Ask, after_query
 from goldset.traces.chunks import chunk_ids
@@ -9,30 +11,33 @@ from goldset.traces.speech import Said
 
 def gather_calls(ask: Ask, steps: list[Step]) -> tuple[list[Said], list[str]]:
     """The turn's messages that make calls, in the order of asking, and the chunks retrieved outside any call."""
-    ledger = Ledger()
+    ledger, retrievers = Ledger(), []
     for step in steps:
         if step.kind == "model":
             ledger.add_reply(step)
         elif step.kind == "tool" or (step.kind != "check" and ledger.unclaimed.get(step.span.name)):
             ledger.add_run(step)
-    is_resumed = bool(after_query(ask.step.heard)) and ask.step.kind == "model"
-    if is_resumed or not ledger.is_complete:
-        for transcript in _transcripts(ask, steps):
+        if step.kind == "retriever" and not (step.parent and step.parent.kind == "retriever"):
+            retrievers.append(step)  # An inner one's passages were candidates, which the outer one ranked.
+    if not ledger.is_complete or (ask.step.kind == "model" and ask.step.heard and ask.step.heard[-1].role != "user"):
+        for transcript in filter(None, _transcripts(ask, steps)):
             ledger.add_transcript(transcript)
+            if ledger.is_answered:
+                break
     outside: list[str] = []
-    for step in steps:
-        is_outermost = step.kind == "retriever" and not (step.parent and step.parent.kind == "retriever")
-        if is_outermost and (found := chunk_ids(step.output)):
-            if call := ledger.run_by.get(step) or ledger.run_by.get(step.inside) or ledger.run_by.get(step.parent):
-                call.chunk_ids = [*call.chunk_ids, *found]
-            else:
-                outside += found
+    for step in retrievers:
+        if call := ledger.run_by.get(step) or ledger.run_by.get(step.inside) or ledger.run_by.get(step.parent):
+            call.chunk_ids = [*call.chunk_ids, *chunk_ids(step.output)]
+        else:
+            outside += chunk_ids(step.output)
     return ledger.spoken, outside
 
 
-def _transcripts(ask: Ask, steps: list[Step]) -> list[list[Said]]:
-    """What followed the query, as each model was told it and as the outermost span sums it up."""
-    told = [step.heard for step in steps if step.kind == "model"]
+def _transcripts(ask: Ask, steps: list[Step]) -> Iterator[list[Said]]:
+    """What followed the query, as each model was told it, the last first, and as the outermost span sums it up."""
+    for step in reversed(steps):
+        if step.kind == "model":
+            yield after_query(step.heard)
     if ask.step.kind != "model":
-        told += [ask.step.heard, ask.step.replied]
-    return [after_query(messages) for messages in reversed(told)]
+        yield after_query(ask.step.replied)
+        yield after_query(ask.step.heard)

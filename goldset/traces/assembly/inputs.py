@@ -1,4 +1,4 @@
-"""The person's words among the arguments of an application's own function."""
+"""What a function was called with: a tool's arguments, or the person's words among an application's own."""
 
 import re
 from collections.abc import Iterator
@@ -76,3 +76,20 @@ def wrapped_messages(value: Any, depth: int = 0) -> list[Said]:
         return messages
     inner = value.values() if type(value) is dict else value
     return next(filter(None, (wrapped_messages(item, depth + 1) for item in inner)), [])
+
+
+def recorded_arguments(recorded: Any) -> Any:
+    """Without what decorators and callbacks wrap around a function's arguments."""
+    value = decode(recorded)
+    if type(value) is not dict:
+        return value
+    if "input_str" in value:
+        return recorded_arguments(value.get("inputs") or value["input_str"])
+    if value.get("type") == "tool_call" and "args" in value:
+        return value["args"]
+    if "kwargs" in value and value.keys() <= {"args", "kwargs", "sanitize_inputs_outputs"}:
+        positional = value.get("args") or []
+        return value["kwargs"] or (positional[0] if len(positional) == 1 else None if positional else {})
+    if value.keys() == {"input"} and type(inner := decode(value["input"])) is dict:
+        return inner
+    return value

@@ -1,14 +1,14 @@
 """Pairs the sightings of each call: by id, else by tool and order. Never by arguments alone: a retry has the same."""
 
 from collections import defaultdict
-from dataclasses import dataclass
 from typing import Any
 
+from goldset.traces.assembly.inputs import recorded_arguments
 from goldset.traces.assembly.queries import after_query
 from goldset.traces.pieces import Step
 from goldset.traces.recording import parameters, split_turns
 from goldset.traces.speech import Call, Result, Said
-from goldset.traces.values import Json, decode
+from goldset.traces.values import Json
 
 _NO_TOOLS = ("(merged", "handoff to ")
 """Tool spans that sum up ADK's parallel calls, or repeat a hand-off that the model asked for under another name."""
@@ -17,57 +17,53 @@ _NEAREST = 50
 """How many calls of one tool are compared by their arguments, which keeps a long trace linear."""
 
 
-@dataclass(slots=True)
-class _Request:
-    call: Call
-    model: Step | None
-
-
 class Ledger:
     def __init__(self) -> None:
         self.spoken: list[Said] = []
-        self.calls: list[Call] = []
         self.run_by: dict[Step | None, Call] = {}
         self.unclaimed: dict[str, list[Call]] = {}
         """By tool, the calls that no tool span has been paired with."""
-        self._unasked = False
-        self._requests: defaultdict[str, list[_Request]] = defaultdict(list)
+        self._asked_by: dict[Call, Step | None] = {}
+        self._by_tool: dict[str, list[Call]] = {}
         self._by_id: dict[str, Call] = {}
+
+    @property
+    def is_answered(self) -> bool:
+        return all(call.result and call.arguments is not None for call in self._asked_by)
 
     @property
     def is_complete(self) -> bool:
         """Whether there are calls, and each was seen being asked for and being answered."""
-        return (
-            bool(self.calls)
-            and not self._unasked
-            and all(call.result and call.arguments is not None for call in self.calls)
-        )
+        return bool(self._asked_by) and all(self._asked_by.values()) and self.is_answered
 
     def add_reply(self, model: Step) -> None:
-        for said in _with_results(after_query(model.replied)):
-            if calls := [call for call in said.calls if call.tool and not self._is_repeat(call, model)]:
-                self._add(Said("assistant", said.text, calls), model)
+        replied = model.replied
+        for said in replied if len(replied) < 2 else split_turns(after_query(replied))[0]:
+            if said.calls and (
+                calls := [call for call in said.calls if call.tool and not self._is_repeat(call, model)]
+            ):
+                self._add(Said("assistant", said.text, calls), model, len(self.spoken))
                 for call in calls:
-                    self.unclaimed.setdefault(str(call.tool), []).append(call)
+                    self.unclaimed.setdefault(call.tool, []).append(call)
 
-    def _add(self, said: Said, model: Step | None, place: int | None = None) -> None:
-        self.spoken.insert(len(self.spoken) if place is None else place, said)
+    def _add(self, said: Said, model: Step | None, place: int) -> None:
+        self.spoken.insert(place, said)
         for call in said.calls:
-            self.calls.append(call)
-            self._requests[str(call.tool)].append(_Request(call, model))
+            self._asked_by[call] = model
+            self._by_tool.setdefault(call.tool, []).append(call)
             if call.id:
-                self._by_id[str(call.id)] = call
+                self._by_id[call.id] = call
 
     def _is_repeat(self, call: Call, model: Step) -> bool:
         """Two instrumentations may record one model call. A retry looks the same, but begins after the first ended."""
-        for earlier in self._requests[str(call.tool)][-_NEAREST:]:
-            other = earlier.model
+        for earlier in self._by_tool.get(call.tool, ())[-_NEAREST:]:
+            other = self._asked_by[earlier]
             if other and other is not model:
                 nested = other.inside is model.inside and other in (model.parent, model.parent and model.parent.parent)
-                same_id = bool(call.id) and call.id == earlier.call.id
+                same_id = bool(call.id) and call.id == earlier.id
                 if same_id and (nested or model.span.start < other.span.end or len(str(call.id)) > 16):
                     return True
-                if nested and parameters(call) == parameters(earlier.call):
+                if nested and parameters(call) == parameters(earlier):
                     return True
         return False
 
@@ -75,33 +71,41 @@ class Ledger:
         tool = str(step.tool or step.span.name)
         if tool.startswith(_NO_TOOLS):
             return
-        arguments = _arguments(step.input)
-        outer = self.run_by.get(step.inside) or self.run_by.get(step.parent)
-        is_inner = outer and (
-            outer.tool == tool or (arguments and step.parent in self.run_by and parameters(outer) == arguments)
-        )
-        is_asked = outer and self.unclaimed.get(tool) and self._asked_inside(tool, step)
-        call = outer if is_inner and not is_asked else self._claim(tool, step.call_id, arguments)
-        call = call or (self._claim_renamed(tool, arguments) if step.kind == "tool" and not step.wraps_tools else None)
+        call = self._by_id.get(step.call_id)
+        if call is None or step.inside or call.arguments in (None, {}, "{}"):
+            call = self._pair(tool, step)
+        else:  # The usual case, in which the arguments need not be read.
+            self._claim(tool, step.call_id, None)
         if call is None:
-            if step.kind != "tool" or (step.wraps_tools and any(self.unclaimed.values())):
-                return
-            self._unasked = True
-            self._add(Said("assistant", calls=[call := Call(step.call_id, tool, arguments)]), None)
+            return
         self.run_by[step] = call
-        if call.arguments is None or (
-            call.arguments in ({}, "{}") and type(arguments) is dict and "input" not in arguments
-        ):
-            call.arguments = arguments
         if step.error and not (call.result and call.result.failed):
             call.result = Result(call.id, tool, step.error, failed=True)
         elif step.output is not None and call.result is None:
             call.result = Result(call.id, tool, step.output)
 
-    def _asked_inside(self, tool: str, step: Step) -> bool:
+    def _pair(self, tool: str, step: Step) -> Call | None:
+        """None for a span that only wraps calls, or has a tool's name by chance."""
+        arguments = recorded_arguments(step.input)
+        call = self._enclosing(tool, step, arguments) or self._claim(tool, step.call_id, arguments)
+        if call is None and step.kind == "tool" and not step.wraps_tools:
+            call = self._claim_renamed(tool, arguments)
+        if call is None and step.kind == "tool" and not (step.wraps_tools and any(self.unclaimed.values())):
+            self._add(Said("assistant", calls=[call := Call(step.call_id, tool, arguments)]), None, len(self.spoken))
+        is_named = type(arguments) is dict and "input" not in arguments
+        if call and (call.arguments is None or (is_named and call.arguments in ({}, "{}"))):
+            call.arguments = arguments
+        return call
+
+    def _enclosing(self, tool: str, step: Step, arguments: Any) -> Call | None:
         """A span inside a span of the same tool records the same call, unless a sub-agent asked for it anew."""
-        model = self._requests[tool][-1].model
-        return bool(model and model.inside and model.inside is step.inside)
+        if not (outer := self.run_by.get(step.inside) or self.run_by.get(step.parent)):
+            return None
+        model = self._asked_by[self.unclaimed[tool][-1]] if self.unclaimed.get(tool) else None
+        if model and model.inside and model.inside is step.inside:
+            return None
+        is_handed_on = arguments and step.parent in self.run_by and parameters(outer) == arguments
+        return outer if outer.tool == tool or is_handed_on else None
 
     def _claim_renamed(self, name: str, arguments: Any) -> Call | None:
         """A span may be named for the function behind a tool, or carry a prefix."""
@@ -111,8 +115,8 @@ class Ledger:
         return None
 
     def _claim(self, tool: str, id: Any, arguments: Any) -> Call | None:
-        call = self._by_id.get(str(id)) if id else None
-        waiting = self.unclaimed.get(str(call.tool) if call else tool, [])
+        call = self._by_id.get(id)
+        waiting = self.unclaimed.get(call.tool if call else tool, [])
         if call is None and waiting:
             nearest = waiting[:_NEAREST] if len(waiting) > 1 else []
             call = next((call for call in nearest if _agree(parameters(call), arguments)), waiting[0])
@@ -124,49 +128,28 @@ class Ledger:
         """Fills in what the spans left out. Calls without a known id are paired by tool and order."""
         counts: defaultdict[str, int] = defaultdict(int)
         for said in messages:
-            if said.result and (call := self._by_id.get(str(said.result.id))):
+            if said.result and (call := self._by_id.get(said.result.id)):
                 call.result = call.result or said.result
         anchor = None
-        for said in _with_results(messages):
+        for said in split_turns(messages)[0]:
             new = []
             for told in said.calls:
-                same_tool, number = self._requests[str(told.tool)], counts[str(told.tool)]
-                counts[str(told.tool)] += 1
-                known = self._by_id.get(str(told.id))
+                same_tool, number = self._by_tool.get(told.tool, ()), counts[told.tool]
+                counts[told.tool] += 1
+                known = self._by_id.get(told.id)
                 if known is None and number < len(same_tool):
-                    request = same_tool[number]
-                    known = None if told.id and request.call.id and request.model else request.call
+                    known = same_tool[number]
+                    known = None if told.id and known.id and self._asked_by[known] else known
                 if known is None:
                     new.append(told)
                     continue
                 anchor, known.id, known.result = known, known.id or told.id, known.result or told.result
-                if parameters(known) is None:
+                if not self._asked_by[known] and told.arguments is not None:
                     known.arguments = told.arguments
             if new:
                 place = next((n + 1 for n, other in enumerate(self.spoken) if anchor in other.calls), 0)
                 self._add(Said("assistant", said.text, new), None, place)
                 anchor = new[-1]
-
-
-def _with_results(messages: list[Said]) -> list[Said]:
-    return split_turns(messages)[0] if len(messages) > 1 else messages
-
-
-def _arguments(recorded: Any) -> Any:
-    """Without what decorators and callbacks wrap around a function's arguments."""
-    value = decode(recorded)
-    if type(value) is not dict:
-        return value
-    if "input_str" in value:
-        return _arguments(value.get("inputs") or value["input_str"])
-    if value.get("type") == "tool_call" and "args" in value:
-        return value["args"]
-    if "kwargs" in value and value.keys() <= {"args", "kwargs", "sanitize_inputs_outputs"}:
-        positional = value.get("args") or []
-        return value["kwargs"] or (positional[0] if len(positional) == 1 else None if positional else {})
-    if value.keys() == {"input"} and type(inner := decode(value["input"])) is dict:
-        return inner
-    return value
 
 
 def _agree(asked: Json | None, given: Any) -> bool:

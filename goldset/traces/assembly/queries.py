@@ -21,17 +21,21 @@ def find_asks(steps: list[Step]) -> list[Ask]:
     asks: list[Ask] = []
     covered: set[Step | None] = set()
     models = [step for step in steps if step.kind == "model" and not step.inside]
+    previous = None
     for place, step in enumerate(steps):
         if step.parent in covered:
             covered.add(step)
+        elif step.kind == "model" and previous and previous.calls and not step.inside:
+            # After a reply with calls the loop goes on, so the input, which repeats everything, need not be read.
+            previous = step
         elif step.kind in ("model", "other") and not step.inside and (ask := _ask(step, models)):
             covered.add(step)
-            ask.place = place
+            ask.place, previous = place, step if step.kind == "model" else None
             if not asks or _is_next_turn(asks[-1], ask):
                 asks.append(ask)
             elif asks[-1].step.kind == "model" and _is_filled_from(asks[-1], ask):
                 ask.place, asks[-1] = asks[-1].place, ask
-    if asks:
+    if asks and (asks[0].step.kind != "model" or (len(models) > 1 and not asks[0].step.calls)):
         _add_history(asks[0], models, until=steps[asks[1].place] if len(asks) > 1 else None)
     return asks
 
@@ -51,12 +55,13 @@ def _ask(step: Step, models: list[Step]) -> Ask | None:
     if step.input is None or (step.kind == "other" and models and not step.leads):
         return None
     messages = step.heard
-    if _last_user(messages) < 0 and (step.kind == "other" or not messages):
-        text = spoken_argument(step.input, models if step.kind == "other" else [])
-        messages = wrapped_messages(step.input)
+    if (place := _last_user(messages)) < 0 and (step.kind == "other" or not messages):
+        given = step.input() if callable(step.input) else step.input
+        text = spoken_argument(given, models if step.kind == "other" else [])
+        messages = wrapped_messages(given)
         if text and not (messages and messages[-1].role == "user"):
             return Ask(text, messages, step)
-    place = _last_user(messages)
+        place = _last_user(messages)
     return Ask(messages[place].text, messages[:place], step) if place >= 0 and messages[place].text.strip() else None
 
 
@@ -92,5 +97,5 @@ def _add_history(ask: Ask, models: list[Step], until: Step | None) -> None:
             return
         if not any(said.role == "system" for said in ask.history):
             ask.history = [*(said for said in history if said.role == "system"), *ask.history]
-        if any(said.calls for said in model.replied):
+        if model.calls:
             return

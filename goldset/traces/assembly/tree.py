@@ -2,36 +2,38 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from operator import attrgetter
 
 from goldset.traces.conventions import read_step
 from goldset.traces.pieces import Convention, Span, Step
 
+_ORDER = attrgetter("start", "end", "id")
+_START = attrgetter("span.start")
+
 
 def build_tree(spans: list[Span]) -> tuple[list[Step], list[Convention]]:
-    """The steps by start time, parents first, and the conventions they follow, that of the model calls first."""
-    steps: dict[str, Step] = {}
-    conventions: dict[Step, Convention] = {}
-    for span in _merged(spans):
-        step, convention = read_step(span)
-        steps[span.id] = step
-        if convention:
-            conventions[step] = convention
+    """The steps by start time, parents first, and the conventions they follow, that of a model call first."""
+    ids = {span.id for span in spans}
     children: defaultdict[str | None, list[Step]] = defaultdict(list)
-    for step in sorted(steps.values(), key=lambda step: (step.span.start, step.span.end, step.span.id)):
-        children[step.span.parent if step.span.parent in steps else None].append(step)
-    ordered = sorted(_descend(children), key=lambda step: step.span.start)
-    known = sorted((step for step in ordered if step in conventions), key=lambda step: step.kind != "model")
-    return ordered, [conventions[step] for step in known]
+    conventions: list[Convention] = []
+    for span in sorted(spans if len(ids) == len(spans) else _merged(spans), key=_ORDER, reverse=True):
+        step, convention = read_step(span)
+        children[span.parent if span.parent in ids else None].append(step)
+        if convention:
+            conventions.insert(0 if step.kind == "model" else len(conventions), convention)
+    return sorted(_descend(children), key=_START), conventions
 
 
 def _descend(children: dict[str | None, list[Step]]) -> Iterator[Step]:
+    """Depth first. Each list of children has the earliest last."""
     while children:  # More than once only if parents form a loop.
-        stack = children.pop(None if None in children else next(iter(children)))[::-1]
+        stack = children.pop(None if None in children else next(iter(children)))
         while stack:
             yield (step := stack.pop())
-            for child in reversed(children.pop(step.span.id, ())):
+            for child in children.pop(step.span.id, ()):
                 child.parent, child.inside = step, step if step.kind == "tool" else step.inside
-                child.span.start = max(child.span.start, step.span.start)  # Clocks differ between services.
+                if child.span.start < step.span.start:  # Clocks differ between services.
+                    child.span.start = step.span.start
                 if step.kind == "check":  # A guardrail's own model calls are no part of the conversation.
                     child.kind = "check"
                 elif child.kind in ("model", "tool"):
@@ -51,7 +53,7 @@ def _merged(spans: list[Span]) -> list[Span]:
     pieces: defaultdict[str, list[Span]] = defaultdict(list)
     for span in spans:
         pieces[span.id].append(span)
-    return spans if len(pieces) == len(spans) else [_merge(same) for same in pieces.values()]
+    return [_merge(same) for same in pieces.values()]
 
 
 def _merge(pieces: list[Span]) -> Span:

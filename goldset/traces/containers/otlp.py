@@ -1,7 +1,7 @@
 """OTLP requests for spans and logs: the specification's JSON, protobuf's own JSON, and Tempo's `batches`."""
 
 import base64
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from goldset.traces.pieces import Container, Span
@@ -25,8 +25,9 @@ def _read(request: Json) -> Iterator[Span]:
 def _span(span: Json) -> Span:
     if "traceId" not in span:
         span = {_camel(key): value for key, value in span.items()}
-    events = [_event(event.get("name"), attributes(event.get("attributes"))) for event in span.get("events") or ()]
-    status = span.get("status")
+    events, status = span.get("events") or (), span.get("status")
+    if events:
+        events = [_event(event.get("name"), attributes(event.get("attributes"))) for event in events]
     return Span(
         hex_id(span["traceId"]),
         hex_id(span["spanId"]),
@@ -40,7 +41,7 @@ def _span(span: Json) -> Span:
     )
 
 
-def span_error(code: Any, message: Any, events: list[Json]) -> str | None:
+def span_error(code: Any, message: Any, events: Sequence[Json]) -> str | None:
     if code not in _FAILED:
         return None
     raised = next((event for event in events if event["event.name"] == "exception"), {})
@@ -67,11 +68,10 @@ def _event(name: Any, fields: Json) -> Json:
 def attributes(pairs: Any) -> Json:
     if type(pairs) is dict:
         return pairs
-    found = {}
-    for pair in pairs or ():
-        value = pair.get("value")
-        found[pair["key"]] = (value.get("stringValue") or _value(value)) if type(value) is dict else value
-    return found
+    return {
+        pair["key"]: (slots := pair.get("value")) and (slots.get("stringValue") or _value(slots))
+        for pair in pairs or ()
+    }
 
 
 def _value(slots: Json | None) -> Any:
@@ -88,6 +88,8 @@ def _value(slots: Json | None) -> Any:
 
 def hex_id(id: Any) -> str:
     """One spelling for an id in hex, in base64 or as a number. An id of zeros is none."""
+    if type(id) is str and len(id) in (16, 32) and id[0] != "0":
+        return id.lower()
     if not id:
         return ""
     if type(id) is int:

@@ -1,5 +1,7 @@
 """What the attributes of a span mean. A span may follow several conventions: earlier ones win, later ones fill in."""
 
+from functools import lru_cache
+
 from goldset.traces.conventions import (
     adk,
     agents_sdk,
@@ -27,26 +29,31 @@ CONVENTIONS = (
     genai.CONVENTION,
 )
 
-_BY_MARK = {mark: place for place, convention in enumerate(CONVENTIONS) for mark in convention.marks}
-_MARKS = frozenset(_BY_MARK)
+_MARKS = frozenset().union(*(convention.marks for convention in CONVENTIONS))
 
 
 def read_step(span: Span) -> tuple[Step, Convention | None]:
     """The step, and the first convention that the span follows."""
-    places = {_BY_MARK[mark] for mark in _MARKS.intersection(span.attributes)}
+    marks = _MARKS.intersection(span.attributes)
     if span.events:
-        places.update(_BY_MARK[name] for event in span.events if (name := event["event.name"]) in _MARKS)
-    followed = [CONVENTIONS[place] for place in sorted(places)]
-    step = followed[0].read(span) if followed else Step()
-    for convention in followed[1:]:
+        marks |= _MARKS.intersection(event["event.name"] for event in span.events)
+    lead, others = _followed(marks)
+    step = lead.read(span) if lead else Step()
+    for convention in others:
         _fill(step, convention.read(span))
     step.span, step.error = span, span.error or step.error
-    return step, followed[0] if followed else None
+    return step, lead
+
+
+@lru_cache(maxsize=1000)
+def _followed(marks: frozenset[str]) -> tuple[Convention | None, list[Convention]]:
+    followed = [convention for convention in CONVENTIONS if convention.marks & marks]
+    return followed[0] if followed else None, followed[1:]
 
 
 def _fill(step: Step, other: Step) -> None:
     if step.kind == "other":
         step.kind = other.kind
-    for name in ("input", "output", "tool", "call_id", "conversation_id", "error", "feedback"):
+    for name in ("input", "output", "tool", "call_id", "conversation_id", "error", "feedback", "system"):
         if getattr(step, name) in (None, [], ()):
             setattr(step, name, getattr(other, name))

@@ -18,25 +18,27 @@ def _read(span: Span) -> Step:
     for event in span.events:
         if event["event.name"] in (_DETAILS, "gen_ai.content.prompt", "gen_ai.content.completion"):
             fields = event | fields
-    step = Step(_kind(fields), conversation_id=first(fields, "gen_ai.conversation.id", "session.id"))
+    get = fields.get
+    step = Step(KINDS.get(get("gen_ai.operation.name", "")) or _kind(fields))
     if step.kind == "tool":
-        step.tool = fields.get("gen_ai.tool.name") or span.name.removeprefix("execute_tool ")
-        step.call_id = fields.get("gen_ai.tool.call.id")
-        step.input = first(fields, "gen_ai.tool.call.arguments", "gen_ai.tool.arguments", "gen_ai.tool.args")
+        step.tool = get("gen_ai.tool.name") or span.name.removeprefix("execute_tool ")
+        step.call_id = get("gen_ai.tool.call.id")
+        step.input = get("gen_ai.tool.call.arguments") or first(fields, "gen_ai.tool.arguments", "gen_ai.tool.args")
         step.output = first(fields, "gen_ai.tool.call.result", "gen_ai.tool.result", "gen_ai.output")
+        step.error = "The tool failed." if get("gen_ai.tool.status") == "error" else None
     elif step.kind == "retriever":
-        step.output = fields.get("gen_ai.retrieval.documents")
+        step.output = get("gen_ai.retrieval.documents")
     else:
-        step.input = first(fields, "gen_ai.input.messages", "gen_ai.prompt")
-        step.output = first(fields, "gen_ai.output.messages", "gen_ai.completion") or _reply(
-            fields.get("gen_ai.output")
-        )
-    if failure := fields.get("error.type") or (fields.get("gen_ai.tool.status") == "error" and "The tool failed."):
-        step.error = str(failure)
+        step.input = get("gen_ai.input.messages") or get("gen_ai.prompt")
+        step.output = get("gen_ai.output.messages") or get("gen_ai.completion")
+        if "gen_ai.output" in fields:
+            step.output = step.output or _reply(fields["gen_ai.output"])
+    step.conversation_id = get("gen_ai.conversation.id") or get("session.id")
+    step.system = get("gen_ai.system_instructions")
+    if get("error.type"):
+        step.error = str(fields["error.type"])
     if span.events:
         read_events(step, span.events)
-    if step.kind == "model" and step.input and (system := fields.get("gen_ai.system_instructions")):
-        step.input = [{"role": "system", "content": system}, step.input]
     return step
 
 
@@ -52,14 +54,12 @@ def _reply(output: Any) -> Json | None:
 
 
 def _kind(fields: Json) -> Kind:
-    operation = fields.get("gen_ai.operation.name")
-    if operation in KINDS:
-        return KINDS[operation]
-    if operation in (None, "call_llm"):
-        if "gen_ai.tool.name" in fields:
-            return "tool"
-        return "model" if "gen_ai.request.model" in fields or "gen_ai.input.messages" in fields else "other"
-    return "other"
+    """Of a span that doesn't name its operation as the conventions do."""
+    if fields.get("gen_ai.operation.name") not in (None, "call_llm"):
+        return "other"
+    if "gen_ai.tool.name" in fields:
+        return "tool"
+    return "model" if "gen_ai.request.model" in fields or "gen_ai.input.messages" in fields else "other"
 
 
 def read_events(step: Step, events: Any) -> None:

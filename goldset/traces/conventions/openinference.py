@@ -19,7 +19,9 @@ def _read(span: Span) -> Step:
         fields.get("session.id"),
     )
     if step.kind == "model":
-        step.input = [_message(item) for item in _items(fields, "llm.input_messages")] or step.input
+        raw = step.input
+        if raw or "llm.input_messages.0.message.role" in fields or "llm.input_messages" in fields:
+            step.input = lambda: [_message(item) for item in _items(fields, "llm.input_messages")] or raw
         step.output = [_message(item) for item in _items(fields, "llm.output_messages")] or step.output
     elif step.kind == "retriever":
         documents = [_inner(item, "document") for item in _items(fields, "retrieval.documents")]

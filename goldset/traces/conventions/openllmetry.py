@@ -20,7 +20,8 @@ def _read(span: Span) -> Step:
         step.kind, step.tool = "tool", fields.get("traceloop.entity.name")
     elif not fields.keys().isdisjoint(_PROMPT_MARKS) and fields.get("llm.request.type") not in ("embedding", "rerank"):
         step.kind = "model"
-        step.input = [{"role": "user", **message} for message in unflatten(fields, "gen_ai.prompt")] or None
+        if "gen_ai.prompt.0.role" in fields or "gen_ai.prompt.0.content" in fields:
+            step.input = lambda: [{"role": "user", **message} for message in unflatten(fields, "gen_ai.prompt")]
         replies = unflatten(fields, "gen_ai.completion")
         step.output = [{**message, "role": "assistant"} for message in replies] or None
     return step

@@ -3,8 +3,14 @@
 from typing import Any
 
 from goldset.traces.dialects.openai import tool_call
-from goldset.traces.speech import Dialect, Result
+from goldset.traces.speech import Call, Dialect, Result
 from goldset.traces.values import Json, first
+
+_CALL = {"name", "arguments"}
+
+
+def _call(part: Json) -> Call:
+    return Call(part.get("id"), part["name"], part["arguments"]) if part.keys() >= _CALL else tool_call(part)
 
 
 def _result(part: Json) -> Result:
@@ -17,6 +23,4 @@ def _event(event: Json) -> Any:
     return {**event, "role": name.split(".")[1]} if name.startswith("gen_ai.") and name.endswith(".message") else None
 
 
-DIALECT = Dialect(
-    "genai", parts={"tool_call": tool_call, "tool_call_response": _result}, envelopes={"event.name": _event}
-)
+DIALECT = Dialect("genai", parts={"tool_call": _call, "tool_call_response": _result}, envelopes={"event.name": _event})

@@ -16,12 +16,12 @@ def tool_calls(message: Json) -> list[Call]:
 
 
 def tool_call(call: Json) -> Call:
-    function = first(call, "function", "custom")
+    function = call.get("function") or call.get("custom")
     function = function if type(function) is dict else call
     return Call(
-        first(call, "id", "call_id", "tool_call_id", "toolCallId"),
-        first(function, "name", "toolName", "tool_name", "function"),
-        first(function, "arguments", "args", "input", "parameters"),
+        call.get("id") or first(call, "call_id", "tool_call_id", "toolCallId"),
+        function.get("name") or first(function, "toolName", "tool_name", "function"),
+        function.get("arguments") or first(function, "arguments", "args", "input", "parameters"),
     )
 
 
