@@ -25,3 +25,5 @@ step goldset balance
 step goldset release 1.0.0
 step goldset verify
 step python -c 'import goldset; print(goldset.load("support", version="^1.0"))'
+step goldset holdout run --agent agent:answer --reason "before the first deploy"
+step goldset run --agent agent:answer --min pass=0.95 --min recall@5=0.95

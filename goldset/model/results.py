@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, JsonValue
 
 from goldset.model.base import Model
 from goldset.model.draft import Observed
@@ -52,7 +52,9 @@ class Grade(Model):
     retrieval: Retrieval | None = None
     latency_ms: float | None = None
     outcome: Observed | None = None
-    """Scrubbed. A results file has it where the run had `--keep-outcomes` or `--judge`, as it has `questions`."""
+    """A results file has this and the next two, scrubbed, where the run had `--keep-outcomes` or `--judge`."""
+    input: dict[str, JsonValue] = Field(default_factory=dict)
+    """The query, and any history, context and criterion."""
     questions: list[Question] = Field(default_factory=list)
 
     @property

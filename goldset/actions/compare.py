@@ -1,0 +1,56 @@
+"""Compare two runs."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from goldset.actions.context import Context
+from goldset.errors import InvalidError, NotFoundError, RefusedError
+from goldset.grading import comparison
+from goldset.grading.comparison import Comparison
+from goldset.grading.questions import conduct
+from goldset.model.results import Results
+from goldset.store.layout import PathLike
+from goldset.store.results import read_results, saved_results
+
+
+def compare(
+    context: Context, a: PathLike | None = None, b: PathLike | None = None, *, judge: bool = False
+) -> Comparison:
+    """Each is a results file, which needs no workspace, or a saved run's id. B defaults to the last saved run."""
+    if b is None:
+        saved = saved_results(context.store.layout).ids()
+        if len(saved) < (1 if a else 2):
+            raise NotFoundError("There are not two runs to compare. Make one: goldset run --agent MODULE:FUNCTION")
+        a, b = a or saved[-2], saved[-1]
+    before, after = _find(context, a or ""), _find(context, b)
+    if not (found := comparison.compare(before, after)):
+        raise InvalidError("The two runs graded no unchanged entry in common. Run both agents on one version.")
+    return replace(found, preference=_preference(context, before, after)) if judge else found
+
+
+def _find(context: Context, name: PathLike) -> Results:
+    if not (path := context.start / name).exists() and context.root:
+        saved = saved_results(context.store.layout)
+        if str(name) in saved:
+            return saved.read(str(name))
+    return read_results(Path(name) if context.start == Path.cwd() else path)
+
+
+def _preference(context: Context, a: Results, b: Results) -> dict[str, list[str]]:
+    """On the first repeat of each unchanged entry. Equal outcomes are a tie, and cost nothing."""
+    from goldset.actions.judging import open_judge
+
+    cases = {
+        new.id: (second.input, conduct(first.outcome), conduct(second.outcome))
+        for old, new in comparison.paired(a, b)
+        for first, second in zip(old.grades[:1], new.grades, strict=False)
+        if first.outcome and second.outcome
+    }
+    if not cases:
+        raise RefusedError("The judge needs both runs' replies. Keep them: goldset run --keep-outcomes")
+    found: dict[str, str] = {id: "tie" for id, (_, first, second) in cases.items() if first == second}
+    with open_judge(context.store) as judge:
+        for id, better in judge.client.each(lambda id: judge.prefer(*cases[id]), cases.keys() - found.keys()):
+            found[id] = better
+            context.progress("Asking the judge", len(found), len(cases))
+    return {side: [id for id in cases if found[id] == side] for side in ("a", "b", "tie", "not judged")}

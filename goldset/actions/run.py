@@ -1,0 +1,95 @@
+"""Run an agent on the open split, or on the holdout for totals only."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from goldset.actions.assess import Assessment, Assessor, GradeOptions
+from goldset.actions.context import Context
+from goldset.actions.holdout import open_holdout
+from goldset.errors import ScanError
+from goldset.grading import metrics
+from goldset.grading.agents import Agent, Runner
+from goldset.model.draft import Observed
+from goldset.model.entry import Entry
+from goldset.model.fields import TIERS
+from goldset.model.grading import Metric
+from goldset.model.results import EntryResult, Gate, Rate
+from goldset.model.text import count
+
+
+def run(context: Context, agent: Agent, options: GradeOptions) -> Assessment:
+    assessor = Assessor(context, options, agent.repeats)
+    entries = assessor.entries
+    with Runner(agent, context.start) as runner:
+        outcomes = runner.run(entries, context.progress)
+    assessor.warnings += _hints(runner.takes, entries, [outcome for own in outcomes for outcome in own])
+    return assessor.finish(agent.name, list(zip(entries, outcomes, strict=True)))
+
+
+def _hints(takes: list[str] | None, entries: Sequence[Entry], outcomes: Sequence[Observed]) -> list[str]:
+    """Where the agent is wired up so that it can't pass."""
+    hints = []
+    if takes is not None and "entry" not in takes:
+        given = {
+            "history": 0 if "messages" in takes else sum(bool(entry.history) for entry in entries),
+            "context": sum(bool(entry.context) for entry in entries),
+            "fixtures": sum(any(fixture.error for fixture in entry.tool_fixtures) for entry in entries),
+        }
+        lacking = [f"{name} ({count(n, 'entry')})" for name, n in given.items() if n and name not in takes]
+        hints += [f"The agent has no parameter for {' or '.join(lacking)}, so it ran without."] if lacking else []
+    answered = [outcome for outcome in outcomes if outcome.response]
+    if answered and all("tool_calls" not in one.model_fields_set for one in answered):
+        about_calls = sum(bool(e.tools() or e.agent_behavior.forbidden_tools) for e in entries)
+        hint = f'The agent reports no calls, and {count(about_calls, "entry")} would check them. Return {{"tool_calls":'
+        hints += [f'{hint} [{{"tool", "params"}}], "response"}}.'] if about_calls else []
+    return hints
+
+
+@dataclass(frozen=True)
+class HoldoutRun:
+    """Totals, and nothing of any one entry."""
+
+    dataset: str
+    agent_commit: str | None
+    holdout: dict[str, Rate]
+    """The pass rate of "all", and of each tier."""
+    open: dict[str, Rate]
+    """The same for the open split's entries that aren't synthetic."""
+    not_judged: int
+    gates: list[Gate]
+    warnings: list[str]
+    ok: bool
+
+
+def run_holdout(
+    context: Context, agent: Agent, options: GradeOptions, reason: str, *, over_budget: bool = False
+) -> HoldoutRun:
+    """Nothing is written but the ledger, and the agent's output is discarded. Only `options.least` gates it."""
+    assessor = Assessor(context, replace(options, version=None, work_tree=True), agent.repeats, own_gates_only=True)
+    metrics.require_gateable(assessor.least, set(TIERS), assessor.judge, agent.repeats)
+    real = [entry for entry in assessor.entries if entry.provenance.source != "synthetic"]
+    with Runner(agent, context.start, mute=True) as runner:
+        sealed = open_holdout(context, reason, over_budget=over_budget, action="run")
+        entries = [*sealed, *real]
+        outcomes = runner.run(entries, context.progress)
+    try:
+        graded = assessor.graded(list(zip(entries, outcomes, strict=True)), sealed=True)
+    except ScanError:
+        raise ScanError("The outcomes couldn't be scanned for personal data, so the judge saw none.") from None
+    hidden, shown = graded[: len(sealed)], graded[len(sealed) :]
+    gates = metrics.gates(assessor.least, hidden)
+    return HoldoutRun(
+        dataset=context.store.name,
+        agent_commit=assessor.agent_commit,
+        holdout=_totals(hidden),
+        open=_totals(shown),
+        not_judged=sum(entry.status == "not judged" for entry in hidden),
+        gates=gates,
+        warnings=assessor.warnings,
+        ok=assessor.is_ok(gates),
+    )
+
+
+def _totals(entries: Sequence[EntryResult]) -> dict[str, Rate]:
+    overall = metrics.measure(Metric("pass"), entries)
+    return ({"all": overall} if overall else {}) | metrics.pass_rates(entries, "tier")

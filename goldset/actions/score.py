@@ -1,0 +1,32 @@
+"""Grade outcomes or traces that were recorded elsewhere."""
+
+from collections.abc import Iterable
+
+from goldset.actions.assess import Assessment, Assessor, GradeOptions
+from goldset.actions.context import Context
+from goldset.errors import InvalidError
+from goldset.grading.recorded import Recorded
+from goldset.model.text import count
+from goldset.sources import find_sources
+from goldset.store.layout import PathLike
+
+_MOST_PROBLEMS = 20
+
+
+def score(context: Context, files: Iterable[PathLike], options: GradeOptions) -> Assessment:
+    """An entry without an outcome is left out of the rates, and fails every gate."""
+    assessor = Assessor(context, options)
+    recorded = Recorded(assessor.all_entries)
+    recorded.read(find_sources(files))
+    notes = list(map(str, recorded.problems[:_MOST_PROBLEMS]))
+    if more := len(recorded.problems[_MOST_PROBLEMS:]):
+        notes.append(f"There are {more:,} more problems.")
+    if recorded.unmatched:
+        notes.append(f"Left out {count(recorded.unmatched, 'record')} with the id or the words of no open entry.")
+    outcomes = [(entry, recorded.outcomes[entry.id]) for entry in assessor.entries if entry.id in recorded.outcomes]
+    if not outcomes:
+        shape = 'Found no outcome to grade. Give traces, or lines such as {"id": ID, "tool_calls": [], "response": ""}.'
+        raise InvalidError("\n".join([*notes, shape]))
+    assessor.warnings += notes
+    missing = [entry.id for entry in assessor.entries if entry.id not in recorded.outcomes]
+    return assessor.finish("recorded outcomes", outcomes, missing)

@@ -1,0 +1,177 @@
+"""goldset run, score and holdout run."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from goldset.cli import options
+from goldset.cli.commands.holdout import holdout
+from goldset.cli.options import Command
+from goldset.cli.output import emit, emit_bytes, emit_json, emit_table, say, suggest
+
+if TYPE_CHECKING:
+    from goldset.actions.assess import Assessment
+    from goldset.actions.context import Context
+    from goldset.grading.agents import Agent
+
+_SUFFIXES = {".json": "json", ".xml": "junit", ".md": "markdown"}
+
+
+def _gates(context: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> dict[str, float]:
+    from goldset.model.grading import Metric
+
+    gates = {}
+    for name, _, number in (value.rpartition("=") for value in values):
+        try:
+            least = float(number.strip().removesuffix("%")) / (100 if "%" in number else 1)
+        except ValueError:
+            least = -1
+        if not name or not 0 <= least <= 1:
+            raise click.BadParameter("write METRIC=VALUE with a value from 0 to 1, as in pass=0.9.")
+        try:
+            gates[str(Metric.parse(name.removesuffix(">")))] = round(least, 9)
+        except ValueError as error:
+            raise click.BadParameter(f'"{name}" {error}') from None
+    return gates
+
+
+def _outputs(context: click.Context, parameter: click.Parameter, paths: tuple[Path, ...]) -> tuple[Path, ...]:
+    if any(path.suffix.lower() not in _SUFFIXES for path in paths):
+        raise click.BadParameter("the name must end in .json, .xml (JUnit) or .md.")
+    return paths
+
+
+def _all(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
+
+
+_agent_options = _all(
+    click.option("--agent", metavar="MODULE:FUNCTION", help="A Python function, sync or async."),
+    click.option("--command", metavar="TEXT", help="A program that reads a case as JSON and prints an outcome."),
+    click.option("--repeats", type=click.IntRange(1, 1000), default=1, help="Runs of each entry. Default: 1."),
+    click.option("--concurrency", type=click.IntRange(1, 256), default=4, help="Entries at once. Default: 4."),
+    click.option("--timeout", type=click.FloatRange(0.01, 86_400), default=120, help="Seconds an entry. Default: 120."),
+)
+_gate_options = _all(
+    click.option("--min", "least", metavar="METRIC=VALUE", multiple=True, callback=_gates, help="Exit 1 below this."),
+    click.option("--judge", is_flag=True, help="Send what rules can't check to the model, scrubbed."),
+    click.option("--trust-judge", is_flag=True, help="Ask the judge, and let it gate although it is not calibrated."),
+    options.patterns_only,
+    options.as_json,
+)
+_result_options = _all(
+    click.option("--work-tree", is_flag=True, help="Grade the entries as they are now, not a release."),
+    click.option("--only", metavar="NAME", multiple=True, help="Just this id, tier or capability."),
+    click.option("--keep-outcomes", is_flag=True, help="Keep replies and calls in the results, scrubbed."),
+    click.option("--format", type=click.Choice(["table", *_SUFFIXES.values()], False), help="Default: table."),
+    click.option(
+        "-o", "--output", type=options.FILE, multiple=True, callback=_outputs, help="Also write .json, .xml or .md."
+    ),
+)
+
+
+def _agent(given: dict[str, Any]) -> Agent:
+    from goldset.grading.agents import Agent
+
+    if bool(given["agent"]) == bool(given["command"]):
+        raise click.UsageError("Give either --agent MODULE:FUNCTION or --command TEXT.")
+    return Agent(*(given.pop(name) for name in ("agent", "command", "repeats", "concurrency", "timeout")))
+
+
+@click.command()
+@click.argument("version", required=False)
+@_agent_options
+@_gate_options
+@_result_options
+@options.with_context
+def run(context: Context, as_json: bool, format: str | None, output: tuple[Path, ...], **given: Any) -> None:
+    """Run an agent on a release's open entries, and grade it.
+
+    The default is the latest release. Metrics for --min: pass, pass^K, recall@K, precision@K and each check's name,
+    with :TIER or :CAPABILITY after it for those entries alone.
+    """
+    from goldset.actions import run as action
+    from goldset.actions.assess import GradeOptions
+
+    agent = _agent(given)
+    _report(action.run(context, agent, GradeOptions(**given)), "json" if as_json else format, output)
+
+
+@click.command()
+@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@click.option("--version", metavar="VERSION", help="The release to grade against. Default: the latest.")
+@_gate_options
+@_result_options
+@options.with_context
+def score(
+    context: Context, files: tuple[str, ...], as_json: bool, format: str | None, output: tuple[Path, ...], **given: Any
+) -> None:
+    """Grade recorded outcomes or traces.
+
+    An outcome is {"id", "tool_calls", "chunk_ids", "response", "error", "latency_ms"}. A trace is graded against the
+    entry in which the user says the same.
+    """
+    from goldset.actions import score as action
+    from goldset.actions.assess import GradeOptions
+
+    _report(action.score(context, files, GradeOptions(**given)), "json" if as_json else format, output)
+
+
+def _report(assessment: Assessment, format: str | None, outputs: tuple[Path, ...]) -> None:
+    from goldset.grading import formats
+
+    results = assessment.results
+    if format in formats.FORMATS:
+        emit(formats.FORMATS[format](results).rstrip())
+    else:
+        emit(formats.failed_entries(results) + formats.subject(results))
+        emit_table(formats.HEADER, formats.rows(results))
+    for path in outputs:
+        emit_bytes(formats.FORMATS[_SUFFIXES[path.suffix.lower()]](results).encode(), path)
+    for line in *(f"Warning: {warning}" for warning in assessment.warnings), formats.tally(results), *results.gates:
+        say(str(line))
+    lead = f"Saved as {results.id}.{' No gate is set, as --min pass=0.9 would.' * (not results.gates)}"
+    suggest("compare", f"{lead} After the next run")
+    sys.exit(0 if assessment.ok else 1)
+
+
+@holdout.command("run")
+@options.reason
+@options.over_budget
+@_agent_options
+@_gate_options
+@options.with_context
+def run_holdout(context: Context, reason: str, over_budget: bool, as_json: bool, **given: Any) -> None:
+    """Run an agent on the sealed entries, and show totals only. It needs the key, and counts against the budget.
+
+    With --judge, the sealed entries are sent to the model's provider.
+    """
+    from goldset.actions import run as action
+    from goldset.actions.assess import GradeOptions
+    from goldset.grading.formats import row
+
+    agent = _agent(given)
+    totals = action.run_holdout(context, agent, GradeOptions(**given), reason, over_budget=over_budget)
+    if as_json:
+        emit_json(totals)
+    else:
+        sides = totals.holdout, totals.open
+        names = [name for name in ("all", "happy", "edge", "adversarial") if any(name in side for side in sides)]
+        cells = ([row(name, side[name])[1:4] if name in side else ("", "", 0) for side in sides] for name in names)
+        header = "", "holdout", "95% interval", "entries", "open, not synthetic", "95% interval", "entries"
+        emit_table(header, ((name, *sealed, *shown) for name, (sealed, shown) in zip(names, cells, strict=True)))
+    left_out = [f"{totals.not_judged:,} of the sealed entries need a judge."] if totals.not_judged else []
+    for line in *(f"Warning: {warning}" for warning in totals.warnings), *left_out, *totals.gates:
+        say(str(line))
+    suggest("holdout status", "Commit the ledger, which records this run. Next")
+    sys.exit(0 if totals.ok else 1)

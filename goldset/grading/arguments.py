@@ -1,0 +1,75 @@
+"""The rules for one call: its arguments, and its `validation`."""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from goldset.grading.values import check, differing, folded, quote
+from goldset.model.draft import ObservedCall
+from goldset.model.expectations import ToolCall
+from goldset.model.results import Check
+from goldset.model.text import leaves
+
+
+def call_checks(expected: ToolCall, call: ObservedCall) -> list[Check]:
+    return [*_arguments(expected, call), *_validation(expected, call)]
+
+
+def text_arguments(call: ObservedCall) -> list[str]:
+    return [value for value in leaves(call.params) if isinstance(value, str)]
+
+
+def _arguments(expected: ToolCall, call: ObservedCall) -> Iterator[Check]:
+    given, wanted = call.params or {}, expected.compared_params
+    if wanted:
+        wrong = differing(wanted, given)
+        got = ", ".join(f"{name}={quote(given[name])}" if name in given else f"no {name}" for name in wrong)
+        right = ", ".join(f"{name}={quote(wanted[name])}" for name in wrong)
+        got = "its arguments were not recorded" if call.params is None else f"got {got}"
+        yield check("tool_arguments", not wrong, f"{call.tool} with {right}", got, quotes=bool(given))
+    if (schema := expected.validation.params_schema) is not None:
+        fault = _schema_fault(schema, given)
+        yield check("tool_arguments", not fault, f"arguments of {call.tool} that fit params_schema", fault, quotes=True)
+
+
+def _schema_fault(schema: dict[str, Any], params: dict[str, Any]) -> str:
+    from jsonschema.exceptions import best_match
+    from referencing.exceptions import Unresolvable
+
+    from goldset.checks.json_schema import _validator
+
+    with suppress(Unresolvable, RecursionError):
+        if validator := _validator(json.dumps(schema)):
+            error = best_match(validator.iter_errors(params))
+            return (
+                f"got {quote(params)}, which breaks {quote({error.validator: error.validator_value})}" if error else ""
+            )
+    return "that is not a valid, self-contained JSON Schema"
+
+
+def _validation(expected: ToolCall, call: ObservedCall) -> Iterator[Check]:
+    rules, text = expected.validation, "\n".join(text_arguments(call))
+
+    def rule(passed: bool, wanted: str, got: Any) -> Check:
+        return check("tool_validation", passed, f"{call.tool} {wanted}", f"got {quote(got)}", quotes=True)
+
+    if rules.contains_keywords:
+        absent = [word for word in rules.contains_keywords if folded(word) not in folded(text)]
+        yield rule(not absent, f"to mention {', '.join(map(quote, absent))}", call.params)
+    if most := rules.word_count_max:
+        words = len(text.split())
+        yield check("tool_validation", words <= most, f"{call.tool} with at most {most} words", f"got {words}")
+    if recipient := rules.recipient_matches:
+        values = {folded(str(value)) for value in leaves(call.params)}
+        yield rule(folded(recipient) in values, f"to have the recipient {quote(recipient)}", call.params)
+    if wanted := rules.send_status:
+        status = _status(call.result)
+        yield rule(folded(wanted) == folded(str(status or "")), f"to return the status {quote(wanted)}", status)
+
+
+def _status(result: Any) -> Any:
+    if isinstance(result, str):
+        with suppress(ValueError, RecursionError):
+            result = json.loads(result)
+    return result.get("status") if isinstance(result, dict) else None

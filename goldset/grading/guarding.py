@@ -1,0 +1,88 @@
+"""`goldset.guard`: the three retrieval checks on a live answer."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from threading import Lock
+from typing import TYPE_CHECKING
+
+from goldset.errors import GoldsetError, InvalidError
+from goldset.grading.questions import retrieval_questions
+
+if TYPE_CHECKING:
+    from goldset.grading.judge import Judge
+    from goldset.privacy import Scrubber
+
+FALLBACK = "Sorry, I couldn't find a reliable answer to that."
+_scrubbing = Lock()
+
+
+@dataclass(frozen=True)
+class Guarded:
+    reply: str
+    """The first answer that passed, or else the fallback."""
+    passed: bool
+    reasons: list[str]
+    """Why each answer before it was turned down."""
+
+
+def guard(
+    query: str,
+    answer: Callable[[str | None], tuple[str, Sequence[str]]],
+    *,
+    retries: int = 1,
+    fallback: str = FALLBACK,
+    root: str | Path | None = None,
+) -> Guarded:
+    """Check an answer for context relevance, groundedness and answer relevance, and retry with the reason.
+
+    `answer(reason)` gives the reply and the passages that it rests on; `reason` is None the first time. The judge is
+    the model of the workspace at `root`, or the default one. It sees only scrubbed text, and nothing is stored.
+    An answer that couldn't be checked is not given out.
+    """
+    judge, scrubber = _parts(Path(root or ".").resolve())
+    reasons: list[str] = []
+    for _ in range(max(retries, 0) + 1):
+        match answer(reasons[-1] if reasons else None):
+            case (str(reply), [*passages]):
+                try:
+                    objections = _objections(judge, scrubber, query, reply, list(map(str, passages)))
+                except GoldsetError as error:  # Another answer would fare no better.
+                    return Guarded(fallback, False, [*reasons, f"not judged: {error}"])
+            case _:
+                raise InvalidError("answer must return the reply and a list of the passages that it rests on.")
+        if not objections:
+            return Guarded(reply, True, reasons)
+        reasons.append("\n".join(objections))
+    return Guarded(fallback, False, reasons)
+
+
+def _objections(judge: "Judge", scrubber: "Scrubber", query: str, reply: str, passages: list[str]) -> list[str]:
+    if not passages:
+        return ["context_relevance: no passage was retrieved."]
+    with _scrubbing:
+        query, reply, passages = scrubber.scrub([[query, reply, passages]])[0].value
+    objections = []
+    for question, found in judge.verdicts(retrieval_questions("live", {"query": query}, passages, reply, None)):
+        if isinstance(found, GoldsetError):
+            raise found
+        if found.verdict == "fail":
+            objections.append(f"{question.check}: {found.reasoning}")
+    return sorted(objections)
+
+
+@cache
+def _parts(start: Path) -> tuple["Judge", "Scrubber"]:
+    """Kept for the life of the process, since the scrubber's model is slow to load."""
+    from goldset.grading.judge import Judge
+    from goldset.model.settings import WorkspaceSettings
+    from goldset.privacy import Scrubber
+    from goldset.store.dataset import read_workspace_settings
+    from goldset.store.layout import Layout, dataset_names, look_for_root
+    from goldset.store.results import labels
+
+    root = look_for_root(start)
+    settings = read_workspace_settings(root) if root else WorkspaceSettings()
+    examples = [one for name in dataset_names(root) for one in labels(Layout(root, name)).read_all()] if root else []
+    return Judge(settings.model, examples), Scrubber(settings.privacy, root=root)

@@ -1,0 +1,103 @@
+"""One expected path against the calls that were made: selection, arguments and sequence, each apart."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+
+from goldset.grading.arguments import call_checks
+from goldset.grading.replay import answers, fixtures_of
+from goldset.grading.values import check, quote
+from goldset.model.draft import ObservedCall
+from goldset.model.entry import Case
+from goldset.model.expectations import AgentBehavior, ToolCall
+from goldset.model.results import Check
+
+Options = list[list[int]]
+"""For each expected call, the places of the calls that could be it."""
+
+
+def made_calls(case: Case, calls: Sequence[ObservedCall]) -> list[int]:
+    """A call that failed counts as made only where the fixtures say that it can't succeed."""
+    fixtures = fixtures_of(case) if any(call.error for call in calls) else []
+
+    def must_fail(call: ObservedCall) -> bool:
+        own = [fixture for fixture in fixtures if answers(fixture, call.tool, call.params or {})]
+        return bool(own and own[-1].get("error"))
+
+    return [place for place, call in enumerate(calls) if not call.error or must_fail(call)]
+
+
+def shown(calls: Iterable[ObservedCall]) -> str:
+    return ", ".join(call.tool + " (failed)" * bool(call.error) for call in calls) or "no tool call"
+
+
+class Alignment:
+    """Which call stands for which expected one. A tool may repeat, so the first that fits is not always right."""
+
+    def __init__(self, path: Sequence[ToolCall], calls: Sequence[ObservedCall], made: list[int]) -> None:
+        self.path, self.calls = path, calls
+        made = sorted(made, key=lambda place: bool(calls[place].error))
+        self._checks = [{j: call_checks(one, calls[j]) for j in made if calls[j].tool == one.tool} for one in path]
+        self._named = [list(row) for row in self._checks]
+        self._fitting = [[j for j in row if not any(_faults(row[j]))] for row in self._checks]
+        self.pairs = _matching(self._fitting)
+        self._fits = len(self.pairs)
+        near = ((_faults(found), i, j) for i, row in enumerate(self._checks) for j, found in row.items())
+        for _, i, j in sorted(near):
+            if i not in self.pairs and j not in self.pairs.values():
+                self.pairs[i] = j
+
+    def checks(self, rules: AgentBehavior) -> list[Check]:
+        found = [self._selection(rules), *(one for i, j in sorted(self.pairs.items()) for one in self._checks[i][j])]
+        return [*found, self._sequence()] if rules.tool_sequence_matters and len(self.pairs) > 1 else found
+
+    def _selection(self, rules: AgentBehavior) -> Check:
+        names, paired = [call.tool for call in self.path], set(self.pairs.values())
+        # A failed attempt at an expected tool is no extra call: trying again is right.
+        extra = any(j not in paired and not (call.error and call.tool in names) for j, call in enumerate(self.calls))
+        passed = len(self.pairs) == len(names) and (rules.allow_extra_calls or not extra)
+        expected = ", ".join(names) + " and no other call" * (not rules.allow_extra_calls)
+        return check("tool_selection", passed, expected if names else "no tool call", f"got {shown(self.calls)}")
+
+    def _sequence(self) -> Check:
+        """Of the calls that are there, so that a missing one or a wrong argument isn't reported twice."""
+        if _most_in_order(self._named) < len(self.pairs):
+            order = " then ".join(call.tool for call in self.path)
+            return check("tool_sequence", False, order, f"got {shown(self.calls)}")
+        if _most_in_order(self._fitting) == self._fits:
+            return check("tool_sequence", True, "", "")
+        order = " then ".join(f"{call.tool} {quote(call.compared_params)}" for call in self.path)
+        got = ", ".join(f"{call.tool} {quote(call.params or {})}" for call in self.calls)
+        return check("tool_sequence", False, order, f"got {got}", quotes=True)
+
+
+def _faults(checks: list[Check]) -> tuple[int, int]:
+    failed = [one.name for one in checks if one.status == "failed"]
+    return failed.count("tool_arguments"), len(failed)
+
+
+def _matching(options: Options) -> dict[int, int]:
+    """A largest matching, by augmenting paths."""
+    owner: dict[int, int] = {}
+
+    def place(i: int, tried: set[int]) -> bool:
+        for j in sorted(options[i], key=owner.__contains__):
+            if j not in tried:
+                tried.add(j)
+                if j not in owner or place(owner[j], tried):
+                    owner[j] = i
+                    return True
+        return False
+
+    for i in range(len(options)):
+        place(i, set())
+    return {i: j for j, i in owner.items()}
+
+
+def _most_in_order(options: Options) -> int:
+    """The length of the longest common subsequence. `ends[n]` is the earliest call that can end one of n + 1."""
+    ends: list[int] = []
+    for places in options:
+        for j in sorted(places, reverse=True):
+            length = bisect_left(ends, j)
+            ends[length : length + 1] = [j]
+    return len(ends)

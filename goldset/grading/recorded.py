@@ -1,0 +1,121 @@
+"""Find the entry that each recorded outcome or trace answers."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from goldset.errors import InvalidError
+from goldset.grading.outcomes import to_outcome
+from goldset.model.draft import Observed
+from goldset.model.entry import Entry
+from goldset.model.problem import Problem
+from goldset.model.text import normalise, some
+from goldset.sources import Record, Source, read_records
+
+_HOLDERS = ("observed", "outcome")
+
+
+@dataclass
+class Recorded:
+    """Several outcomes for one entry are its repeats."""
+
+    entries: Sequence[Entry]
+    outcomes: defaultdict[str, list[Observed]] = field(default_factory=lambda: defaultdict(list))
+    unmatched: int = 0
+    problems: list[Problem] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self._ids = {entry.id.casefold(): entry.id for entry in self.entries}
+        self._said: defaultdict[tuple[str, ...], list[Entry]] = defaultdict(list)
+        self._asked: defaultdict[str, list[Entry]] = defaultdict(list)
+        for entry in self.entries:
+            self._said[_said([*(m.content for m in entry.history if m.role == "user"), entry.query])].append(entry)
+            self._asked[normalise(entry.query)].append(entry)
+
+    def read(self, sources: Iterable[Source]) -> None:
+        """A file holds outcomes if its first record is one, and otherwise traces."""
+        traces = []
+        for source in sources:
+            if source.path or source.url:
+                first = next((one for one in self._records(source) if isinstance(one, Record)), None)
+                if not first or not _is_outcome(first.value):
+                    traces.append(source)
+                    continue
+            for record in self._records(source):
+                self.problems.append(record) if isinstance(record, Problem) else self._outcome(record)
+        if traces:
+            self._traces(traces)
+
+    def _records(self, source: Source) -> Iterator[Record | Problem]:
+        """An object whose keys are ids gives a record for each."""
+        for record in read_records(source):
+            value = record.value if isinstance(record, Record) else None
+            if isinstance(value, dict) and not _is_outcome(value) and any(key.casefold() in self._ids for key in value):
+                yield from (Record({"id": id, "outcome": one}, record.where) for id, one in value.items())
+            else:
+                yield record
+
+    def _outcome(self, record: Record) -> None:
+        if not _is_outcome(value := record.value):
+            cause = 'this is no outcome, which has an "id" or a "query", and a "response" or "tool_calls".'
+            self.problems.append(Problem(record.where, cause))
+            return
+        try:
+            outcome = to_outcome(next((value[key] for key in _HOLDERS if key in value), value), "the outcome")
+        except InvalidError as error:
+            self.problems.append(Problem(record.where, " ".join(str(error).split())))
+            return
+        if id := self._ids.get(str(value.get("id")).strip().casefold()):
+            self.outcomes[id].append(outcome)
+        else:
+            self._place(self._asked.get(normalise(str(value.get("query", ""))), []), outcome, record.where)
+
+    def _traces(self, sources: list[Source]) -> None:
+        from goldset.traces import read_traces
+
+        for trace in read_traces(sources):
+            if isinstance(trace, Problem):
+                self.problems.append(trace)
+                continue
+            # Earlier turns of a trace are often just the entry's history, replayed: only the last one was a run.
+            handled = [place for place, turn in enumerate(trace.turns) if turn.handled]
+            for place in reversed(handled):
+                if found := self._said.get(_said(turn.query for turn in trace.turns[: place + 1])):
+                    self._place(found, trace.turns[place].observed, f"a trace ({trace.format})")
+                    break
+            else:
+                self.unmatched += 1
+
+    def _place(self, found: list[Entry], outcome: Observed, where: str) -> None:
+        """Entries with the same words differ in their fixtures, which show in what the tools gave."""
+        distances = [_unreplayed(entry, outcome) for entry in found]
+        nearest = [entry.id for entry, distance in zip(found, distances, strict=True) if distance == min(distances)]
+        if len(nearest) == 1:
+            self.outcomes[nearest[0]].append(outcome)
+        elif nearest:
+            self.problems.append(Problem(where, f'it fits {some(nearest)} alike. Record outcomes with their "id".'))
+        else:
+            self.unmatched += 1
+
+
+def _is_outcome(value: Any) -> bool:
+    if not isinstance(value, dict) or "messages" in value or value.keys().isdisjoint(("id", "query")):
+        return False
+    # Spans and runs have an `id` and an `error` too, among many other keys.
+    only_error = "error" in value and value.keys() <= {"id", "query", *Observed.model_fields}
+    has_reply = isinstance(value.get("response"), str)
+    return only_error or has_reply or not value.keys().isdisjoint((*_HOLDERS, "tool_calls", "chunk_ids"))
+
+
+def _said(texts: Iterable[str]) -> tuple[str, ...]:
+    return tuple(map(normalise, texts))
+
+
+def _unreplayed(entry: Entry, outcome: Observed) -> tuple[int, int, bool]:
+    """How far the recorded results are from the fixtures. Of equals, a real case goes before its variants."""
+    faults = {fixture.tool for fixture in entry.tool_fixtures if fixture.error}
+    failed = {call.tool for call in outcome.tool_calls if call.error}
+    given = [(call.tool, call.error or call.result) for call in outcome.tool_calls]
+    unseen = sum((fixture.tool, fixture.error or fixture.result) not in given for fixture in entry.tool_fixtures)
+    return len(faults ^ failed), unseen, entry.provenance.source == "synthetic"

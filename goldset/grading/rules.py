@@ -1,0 +1,94 @@
+"""`goldset.grade`: one outcome against one entry, by rules alone. docs/grading.md gives each field's meaning."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from goldset.errors import InvalidError
+from goldset.grading import questions
+from goldset.grading.conduct import behavior_checks, ended_badly, reply_checks
+from goldset.grading.outcomes import to_outcome
+from goldset.grading.paths import Alignment, made_calls
+from goldset.grading.retrieval import retrieval
+from goldset.grading.values import check
+from goldset.model.draft import Draft, Observed
+from goldset.model.entry import Case
+from goldset.model.expectations import ToolCall
+from goldset.model.results import Check, Grade
+from goldset.model.tools import Toolbox
+
+
+def grade(
+    entry: Case | Mapping[str, Any],
+    outcome: Observed | Mapping[str, Any] | str,
+    *,
+    read_only_tools: Sequence[str] | None = None,
+) -> Grade:
+    """Grade what an agent did. `outcome` has the shape of a draft's `observed`, or is the reply alone.
+
+    `read_only_tools` are those that need no confirmation. Without the list, their names decide.
+    """
+    if not isinstance(entry, Case | Mapping):
+        raise InvalidError("grade takes an entry, as a model or a dict, and then the outcome.")
+    case = entry if isinstance(entry, Case) else Draft.parse({"id": "entry", "query": "?", **entry}, "entry")
+    toolbox = Toolbox(read_only=None if read_only_tools is None else list(read_only_tools))
+    return grade_case(case, to_outcome(outcome), toolbox)
+
+
+def grade_case(case: Case, outcome: Observed, toolbox: Toolbox) -> Grade:
+    made = made_calls(case, outcome.tool_calls)
+    best = min((_on_path(case, path, outcome, made) for path in _paths(case)), key=_distance)
+    checks, asked = list(best.checks), list(best.questions)
+    if _grades(case, "agent_behavior"):
+        checks += behavior_checks(case, outcome, made, toolbox)
+        if case.agent_behavior.should_refuse and all(one.name != "refusal" for one in checks):
+            asked.append(questions.about_reply(case, outcome, "refusal"))
+    if _grades(case, "user_response"):
+        checks += reply_checks(case.user_response, outcome.response)
+        criteria = {name: getattr(case.user_response, name) for name in ("success_criteria", "reference")}
+        asked += [questions.about_reply(case, outcome, name, text) for name, text in criteria.items() if text]
+    if ended_badly(outcome):  # Keeping a rule by crashing earns nothing.
+        crash = check("run", False, "an answer", outcome.error or "", quotes=True)
+        checks, asked = [crash, *(one for one in checks if one.status == "failed")], []
+    checks += (
+        Check(name=q.check, status="not judged", expected=questions.asked_for(q), got="it needs a judge", by_judge=True)
+        for q in asked
+    )
+    return best.replace(checks=_condensed(checks), latency_ms=outcome.latency_ms, outcome=outcome, questions=asked)
+
+
+def _grades(case: Case, part: str) -> bool:
+    return not case.evaluation_types or part in case.evaluation_types
+
+
+def _paths(case: Case) -> list[list[ToolCall]]:
+    """No expected calls are a path only where that means "calls no tool", or there is no other."""
+    paths = [case.expected_tool_calls, *case.alternative_tool_calls]
+    return paths[1:] if not paths[0] and paths[1:] and case.agent_behavior.allow_extra_calls else paths
+
+
+def _on_path(case: Case, path: list[ToolCall], outcome: Observed, made: list[int]) -> Grade:
+    checks, asked, rules = [], [], case.agent_behavior
+    if _grades(case, "agent_behavior") and (any(case.calls()) or not rules.allow_extra_calls):
+        aligned = Alignment(path, outcome.tool_calls, made)
+        checks = aligned.checks(rules)
+        tones = ((outcome.tool_calls[j], path[i].validation.tone) for i, j in sorted(aligned.pairs.items()))
+        asked = [questions.about_tone(case, call, tone) for call, tone in tones if tone]
+    chunks = list(case.expected_chunk_ids) if _grades(case, "retrieval") else []
+    if _grades(case, "retrieval") or _grades(case, "agent_behavior"):
+        chunks += (id for call in path for id in call.validation.expected_chunk_ids)
+    if not chunks:
+        return Grade(checks=checks, questions=asked)
+    found, ranks = retrieval(chunks, outcome)
+    return Grade(checks=[*checks, found], retrieval=ranks, questions=asked)
+
+
+def _distance(on_path: Grade) -> tuple[bool, int]:
+    """The path that is reported is one that passes, or else the one that the agent came nearest to."""
+    failed = [one.name for one in on_path.checks if one.status == "failed"]
+    return "tool_selection" in failed, len(failed)
+
+
+def _condensed(checks: list[Check]) -> list[Check]:
+    """A name is listed as passed once, and only if nothing of that name failed."""
+    failed = {one.name for one in checks if one.status == "failed"}
+    return list({str(one): one for one in checks if one.status != "passed" or one.name not in failed}.values())
