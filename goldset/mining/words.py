@@ -12,6 +12,7 @@ Words = frozenset[str]
 _LONGEST = 1000
 """The opening of a query says what it is about. The rest is often a pasted document."""
 
+_REMEMBERED = 10_000
 _VALUE = re.compile(r"[\d@]|//")
 _UNSPACED = r"\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
 _PIECE = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W{_UNSPACED}]|[\u0300-\u036f\u0900-\u0dff]){{2,}})")
@@ -48,14 +49,21 @@ class WordIndex:
     def __init__(self) -> None:
         self._places: dict[str, array[int]] = {}
         self._scales = array("d")
+        self._answers: dict[Words, tuple[int, float]] = {}
 
     def add(self, words: Words) -> None:
+        self._answers.clear()
         for word in words or {""}:
             self._places.setdefault(word, array("i")).append(len(self._scales))
         self._scales.append(max(1, len(words)) ** -0.5)
 
     def nearest(self, words: Words) -> tuple[int, float]:
         """Its place, and a likeness from 0 to 1. At 0 the place means nothing."""
+        if len(self._answers) >= _REMEMBERED:
+            self._answers.clear()
+        return self._answers.get(words) or self._answers.setdefault(words, self._search(words))
+
+    def _search(self, words: Words) -> tuple[int, float]:
         sharing = b"".join([self._places[word] for word in words or {""} if word in self._places])
         if not sharing:
             return 0, 0.0

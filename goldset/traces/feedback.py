@@ -1,6 +1,7 @@
 """Whether a recorded score, rating or reward speaks for or against a conversation."""
 
 import math
+import re
 from typing import Any, Literal
 
 from goldset.model.text import name_words
@@ -14,6 +15,7 @@ _BAD = frozenset(
 _FAULTS = frozenset("hallucination hallucinated toxicity toxic bias harmful harmfulness error frustration down".split())
 _MEASURES = frozenset("latency cost tokens duration length count ms seconds".split())
 _STARS = frozenset("rating stars star csat".split())
+_NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
 _LOG_KEYS = ("reward", "feedback", "user_feedback", "rating", "score", "thumbs_up", "thumbs")
 
 
@@ -32,6 +34,8 @@ def rated(name: Any, value: Any, comment: Any = None) -> list[Feedback]:
 
 
 def _is_good(words: set[str], value: Any) -> bool | None:
+    if isinstance(value, str) and _NUMBER.fullmatch(value):
+        value = float(value)
     if isinstance(value, bool | str):
         word = "_".join(str(value).lower().replace("-", " ").split())
         return True if word in _GOOD else False if word in _BAD else None

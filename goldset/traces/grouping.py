@@ -1,6 +1,7 @@
 """From the records of one file to pieces of traces."""
 
 from collections.abc import Iterator
+from itertools import repeat
 from typing import Any
 
 from goldset.model.problem import Problem
@@ -100,8 +101,7 @@ def _is_page(value: Json, key: str) -> bool:
 def _read(container: Container, value: Json, found: list[_Found]) -> bool:
     before = len(found)
     try:
-        for piece in container.read(value):
-            found.append((container, piece))
+        found += zip(repeat(container), container.read(value))
     except MISSHAPEN:
         found.append((container, None))
     return len(found) > before

@@ -7,6 +7,7 @@ import re
 import warnings
 from collections.abc import Mapping
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any
 
 from pydantic_core import from_json
@@ -79,9 +80,14 @@ def storable(value: Any, depth: int = 0) -> Any:
 
 def unflatten(fields: Mapping[str, Any], prefix: str) -> list[Any]:
     """The list that keys such as `prefix.0.role` spell."""
+    return [_filled(item, fields) for item in _layout(tuple(fields), prefix + ".")]
+
+
+@lru_cache(maxsize=500)
+def _layout(keys: tuple[str, ...], prefix: str) -> list[Any]:
+    """The list, with keys in the place of their values. Spans of one agent have few different layouts."""
     tree: Json = {}
-    prefix += "."
-    for key, value in fields.items():
+    for key in keys:
         if key.startswith(prefix):
             *path, last = key[len(prefix) :].split(".")
             node = tree
@@ -89,16 +95,19 @@ def unflatten(fields: Mapping[str, Any], prefix: str) -> list[Any]:
                 if type(child := node.get(step)) is not dict:
                     child = node[step] = {}
                 node = child
-            node.setdefault(last, value)
-    items = _with_lists({key: item for key, item in tree.items() if key.isdecimal()})
-    return items or []
+            node.setdefault(last, key)
+    return _with_lists({key: item for key, item in tree.items() if key.isdecimal()}) or []
 
 
 def _with_lists(node: Json) -> Any:
-    for key, item in node.items():
-        if type(item) is dict:
-            node[key] = _with_lists(item)
-    return [node[key] for key in sorted(node, key=int)] if node and all(map(str.isdecimal, node)) else node
+    inner = {key: _with_lists(item) if type(item) is dict else item for key, item in node.items()}
+    return [inner[key] for key in sorted(inner, key=int)] if inner and all(map(str.isdecimal, inner)) else inner
+
+
+def _filled(layout: Any, fields: Mapping[str, Any]) -> Any:
+    if type(layout) is dict:
+        return {name: fields[item] if type(item) is str else _filled(item, fields) for name, item in layout.items()}
+    return fields[layout] if type(layout) is str else [_filled(item, fields) for item in layout]
 
 
 def nanoseconds(time: Any) -> int:

@@ -8,8 +8,9 @@ from goldset.traces.pieces import Container, Span
 from goldset.traces.values import Json, as_text, first
 
 _RESOURCES = ("resourceSpans", "batches", "resource_spans")
-_LOGS = ("resourceLogs", "resource_logs")
+_MARKS = frozenset({*_RESOURCES, "resourceLogs", "resource_logs"})
 _SCOPES = ("scopeSpans", "instrumentationLibrarySpans", "scope_spans")
+_NO_SPAN = "0" * 16
 _FAILED = (2, "2", "STATUS_CODE_ERROR", "ERROR", "Error", "error")
 
 
@@ -17,7 +18,7 @@ def _read(request: Json) -> Iterator[Span]:
     for resource in first(request, *_RESOURCES) or ():
         for scope in first(resource, *_SCOPES) or ():
             yield from map(_span, scope.get("spans") or ())
-    for resource in first(request, *_LOGS) or ():
+    for resource in request.get("resourceLogs") or request.get("resource_logs") or ():
         for scope in first(resource, "scopeLogs", "scope_logs") or ():
             yield from filter(None, map(_log_record, first(scope, "logRecords", "log_records") or ()))
 
@@ -28,17 +29,18 @@ def _span(span: Json) -> Span:
     events, status = span.get("events") or (), span.get("status")
     if events:
         events = [_event(event.get("name"), attributes(event.get("attributes"))) for event in events]
-    return Span(
-        hex_id(span["traceId"]),
-        hex_id(span["spanId"]),
-        hex_id(span.get("parentSpanId")) or None,
-        str(span.get("name", "")),
-        int(span.get("startTimeUnixNano") or 0),
-        int(span.get("endTimeUnixNano") or 0),
-        attributes(span.get("attributes")),
-        span_error(status.get("code"), status.get("message"), events) if status else None,
-        events,
-    )
+    trace, id, parent = span["traceId"], span["spanId"], span.get("parentSpanId")
+    if len(trace) != 32 or not trace.islower() or parent == _NO_SPAN:
+        trace, id, parent = hex_id(trace), hex_id(id), hex_id(parent)
+    # This is the hottest loop of all, so a span's integers stay the text that OTLP makes of them.
+    fields = {
+        pair["key"]: (slots := pair.get("value"))
+        and (slots.get("stringValue") or slots.get("intValue") or _value(slots))
+        for pair in span.get("attributes") or ()
+    }
+    start, end = int(span.get("startTimeUnixNano") or 0), int(span.get("endTimeUnixNano") or 0)
+    error = span_error(status.get("code"), status.get("message"), events) if status else None
+    return Span(trace, id, parent or None, span.get("name") or "", start, end, fields, error, events)
 
 
 def span_error(code: Any, message: Any, events: Sequence[Json]) -> str | None:
@@ -88,8 +90,6 @@ def _value(slots: Json | None) -> Any:
 
 def hex_id(id: Any) -> str:
     """One spelling for an id in hex, in base64 or as a number. An id of zeros is none."""
-    if type(id) is str and len(id) in (16, 32) and id[0] != "0":
-        return id.lower()
     if not id:
         return ""
     if type(id) is int:
@@ -103,4 +103,4 @@ def _camel(key: str) -> str:
     return head + "".join(map(str.title, rest))
 
 
-CONTAINER = Container("otlp", lambda record: type(first(record, *_RESOURCES, *_LOGS)) is list, _read)
+CONTAINER = Container("otlp", lambda record: not _MARKS.isdisjoint(record), _read)
