@@ -6,16 +6,24 @@ from typing import TYPE_CHECKING, Any
 from goldset.errors import GoldsetError
 
 if TYPE_CHECKING:
+    from goldset.grading import Replay, grade, guard
+    from goldset.grading.agents import Agent
     from goldset.loading import Dataset, load
     from goldset.model.draft import Draft
     from goldset.model.entry import Entry
+    from goldset.workspace import Workspace
 
-__all__ = ["Dataset", "Draft", "Entry", "GoldsetError", "load"]
+__all__ = ["Agent", "Dataset", "Draft", "Entry", "GoldsetError", "Replay", "Workspace", "grade", "guard", "load"]
 
 _HOMES = {
+    "Agent": "grading.agents",
     "Dataset": "loading",
     "Draft": "model.draft",
     "Entry": "model.entry",
+    "Replay": "grading",
+    "Workspace": "workspace",
+    "grade": "grading",
+    "guard": "grading",
     "load": "loading",
 }
 

@@ -39,6 +39,8 @@ class _Conversation:
 def add_from_trace(context: Context, files: Iterable[PathLike], options: TraceOptions, *, approve: bool) -> Intake:
     if not options.scrub and not context.dry_run:
         raise RefusedError("Traces are always scrubbed before they are stored: --no-scrub needs --dry-run.")
+    if options.turn not in ("last", "each"):
+        raise InvalidError('The turn must be "last" or "each".')
     proposer, intake = proposer_for(context), Intake()
     read = list(read_traces(find_sources(files)))
     intake.problems = [item for item in read if isinstance(item, Problem)]

@@ -6,12 +6,12 @@ from typing import Any
 from goldset.actions.approve import Approval
 from goldset.actions.context import Context
 from goldset.actions.holdout import key_use
-from goldset.checks import personal_data, stale_tools
+from goldset.actions.vetting import vet
 from goldset.errors import RefusedError
+from goldset.model.draft import Draft
 from goldset.model.entry import Entry
 from goldset.model.facts import Facts
 from goldset.model.finding import describe
-from goldset.model.hashes import is_scanned, new_scan
 
 
 def correct_sealed(context: Context, id: str, correct: Callable[[Entry], Any], reason: str | None) -> Approval:
@@ -36,10 +36,7 @@ def _passing(context: Context, old: Entry, new: Entry) -> Entry:
     for other in *store.open_facts(), *store.sealed_facts():
         if other.input_hash == given and other.id != new.id:
             raise RefusedError(f"That would give it the same input as {other.id}. {old.id} is as it was.")
-    findings = list(stale_tools.check_case(new, store.toolbox))
-    if not is_scanned(new):
-        findings += personal_data.scan([new], context.scrubber)
-        new = new.with_provenance(scan=new_scan(new, patterns_only=context.patterns_only))
-    if findings:
-        raise RefusedError(f"{old.id} is as it was, because the change doesn't pass the checks:\n{describe(findings)}")
-    return new.with_provenance(reviewed=True, approved_by=store.git.user())
+    entries, errors = vet(context, [Draft.of(new)], reviewed=True)
+    if errors:
+        raise RefusedError(f"{old.id} is as it was, because the change doesn't pass the checks:\n{describe(errors)}")
+    return entries[0]

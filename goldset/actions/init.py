@@ -15,7 +15,7 @@ from goldset.store.agent_files import read_chunks, read_tools
 from goldset.store.dataset import read_workspace_settings
 from goldset.store.git import Git
 from goldset.store.layout import MARKER, SCRATCH, Layout, dataset_names, look_for_root
-from goldset.store.publishing import own_files
+from goldset.store.publishing import IGNORE, own_files
 from goldset.store.transaction import transaction
 from goldset.store.yaml_files import settings_text
 
@@ -123,5 +123,6 @@ def _write(layout: Layout, settings: DatasetSettings, tools: Path | None) -> Non
         if tools:
             change.write(layout.folder / "tools.json", tools.read_bytes())
         change.write(layout.holdout / ".gitattributes", holdout.ATTRIBUTES)
+        change.write(layout.folder / ".gitignore", IGNORE)
         hint = "# yaml-language-server: $schema=../../schemas/dataset.schema.json\n"
         change.write(layout.settings, hint + settings_text(settings))

@@ -1,27 +1,23 @@
 """Find entries and drafts by id."""
 
 from collections.abc import Iterable
+from typing import TypeVar
 
-from goldset.actions.context import Context
 from goldset.errors import GoldsetError, NotFoundError, RefusedError
 from goldset.model.draft import Draft
-from goldset.model.entry import Entry, Labels
+from goldset.model.entry import Case, Entry, Labels
 from goldset.model.fields import Tier
 from goldset.model.text import did_you_mean
 from goldset.store.dataset import DatasetStore
 
+C = TypeVar("C", bound=Case)
 
-def list_cases(
-    context: Context, *, drafts: bool, tier: Tier | None = None, category: str | None = None, tag: str | None = None
-) -> list[Draft] | list[Entry]:
-    """Open entries by id, or drafts as they came in."""
 
+def matching(cases: Iterable[C], tier: Tier | None, category: str | None, tag: str | None) -> list[C]:
     def wanted(labels: Labels) -> bool:
         return tier in (None, labels.tier) and category in (None, labels.category) and tag in (None, *labels.tags)
 
-    if drafts:
-        return [draft for draft in context.store.queue() if wanted(draft.metadata)]
-    return [entry for entry in context.store.entries.read_all() if wanted(entry.metadata)]
+    return [case for case in cases if wanted(case.metadata)]
 
 
 def find(store: DatasetStore, id: str) -> Draft | Entry:

@@ -48,6 +48,8 @@ def _release_faults(store: DatasetStore, manifest: Manifest) -> Iterator[str]:
             "released this version and the tag is that of the dropped one, delete the tag."
         )
     if manifest.withdrawn:
+        for copy in store.layout.release(manifest.version).glob("*.jsonl"):
+            yield f"{store.layout.show(copy)} is a copy of a withdrawn release. Delete it."
         return
     lines = _snapshot(store, manifest, ENTRIES).splitlines()
     open_split = [Facts.of(Entry.parse(line, where), store.settings.salt) for line in lines]

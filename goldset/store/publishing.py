@@ -16,6 +16,8 @@ from goldset.store.releases import ENTRIES, HOLDOUT, MANIFEST, Releases
 from goldset.store.transaction import write_atomically
 
 DATASHEET = "DATASHEET.md"
+IGNORE = "/releases/*/*.jsonl\n"
+"""DVC would ignore a snapshot from within its release's folder, a rule that goes when the branch is switched."""
 
 
 def own_files(layout: Layout) -> list[str]:
@@ -25,7 +27,8 @@ def own_files(layout: Layout) -> list[str]:
         MARKER,
         *(f"schemas/{name}.schema.json" for name in ("entry", "dataset", "manifest")),
         *dvc.OWN_FILES,
-        *(f"{folder}/{name}" for name in ("dataset.yaml", "tools.json", "entries/[!.]*.json", "rejected/" + "?" * 32)),
+        *(f"{folder}/{name}" for name in (".gitignore", "dataset.yaml", "tools.json", "calibration.json")),
+        *(f"{folder}/{name}" for name in ("entries/[!.]*.json", "labels/[!.]*.json", "rejected/" + "?" * 32)),
         *(f"{holdout}/{name}" for name in (".gitattributes", "[!.]*.age", "[!.]*.json", "ledger.jsonl")),
     ]
 
@@ -40,7 +43,7 @@ def require_ready(layout: Layout, manifest: Manifest) -> None:
             f"The tag {manifest.tag} exists: another branch released v{manifest.version}. Merge it first."
         )
     folder = layout.release(manifest.version)
-    if folder.exists() and any(folder.iterdir()):
+    if folder.exists() and any(path.name not in (ENTRIES, HOLDOUT) for path in folder.iterdir()):
         raise RefusedError(f"{layout.show(folder)} holds files but no manifest. Move them away first.")
 
 
@@ -50,6 +53,7 @@ def publish(layout: Layout, manifest: Manifest, snapshots: dict[str, bytes], dat
     before = git.resolve("HEAD")
     write_atomically(layout.pending(manifest.version), json.dumps(_stored_objects(layout.root)).encode())
     try:
+        shutil.rmtree(folder, ignore_errors=True)  # What another branch's release of this version left.
         for name, content in snapshots.items():
             write_atomically(folder / name, content)
         dvc.track(layout.root, [folder / name for name in snapshots])

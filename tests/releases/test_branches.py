@@ -1,4 +1,5 @@
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -29,6 +30,7 @@ def test_two_branches_that_release_one_version_are_caught(cli):
     approve(case(20))
     cli("release", "1.1.0")
     git("switch", "--quiet", "main")
+    assert git("status", "--porcelain") == ""
     approve(case(31))
     assert "another branch released v1.1.0" in cli("release", "1.1.0", exit=1).stderr
     git("tag", "--delete", "goldset/shop/v1.1.0")  # As in a clone that has not fetched it.
@@ -39,6 +41,8 @@ def test_two_branches_that_release_one_version_are_caught(cli):
     commit("Keep that of a")
     assert "delete the tag" in cli("verify", exit=1).stderr
     git("tag", "--delete", "goldset/shop/v1.1.0")
+    assert "entries.jsonl doesn't match" in cli("verify", exit=1).stderr
+    Path("datasets/shop/releases/v1.1.0/entries.jsonl").unlink()
     assert ask("verify")["ok"]
     assert "case-20" in [entry.id for entry in goldset.load("shop", "1.1.0")]
     assert ask("release", "minor", "--dry-run")["changes"] == ["1 open entry added"]

@@ -29,9 +29,9 @@ def list_(
     context: Context, drafts: bool, tier: Tier | None, category: str | None, tag: str | None, as_json: bool
 ) -> None:
     """List the open entries, or the drafts."""
-    from goldset.actions.lookup import list_cases
+    from goldset.actions.lookup import matching
 
-    cases = list_cases(context, drafts=drafts, tier=tier, category=category, tag=tag)
+    cases = matching(context.store.queue() if drafts else context.store.entries.read_all(), tier, category, tag)
     if as_json:
         emit_json(cases)
     elif cases:

@@ -1,0 +1,268 @@
+"""`goldset.Workspace`: all that the commands do, for a program. Each method calls its command's action."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from goldset.actions import curate, holdout_keys, lookup
+from goldset.actions.add_from_trace import TraceOptions, add_from_trace
+from goldset.actions.approve import Approval, approve
+from goldset.actions.assess import Assessment, GradeOptions
+from goldset.actions.calibrate import Agreement, calibrate
+from goldset.actions.check import check
+from goldset.actions.compare import compare
+from goldset.actions.context import Context
+from goldset.actions.dedupe import NearDuplicates, dedupe
+from goldset.actions.diff import diff
+from goldset.actions.drift import Drift, drift
+from goldset.actions.export import Export, export
+from goldset.actions.holdout import HoldoutStatus, holdout_status, open_holdout
+from goldset.actions.import_files import import_files
+from goldset.actions.init import init
+from goldset.actions.intake import Intake
+from goldset.actions.mine import Mining, mine
+from goldset.actions.release import Release, release
+from goldset.actions.rename import Renamed, rename
+from goldset.actions.run import HoldoutRun, run, run_holdout
+from goldset.actions.score import score
+from goldset.actions.seal import Moved, rotate, seal
+from goldset.actions.status import Status, balance, status
+from goldset.actions.synth import Synthesis, SynthOptions, synth
+from goldset.actions.verify import Verification, verify
+from goldset.actions.withdraw import Withdrawn, withdraw
+from goldset.errors import InvalidError
+from goldset.grading.agents import Agent
+from goldset.grading.comparison import Comparison
+from goldset.loading import Dataset, load
+from goldset.model.balance import Balance
+from goldset.model.diff import Diff
+from goldset.model.draft import Draft
+from goldset.model.entry import Case, Entry
+from goldset.model.fields import Split, Tier
+from goldset.model.finding import Finding
+from goldset.model.manifest import Manifest
+from goldset.progress import Progress, silent
+from goldset.store.layout import PathLike
+
+
+class Workspace:
+    """One dataset of the workspace at or above `root`. Arguments mean what the commands' options do.
+
+    It keeps no state: each call sees the files as they are then.
+    """
+
+    def __init__(
+        self,
+        root: PathLike = ".",
+        dataset: str | None = None,
+        *,
+        patterns_only: bool = False,
+        progress: Progress = silent,
+    ) -> None:
+        self._settings = Path(root).resolve(), dataset, patterns_only, progress
+        self.holdout = Holdout(self)
+
+    def _context(self, dry_run: bool = False) -> Context:
+        return Context(*self._settings, dry_run)
+
+    @classmethod
+    def init(
+        cls,
+        root: PathLike = ".",
+        name: str = "golden",
+        *,
+        agent_repo: PathLike | None = None,
+        tools: PathLike | None = None,
+        chunks: PathLike | None = None,
+        recipients: Sequence[str] = (),
+    ) -> Self:
+        agent_path, tools_path, chunks_path = (Path(path) if path else None for path in (agent_repo, tools, chunks))
+        return cls(init(Path(root), name, agent_path, tools_path, chunks_path, recipients).root, name)
+
+    # Bring cases in.
+
+    def add_from_trace(
+        self,
+        *files: PathLike,
+        turn: Literal["last", "each"] = "last",
+        tier: Tier | None = None,
+        category: str | None = None,
+        keep_system: bool = False,
+        approve: bool = False,
+        dry_run: bool = False,
+    ) -> Intake:
+        options = TraceOptions(turn, tier, category, keep_system)
+        return add_from_trace(self._context(dry_run), files, options, approve=approve)
+
+    def mine(self, *archive: PathLike, limit: int = 20, scheduler: str | None = None, dry_run: bool = False) -> Mining:
+        return mine(self._context(dry_run), archive, limit=limit, scheduler=scheduler)
+
+    def import_files(
+        self,
+        *files: PathLike,
+        tier: Tier | None = None,
+        category: str | None = None,
+        scrub: bool = False,
+        approve: bool = False,
+        dry_run: bool = False,
+    ) -> Intake:
+        return import_files(self._context(dry_run), files, tier=tier, category=category, scrub=scrub, approve=approve)
+
+    def add(self, case: Mapping[str, Any] | Case, *, approve: bool = False) -> Intake:
+        return curate.add(self._context(), case, approve=approve)
+
+    def synth(
+        self,
+        *ids: str,
+        count: int | None = None,
+        fill: bool = False,
+        offline: bool = False,
+        tier: Tier | None = None,
+        category: str | None = None,
+        kinds: Sequence[str] = (),
+        approve: bool = False,
+        dry_run: bool = False,
+    ) -> Synthesis:
+        options = SynthOptions(count, fill, offline, tier, category, kinds)
+        return synth(self._context(dry_run), ids, options, approve=approve)
+
+    def scrub(self, *documents: Any) -> list[Any]:
+        """Each JSON value with its personal data replaced. It works outside a workspace too."""
+        return [scrubbed.value for scrubbed in self._context().scrubber.scrub(documents)]
+
+    # Review them.
+
+    def entries(self, *, tier: Tier | None = None, category: str | None = None, tag: str | None = None) -> list[Entry]:
+        return lookup.matching(self._context().store.entries.read_all(), tier, category, tag)
+
+    def drafts(self, *, tier: Tier | None = None, category: str | None = None, tag: str | None = None) -> list[Draft]:
+        return lookup.matching(self._context().store.queue(), tier, category, tag)
+
+    def show(self, id: str) -> Draft | Entry:
+        return lookup.find(self._context().store, id)
+
+    def edit(self, id: str, changes: Mapping[str, Any], *, reason: str | None = None) -> Approval | None:
+        """`changes` go by path, as in `{"metadata.tier": "edge"}`. For a draft there is no approval to give."""
+        return curate.change(self._context(), id, changes, reason=reason)
+
+    def approve(
+        self,
+        *ids: str,
+        all: bool = False,
+        split: Split | None = None,
+        tier: Tier | None = None,
+        scrub: bool = False,
+        accept_pii: bool = False,
+    ) -> Approval:
+        if ids and all:
+            raise InvalidError("Give either ids or all=True.")
+        return approve(
+            self._context(), None if all else ids, split=split, tier=tier, scrub=scrub, accept_pii=accept_pii
+        )
+
+    def reject(self, *ids: str) -> None:
+        curate.reject(self._context(), ids)
+
+    def remove(self, *ids: str, reason: str | None = None) -> None:
+        curate.remove(self._context(), ids, reason)
+
+    # Keep the set honest.
+
+    def status(self) -> Status:
+        return status(self._context())
+
+    def balance(self) -> Balance:
+        return balance(self._context())
+
+    def check(self, *, rescan: bool = False, holdout: bool = True, similarity: bool = True) -> list[Finding]:
+        return check(self._context(), rescan=rescan, holdout=holdout, similarity=similarity).findings
+
+    def rename(self, *, tools: Mapping[str, str] | None = None, chunks: Mapping[str, str] | None = None) -> Renamed:
+        return rename(self._context(), tools=tools, chunks=chunks)
+
+    def dedupe(self, *, threshold: float | None = None) -> list[NearDuplicates]:
+        return dedupe(self._context(), threshold=threshold)
+
+    def drift(
+        self,
+        *archive: PathLike,
+        version: str | None = None,
+        threshold: float | None = None,
+        tool_threshold: float | None = None,
+        scheduler: str | None = None,
+    ) -> Drift:
+        limits = {"threshold": threshold, "tool_threshold": tool_threshold}
+        return drift(self._context(), archive, version=version, scheduler=scheduler, **limits)
+
+    # Release it.
+
+    def release(self, version: str, *, allow_unbalanced: str | None = None, dry_run: bool = False) -> Release:
+        return release(self._context(dry_run), version, allow_unbalanced=allow_unbalanced)
+
+    def log(self) -> list[Manifest]:
+        return self._context().store.releases.history()
+
+    def diff(self, old: str | None = None, new: str | None = None) -> Diff:
+        return diff(self._context(), old, new)
+
+    def verify(self, version: str | None = None) -> Verification:
+        return verify(self._context(), version)
+
+    def withdraw(self, version: str, *, reason: str) -> Withdrawn:
+        return withdraw(self._context(), version, reason)
+
+    def load(self, version: str | None = None, *, agent_commit: str | None = None) -> Dataset:
+        context = self._context()
+        return load(context.dataset, version, agent_commit=agent_commit, root=context.start)
+
+    def export(self, version: str | None = None, *, format: str = "json", drafts: bool = False) -> Export:
+        return export(self._context(), version, format, drafts=drafts)
+
+    # Grade an agent. `options` are `version`, `only`, `least`, `judge`, `trust_judge` and `keep_outcomes`.
+
+    def run(self, agent: str | Agent, **options: Any) -> Assessment:
+        """`agent` is "module:function", or an `Agent` for a command, repeats or a timeout."""
+        return run(self._context(), _agent(agent), GradeOptions(**options))
+
+    def score(self, *files: PathLike, **options: Any) -> Assessment:
+        return score(self._context(), files, GradeOptions(**options))
+
+    def compare(self, a: PathLike | None = None, b: PathLike | None = None, *, judge: bool = False) -> Comparison:
+        return compare(self._context(), a, b, judge=judge)
+
+    def calibrate(self, *, examples: Sequence[str] = ()) -> Agreement:
+        return calibrate(self._context(), examples)
+
+
+@dataclass(frozen=True)
+class Holdout:
+    """`Workspace.holdout`. Each use of the key is written to the ledger."""
+
+    _workspace: Workspace
+
+    def status(self) -> HoldoutStatus:
+        return holdout_status(self._workspace._context())
+
+    def open(self, *, reason: str, over_budget: bool = False) -> list[Entry]:
+        return open_holdout(self._workspace._context(), reason, over_budget=over_budget)
+
+    def run(self, agent: str | Agent, *, reason: str, over_budget: bool = False, **options: Any) -> HoldoutRun:
+        context = self._workspace._context()
+        return run_holdout(context, _agent(agent), GradeOptions(**options), reason, over_budget=over_budget)
+
+    def seal(self, *ids: str) -> Moved:
+        return seal(self._workspace._context(), ids)
+
+    def rotate(self, *, reason: str, reuse: bool = False) -> Moved:
+        return rotate(self._workspace._context(), reason, reuse=reuse)
+
+    def add_key(self, key: str, *, reason: str) -> int:
+        return holdout_keys.add_key(self._workspace._context(), key, reason)
+
+    def remove_key(self, key: str, *, reason: str) -> int:
+        return holdout_keys.remove_key(self._workspace._context(), key, reason)
+
+
+def _agent(agent: str | Agent) -> Agent:
+    return Agent(agent) if isinstance(agent, str) else agent
