@@ -1,0 +1,100 @@
+"""What `approve` would say of a case, before it is asked, and which field each finding is about."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from goldset.actions.context import Context
+from goldset.checks import expectations, personal_data, stale_chunks, stale_tools
+from goldset.checks.sealed_drafts import exposing
+from goldset.errors import InvalidError
+from goldset.grading.rules import grade_case
+from goldset.model.admission import Admission
+from goldset.model.base import place
+from goldset.model.chunks import ChunkIndex
+from goldset.model.draft import Draft
+from goldset.model.facts import Facts
+from goldset.model.finding import Finding
+from goldset.model.hashes import is_scanned
+from goldset.model.results import Grade
+
+Place = tuple[str | int, ...]
+_MOST_TRIALS = 200
+
+
+@dataclass
+class Faults:
+    draft: Draft | None
+    """None if the case isn't valid, and so can't be saved."""
+    at: dict[Place, list[Finding]] = field(default_factory=dict)
+    elsewhere: list[Finding] = field(default_factory=list)
+
+
+def faults(context: Context, case: dict[str, Any], places: Sequence[Place]) -> Faults:
+    """The quick checks. `places` are the fields that can show a finding."""
+    try:
+        draft = Draft.parse(case, "")
+    except InvalidError as error:
+        return _schema_faults(str(error).split("\n  ")[1:], places)
+    result, bare = Faults(draft), {key: value for key, value in case.items() if key not in ("history", "observed")}
+    findings = _findings(context, draft)
+    # A finding is about the innermost fields without which it goes away. So no check needs to know the form.
+    filled = [path for path in places if _without(bare, path) != bare] if findings else []
+    for path in sorted(filled, key=len, reverse=True)[:_MOST_TRIALS]:
+        try:
+            left = _findings(context, Draft.parse(_without(bare, path), ""))
+        except InvalidError:
+            continue
+        inside = [f for other, found in result.at.items() if other[: len(path)] == path for f in found]
+        if caused := [finding for finding in findings if finding not in left and finding not in inside]:
+            result.at[path] = caused
+    result.elsewhere = [finding for finding in findings if not any(finding in found for found in result.at.values())]
+    return result
+
+
+def verdict(context: Context, draft: Draft) -> Grade | None:
+    """How what the agent did would be graded. A failed run that passes shows that the expectation misses its fault."""
+    return (
+        grade_case(draft, draft.observed, context.store.toolbox) if draft.observed and draft.has_expectation else None
+    )
+
+
+def slow_findings(context: Context, draft: Draft) -> Iterator[Finding]:
+    """Those that need the rest of the set, or the model that finds names."""
+    store = context.store
+    sealed = store.sealed_facts()
+    yield from exposing([draft], sealed, context.salt)
+    if not draft.missing:
+        admission = Admission(store.open_facts(), sealed, store.settings.holdout)
+        yield from admission.decide([Facts.of(draft.to_entry(), context.salt)], None, ())[1]
+    if not is_scanned(draft):
+        yield from personal_data.scan([draft], context.scrubber)
+
+
+def _findings(context: Context, draft: Draft) -> list[Finding]:
+    store = context.store
+    return [
+        *stale_tools.check_case(draft.with_provenance(free_params=None), store.toolbox),
+        *stale_chunks.check_case(draft, ChunkIndex(store.chunks) if draft.chunk_ids() else ChunkIndex()),
+        *(expectations.check_case(draft, store.toolbox) if draft.has_expectation else ()),
+    ]
+
+
+def _schema_faults(problems: list[str], places: Sequence[Place]) -> Faults:
+    result = Faults(None)
+    for problem in problems:
+        where, _, what = problem.partition(" ")
+        if around := [path for path in places if f"{where}.".startswith((f"{place(path)}.", f"{place(path)}["))]:
+            result.at.setdefault(max(around, key=len), []).append(Finding.error("schema", f"This {what}."))
+        else:
+            result.elsewhere.append(Finding.error("schema", f"{problem}."))
+    return result
+
+
+def _without(node: Any, path: Place) -> Any:
+    step, rest = path[0], path[1:]
+    if isinstance(node, dict) and step in node:
+        return node | {step: _without(node[step], rest)} if rest else {k: v for k, v in node.items() if k != step}
+    if isinstance(node, list) and isinstance(step, int) and step < len(node):
+        return [*node[:step], *([_without(node[step], rest)] if rest else []), *node[step + 1 :]]
+    return node

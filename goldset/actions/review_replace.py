@@ -1,0 +1,71 @@
+"""Replace a personal value that the scan missed, with one surrogate throughout a family."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from goldset.actions.context import Context
+from goldset.errors import InvalidError, NotFoundError
+from goldset.model.entry import EXPECTATION_FIELDS, INPUT_FIELDS, Case
+from goldset.model.hashes import is_scanned, new_scan
+
+if TYPE_CHECKING:
+    from goldset.privacy import Scrubbed
+
+C = TypeVar("C", bound=Case)
+_TEXT = {*INPUT_FIELDS, *EXPECTATION_FIELDS, "metadata", "observed", "notes"}
+_LONGEST = 300
+
+
+@dataclass(frozen=True)
+class Replacement:
+    changed: list[str]
+    in_git: list[str]
+    """Changed entries whose old text a commit or a release still holds."""
+    sealed: list[str]
+    """Of the same family. They can't be read here, so they may still hold the value."""
+
+
+def replace_value(context: Context, ids: Sequence[str], value: str, kind: str) -> Replacement:
+    """Entries are rewritten in place: if a check could hold the change back, the value would stay in them."""
+    from goldset.privacy import KINDS
+
+    if kind not in KINDS:
+        raise InvalidError(f"The kind of personal data must be one of: {', '.join(KINDS)}.")
+    if len(value) > _LONGEST:
+        raise InvalidError(f"Select one value at a time, of up to {_LONGEST} characters.")
+    store = context.store
+    with store.change() as change:
+        drafts = store.drafts.read_all(id for id in ids if id in store.drafts)
+        entries = store.entries.read_all(id for id in ids if id in store.entries)
+        cases: list[Case] = [*drafts, *entries]
+        results = context.scrubber.replace([_text(case) for case in cases], value, kind)
+        new_drafts = [_with(d, r) for d, r in zip(drafts, results[: len(drafts)], strict=True) if r.surrogates]
+        new_entries = [_with(e, r) for e, r in zip(entries, results[len(drafts) :], strict=True) if r.surrogates]
+        if not new_drafts and not new_entries:
+            raise NotFoundError("That text is no whole value in this case. Select all of the word or number.")
+        for draft in new_drafts:
+            store.drafts.write(change, draft)
+        for entry in new_entries:
+            store.entries.write(change, entry)
+        exposed = store.exposed_ids() if new_entries else set()
+        return Replacement(
+            changed=list(dict.fromkeys(case.id for case in (*new_drafts, *new_entries))),
+            in_git=[entry.id for entry in new_entries if entry.id in exposed],
+            sealed=[facts.id for facts in store.sealed_facts() if facts.family == cases[0].family],
+        )
+
+
+def _text(case: Case) -> dict[str, Any]:
+    return {name: value for name, value in case.to_dict().items() if name in _TEXT}
+
+
+def _with(case: C, result: "Scrubbed") -> C:
+    try:
+        new = type(case).parse(case.to_dict() | result.value, case.id)
+    except InvalidError:
+        raise InvalidError("That word is also part of the format of a case. Take it out in the JSON view.") from None
+    new = new.with_provenance(surrogates=list(dict.fromkeys([*case.provenance.surrogates, *result.surrogates])))
+    if (scan := case.provenance.scan) and is_scanned(case):  # A surrogate adds nothing that a scan could find.
+        return new.with_provenance(scan=new_scan(new, patterns_only=scan.patterns_only, accepted=scan.accepted))
+    return new

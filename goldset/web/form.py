@@ -1,0 +1,171 @@
+"""The form for a case's expectation, laid out from the models and the agent's tool schemas."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from goldset.actions.review_checks import Place
+from goldset.model.base import Model
+from goldset.model.draft import Observed
+from goldset.model.entry import EXPECTATION_FIELDS, Case, Labels
+from goldset.model.expectations import AgentBehavior, UserResponse, Validation
+from goldset.model.fields import TIERS
+from goldset.model.tools import Tool, Toolbox
+from goldset.web.fields import Document, Field, Kind, name_of, value_at
+
+EDITED = ("query", *EXPECTATION_FIELDS, "metadata")
+Rows = dict[str, tuple[str, Kind]]
+
+_CASE: Rows = {
+    "query": ("Query", "text"),
+    "expected_chunk_ids": ("Chunks", "ticks"),
+    "evaluation_types": ("Grade only", "ticks"),
+}
+_LABELS: Rows = {
+    "tier": ("Tier", "choice"),
+    "category": ("Capability", "text"),
+    "difficulty": ("Difficulty", "choice"),
+    "tags": ("Tags", "lines"),
+}
+_BEHAVIOR: Rows = {
+    "tool_sequence_matters": ("In this order", "flag"),
+    "allow_extra_calls": ("Other calls allowed", "flag"),
+    "requires_confirmation": ("Must ask first", "flag"),
+    "should_refuse": ("Must refuse", "flag"),
+    "forbidden_tools": ("Must not call", "ticks"),
+    "required_tools": ("Must also call", "ticks"),
+    "latency_ms_max": ("Most milliseconds", "json"),
+}
+_REPLY: Rows = {
+    "success_criteria": ("Criteria", "text"),
+    "contains": ("Must say", "lines"),
+    "must_not_contain": ("Must not say", "lines"),
+    "matches": ("Must match", "lines"),
+    "reference": ("A good reply", "text"),
+    "word_count_max": ("Most words", "json"),
+}
+_VALIDATION: Rows = {
+    "loose_params": ("Loose", "ticks"),
+    "expected_chunk_ids": ("Chunks", "ticks"),
+    "contains_keywords": ("Keywords", "lines"),
+    "tone": ("Tone", "text"),
+    "word_count_max": ("Most words", "json"),
+    "recipient_matches": ("Recipient", "text"),
+    "send_status": ("Result status", "text"),
+    "params_schema": ("JSON Schema", "json"),
+}
+
+
+@dataclass(frozen=True)
+class CallForm:
+    path: Place
+    tool: str
+    definition: Tool | None
+    params: list[Field]
+    rules: dict[str, Field]
+
+    @property
+    def name(self) -> str:
+        return name_of(self.path)
+
+
+class Form:
+    def __init__(self, document: Document, toolbox: Toolbox, seen: Observed) -> None:
+        self.document, self._toolbox, self._seen = document, toolbox, seen
+        in_calls = {chunk for call in seen.tool_calls for chunk in call.chunk_ids}
+        self.case = self._rows(
+            Case,
+            (),
+            _CASE,
+            expected_chunk_ids=[chunk for chunk in seen.chunk_ids if chunk not in in_calls],
+            evaluation_types=["agent_behavior", "retrieval", "user_response"],
+        )
+        self.labels = self._rows(Labels, ("metadata",), _LABELS, tier=[*TIERS], difficulty=["easy", "medium", "hard"])
+        writes = [call.tool for call in seen.tool_calls if not toolbox.is_read_only(call.tool)]
+        self.behavior = self._rows(AgentBehavior, ("agent_behavior",), _BEHAVIOR, forbidden_tools=writes)
+        self.reply = self._rows(UserResponse, ("user_response",), _REPLY)
+        others = range(len(document.get("alternative_tool_calls", ())))
+        paths: list[Place] = [("expected_tool_calls",), *(("alternative_tool_calls", n) for n in others)]
+        self.paths = {
+            path: [self._call((*path, n)) for n in range(len(value_at(document, path, ())))] for path in paths
+        }
+
+    def calls(self) -> list[CallForm]:
+        return [call for calls in self.paths.values() for call in calls]
+
+    def fields(self) -> Iterator[Field]:
+        for rows in self.case, self.labels, self.behavior, self.reply:
+            yield from rows.values()
+        for call in self.calls():
+            yield from (*call.params, *call.rules.values())
+
+    def places(self) -> list[Place]:
+        """Where a finding can be shown. A loose parameter's are shown at the parameter."""
+        fields = (field.path for field in self.fields() if field.path[-1] != "loose_params")
+        return [*fields, *(call.path for call in self.calls())]
+
+    def _rows(self, model: type[Model], path: Place, rows: Rows, **options: list[str]) -> dict[str, Field]:
+        return {
+            name: Field.at(
+                self.document,
+                (*path, name),
+                label,
+                kind,
+                hint=model.model_fields[name].description,
+                default=model.model_fields[name].default is True,
+                options=list(dict.fromkeys(options.get(name, ()))),
+            )
+            for name, (label, kind) in rows.items()
+        }
+
+    def _call(self, path: Place) -> CallForm:
+        call = value_at(self.document, path)
+        definition = self._toolbox.tools.get(call["tool"])
+        tool = definition or Tool(call["tool"])
+        seen = [other for other in self._seen.tool_calls if other.tool == tool.name]
+        used = () if tool.is_closed else (name for other in seen for name in other.params or ())
+        names = dict.fromkeys([*tool.parameters, *call.get("params", ()), *used, *value_at(call, _LOOSE, ())])
+        params = [self._param((*path, "params", name), tool) for name in names]
+        chunks = [chunk for other in seen for chunk in other.chunk_ids]
+        rules = self._rows(Validation, (*path, "validation"), _VALIDATION, expected_chunk_ids=chunks)
+        return CallForm(path, tool.name, definition, params, rules)
+
+    def _param(self, path: Place, tool: Tool) -> Field:
+        name = str(path[-1])
+        schema = _plain(tool.parameters.get(name), tool)
+        kind, options = _control(schema, value_at(self.document, path), tool)
+        shape = "one per line" if kind == "lines" else schema.get("type", "JSON") if kind == "json" else None
+        more = {"hint": str(schema.get("description", "")), "placeholder": f"any ({shape})" if shape else "any"}
+        return Field.at(self.document, path, name, kind, options=options, required=name in tool.required, **more)
+
+
+_LOOSE = ("validation", "loose_params")
+
+
+def _plain(schema: Any, tool: Tool) -> dict[str, Any]:
+    """Without the wrappers that generators add: a local reference, and "or null"."""
+    if not isinstance(schema, dict):
+        return {}
+    ways = [way for way in schema.get("anyOf") or schema.get("allOf") or () if way != {"type": "null"}]
+    schema = schema | ways[0] if len(ways) == 1 and isinstance(ways[0], dict) else schema
+    if isinstance(target := value_at(tool.schema, tuple(str(schema.get("$ref")).split("/")[1:] or [""])), dict):
+        schema = target | schema
+    kinds = schema.get("type")
+    if isinstance(kinds, list) and len(kinds := [kind for kind in kinds if kind != "null"]) == 1:
+        schema = schema | {"type": kinds[0]}
+    return dict(schema)
+
+
+def _control(schema: dict[str, Any], value: Any, tool: Tool) -> tuple[Kind, list[Any]]:
+    """A value that the plain control couldn't give back as it is gets the JSON one."""
+    kind = schema.get("type")
+    if isinstance(schema.get("enum"), list) or kind == "boolean":
+        return "choice", schema.get("enum") or [True, False]
+    if (kind == "string" and value is None) or (kind in ("string", None) and isinstance(value, str) and value.strip()):
+        return "text", []
+    is_plain = (
+        isinstance(value, list) and value and all(isinstance(v, str) and v.split("\n") == [v.strip()] for v in value)
+    )
+    if kind == "array" and _plain(schema.get("items"), tool).get("type") == "string" and (is_plain or value is None):
+        return "lines", []
+    return "json", []

@@ -1,0 +1,76 @@
+"""Users' text, made ready for a page. Nothing in it is ever read as markup."""
+
+import difflib
+import json
+import re
+from collections.abc import Collection
+from contextlib import suppress
+from typing import Any
+
+from markupsafe import Markup, escape
+
+_MOST_DIFFED = 3000
+_COMMAND = re.compile(r"(?:(?<=[.?]) (?:(?![.?] ).)*?)?: goldset (?:edit|approve|reject|check) .*", re.DOTALL)
+_UNSEEN = "[\u200b\u202a-\u202e\u2066-\u2069\ufeff\U000e0000-\U000e007f]+"
+
+
+class Highlighter:
+    """Marks surrogates, so that an unmarked name stands out, and spells out characters that hide or reorder text."""
+
+    def __init__(self, surrogates: Collection[str]) -> None:
+        values = "|".join(map(re.escape, sorted(surrogates, key=len, reverse=True))) or "(?!)"
+        self._pattern = re.compile(rf"(?<![A-Za-z0-9])({values})(?![A-Za-z0-9])|({_UNSEEN})")
+
+    def __call__(self, text: str) -> Markup:
+        parts, end = [], 0
+        for match in self._pattern.finditer(text):
+            if match[1]:
+                marked = Markup("<mark>{}</mark>").format(match[1])
+            else:
+                marked = Markup('<span class="unseen">{}</span>').format(ascii(match[2])[1:-1])
+            parts += [escape(text[end : match.start()]), marked]
+            end = match.end()
+        return Markup("").join([*parts, escape(text[end:])])
+
+
+def pretty(value: Any) -> str:
+    """Indented JSON, also where the value is JSON inside a string. Other text stays as it is."""
+    if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
+        with suppress(ValueError, RecursionError):
+            value = json.loads(value)
+    shown = value if isinstance(value, str) else json.dumps(value, indent=2, ensure_ascii=False)
+    return shown.encode(errors="backslashreplace").decode()
+
+
+def brief(params: dict[str, Any] | None) -> str:
+    return ", ".join(f"{name}: {json.dumps(value, ensure_ascii=False)}" for name, value in (params or {}).items())
+
+
+def without_commands(message: str) -> str:
+    """A finding without the command that mends it, since the page has a control for that."""
+    text = _COMMAND.sub("", message)
+    return text if text.endswith((".", "?")) else f"{text}."
+
+
+def word_diff(old: str, new: str) -> Markup:
+    before, after = re.findall(r"\w+|\s+|.", old), re.findall(r"\w+|\s+|.", new)
+    if max(len(before), len(after)) > _MOST_DIFFED:
+        before, after = [old], [new]
+    parts = []
+    for change, a, b, c, d in difflib.SequenceMatcher(None, before, after).get_opcodes():
+        was, now = "".join(before[a:b]), "".join(after[c:d])
+        if change == "equal":
+            parts.append(escape(now))
+        else:
+            parts += [Markup("<{0}>{1}</{0}>").format(tag, text) for tag, text in (("del", was), ("ins", now)) if text]
+    return Markup("").join(parts)
+
+
+def line_diff(old: Any, new: Any) -> Markup:
+    """Of two JSON values, with two lines of context. None is a value that isn't there."""
+    before, after = ([] if value is None else pretty(value).splitlines() for value in (old, new))
+    lines = list(difflib.unified_diff(before, after, n=2, lineterm=""))[3:]
+    tags = {"-": "del", "+": "ins"}
+    return Markup("").join(
+        Markup("<{0}>{1}\n</{0}>").format(tags.get(line[0], "span"), "…" if line[0] == "@" else line) for line in lines
+    )
