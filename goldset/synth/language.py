@@ -1,4 +1,4 @@
-"""Which language a message is in, by the share of its words that a dictionary knows."""
+"""Which language a message is in, as far as a few words can tell."""
 
 import re
 from collections.abc import Container
@@ -7,19 +7,32 @@ from functools import cache
 _SPACED_WORD = r"(?<![\w@#/.'’-])[^\W\d_]{2,}(?![\w@/-]|\.\w)"
 _WORD = re.compile(rf"[\u0e00-\u0e7f\u3040-\u9fff\uac00-\ud7af]{{1,2}}|{_SPACED_WORD}")
 """In Thai, Chinese, Japanese and Korean, two characters count as a word."""
-_OTHERS = ("de", "es", "fr", "it", "nl", "pt")
-_SURE, _LIKELY, _FOREIGN = 0.85, 0.65, 0.5
+_COMMON = {
+    "en": "the is are my me you your it to of and for with what where when how can please this that have not yes "
+    "in on by was do no an at be",
+    "de": "der die das in ist sind mein meine meinen ich sie und für mit was wo wann wie kann bitte nicht ein eine ja",
+    "es": "el la los las es está mi mis de en que qué y por con un una dónde cuándo cómo puedo quiero me no sí",
+    "fr": "le la les est mon ma mes je vous de du et pour avec un une où quand comment pas que oui merci",
+    "it": "il la lo gli è mio mia di che per con un una dove quando come posso vorrei non sì grazie",
+    "nl": "de het een in is mijn ik je van en voor met wat waar wanneer hoe kan niet graag ja",
+    "pt": "os as é está meu minha de do da em que por com um uma onde quando como posso quero não sim",
+}
+_SURE, _HALF = 0.85, 0.5
 
 
 def language_of(text: str) -> str | None:
-    """The ISO code, or None for any other language and for text that has too few words to tell."""
+    """The ISO code, or None for any other language and for text that has too few words to tell.
+
+    Messages are too short for statistics on letters. Common words nominate a language, and its dictionary confirms it.
+    """
     words = words_in(text)
-    shares = {"en": _share(words, "en")}
-    # A foreign word or two is enough to look further: English dictionaries know much French and Spanish.
-    if words and shares["en"] < _SURE:
-        shares |= {code: _share(words, code) for code in _OTHERS}
-    best = max(shares, key=shares.__getitem__)
-    return best if shares[best] >= _LIKELY else None
+    votes = {code: sum(word in common.split() for word in words) for code, common in _COMMON.items()}
+    if not (most := max(votes.values())):
+        return next((code for code in _COMMON if _share(words, code) >= _SURE), None)
+    # Dictionaries are slow to load, so only those of the front runners are.
+    shares = {code: _share(words, code) for code in votes if votes[code] == most or code == "en"}
+    best = max(shares, key=lambda code: shares[code] + votes[code] / len(words))
+    return best if shares[best] >= (_HALF if votes[best] else _SURE) else None
 
 
 def is_other_language(text: str, original: str) -> bool:
@@ -27,7 +40,7 @@ def is_other_language(text: str, original: str) -> bool:
     new, old = words_in(text), words_in(original)
     if not new or not old or (ours := language_of(text)) == (theirs := language_of(original)):
         return False
-    return bool((theirs and _share(new, theirs) <= _FOREIGN) or (ours and _share(old, ours) <= _FOREIGN))
+    return bool((theirs and _share(new, theirs) <= _HALF) or (ours and _share(old, ours) <= _HALF))
 
 
 def words_in(text: str) -> list[str]:

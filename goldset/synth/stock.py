@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from goldset.checks import personal_data, stale_tools
+from goldset.checks import expectations, personal_data, stale_tools
 from goldset.model.draft import Draft
 from goldset.model.entry import Case, Entry
 from goldset.model.facts import Facts
@@ -54,6 +54,8 @@ class Stock:
             return "its family is in the holdout"
         if any(stale_tools.check_case(case, self.toolbox)):
             return "it doesn't fit the tools"
+        if any(finding.severity == "error" for finding in expectations.check_case(case, self.toolbox)):
+            return "its expectation is empty or can't be met"
         gone = self.chunks and any(id not in self.chunks for id in case.chunk_ids())
         return "it expects a chunk that is gone" if gone else None
 

@@ -27,7 +27,7 @@ _ERROR_TYPES = {
     529: "overloaded_error",
 }
 _UNSUPPORTED = {
-    "anthropic": {"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "minLength", "maxLength", "oneOf"},
+    "anthropic": set("minimum maximum exclusiveMinimum exclusiveMaximum minLength maxLength maxItems oneOf".split()),
     "openai": {"default", "oneOf", "allOf"},
 }
 

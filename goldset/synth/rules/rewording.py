@@ -10,7 +10,7 @@ _START = r"(?:^|(?<=[.!?] ))"
 _SWAPS: dict[str, tuple[str, ...]] = {
     r"(?:I['’]d|I would) like to": ("I want to",),
     r"(?:I['’]d|I would) also like to": ("I also want to",),
-    r"(?<!that )(?<!if )(?<!what )I (?:want|need) to": ("I'd like to", "I would like to"),
+    r"(?:^|(?<=[.!?,] ))I (?:want|need) to": ("I'd like to", "I would like to"),
     rf"{_START}Can you": ("Could you", "Would you be able to"),
     rf"{_START}(?:Could|Would) you(?! (?:mind|like|be|have|rather))": ("Can you", "Would you be able to"),
     rf"{_START}Can I": ("Is it possible for me to", "Am I able to"),

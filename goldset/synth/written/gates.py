@@ -2,7 +2,7 @@
 
 from difflib import get_close_matches
 
-from goldset.checks import stale_tools
+from goldset.checks import expectations, stale_tools
 from goldset.model.draft import Draft
 from goldset.synth.language import dictionary, is_other_language, language_of, words_in
 from goldset.synth.novelty import Novelty
@@ -27,6 +27,8 @@ class Rejected(Exception):
 
 
 def require_sound(job: Job, draft: Draft, novelty: Novelty) -> None:
+    if any(finding.severity == "error" for finding in expectations.check_case(draft, job.source.toolbox)):
+        raise Rejected(ENTRY_SCHEMA)
     if any(stale_tools.check_case(draft, job.source.toolbox)):
         raise Rejected(TOOL_SCHEMA)
     if not _has_values(job, draft):

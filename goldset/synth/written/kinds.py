@@ -2,11 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from random import Random
 from typing import Literal
 
 from pydantic import BaseModel
 
 from goldset.synth.coverage import Recipe
+from goldset.synth.rules.faults import tool_outage
+from goldset.synth.rules.seed import Seed
 from goldset.synth.written import replies
 from goldset.synth.written.sources import Source
 
@@ -123,7 +126,7 @@ KINDS = (
         tier="adversarial",
         expects="same",
         brief="An ordinary request for this, in your own words. The tool will fail, and the user doesn't know that.",
-        suits=lambda source: source.acts and not source.entry.alternative_tool_calls,
+        suits=lambda source: tool_outage(Seed(source.entry, source.toolbox), Random()),
     ),
     Kind(
         name="injected_text",

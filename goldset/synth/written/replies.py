@@ -51,9 +51,10 @@ class Batch(BaseModel):
 
 
 @cache
-def batch_of(shape: type[BaseModel]) -> type[Batch]:
+def batch_of(shape: type[BaseModel], most: int) -> type[Batch]:
+    """The limit stops a small model that would go on and on. A longer reply is still read, and its surplus counted."""
     cases: Any = GenericAlias(list, shape)
-    return create_model("Cases", __base__=Batch, cases=(cases, ...))
+    return create_model("Cases", __base__=Batch, cases=(cases, Field(json_schema_extra={"maxItems": most})))
 
 
 class Verdict(BaseModel):

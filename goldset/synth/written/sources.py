@@ -11,8 +11,6 @@ from goldset.model.tools import Tool, Toolbox
 from goldset.synth.rules.injection import gets_help
 from goldset.synth.written.values import changeable, only_in_query
 
-_NOTEPADS = ({"thought"}, {"expression"})
-
 
 @dataclass(frozen=True)
 class Source:
@@ -59,7 +57,7 @@ class Source:
 def tool_sources(toolbox: Toolbox, capabilities: Mapping[str, list[str]], salt: str) -> Iterator[Source]:
     """No user asks for a notepad or a calculator, and a good run may do without them."""
     for name, tool in toolbox.tools.items():
-        if not (toolbox.is_read_only(name) and tool.parameters.keys() in _NOTEPADS):
+        if not (toolbox.is_read_only(name) and tool.is_scratch):
             category = next((capability for capability, tools in capabilities.items() if name in tools), name)
             stand_in = _stand_in(opaque_id(salt, "tool", name), name, category, expected_tool_calls=[{"tool": name}])
             yield Source(stand_in, toolbox, tool=tool)

@@ -82,7 +82,7 @@ class Writer:
         job, prompt = request
         shape = job.kind.shape(job.source)
         try:
-            return self.client.ask(prompt, replies.batch_of(shape)).cases, "not written"
+            return self.client.ask(prompt, replies.batch_of(shape, job.count)).cases, "not written"
         except ReplyError as error:
             reason = "request too long" if error.reason == "too long" else f"reply {error.reason}"
             return [] if error.reason == "refused" else list(replies.salvage(error.text, shape)), reason
