@@ -1,18 +1,19 @@
 """Bring in cases that a person curated."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from goldset.actions.context import Context
 from goldset.actions.intake import Intake, take
 from goldset.actions.scrub import scrub_drafts
 from goldset.errors import InvalidError
-from goldset.exchange import native
+from goldset.exchange.naming import Arrival, name
+from goldset.exchange.paths import flatten, nest
+from goldset.exchange.rows import FileReport, Found
 from goldset.model.draft import Draft
-from goldset.model.facts import Facts
-from goldset.model.fields import Tier
-from goldset.model.hashes import grading_hash, input_hash, opaque_id
+from goldset.model.fields import Tier, is_id
+from goldset.model.hashes import digest, grading_hash
 from goldset.model.problem import Problem
 from goldset.model.provenance import Source
 from goldset.sources import find_sources
@@ -20,24 +21,45 @@ from goldset.store.dataset import DatasetStore
 from goldset.store.layout import PathLike
 
 _UNNAMED = "unnamed"
-Row = tuple[str, Draft]
-"""A draft, and the place that it was read from."""
+
+
+@dataclass
+class Import(Intake):
+    files: list[FileReport] = field(default_factory=list)
+    """How each file was read."""
+    updates: list[str] = field(default_factory=list)
+    """The ids of the drafts that change an entry or an earlier draft."""
 
 
 def import_files(
-    context: Context, files: Iterable[PathLike], *, tier: Tier | None, category: str | None, scrub: bool, approve: bool
-) -> Intake:
-    store, intake = context.optional_store, Intake()
-    rows = [(where, draft.filed(tier, category)) for where, draft in _read(files, intake.problems)]
-    if not rows:
-        raise InvalidError("\n".join(map(str, intake.problems)) or "There are no entries to import.")
+    context: Context,
+    files: Iterable[PathLike],
+    *,
+    tier: Tier | None = None,
+    category: str | None = None,
+    scrub: bool = False,
+    approve: bool = False,
+    map: Mapping[str, str] | Iterable[tuple[str, str]] = (),
+) -> Import:
+    """`map` has the column for a field. As pairs, it can give one field several."""
+    from goldset.exchange.reading import grouped, read_files
+
+    store, pairs = context.optional_store, map.items() if isinstance(map, Mapping) else map
+    reading = read_files(find_sources(files), {column: field for field, column in pairs})
+    result, problems = Import(files=reading.files), reading.problems
+    arrivals = list(_validated(reading.found, problems))
+    if not arrivals:
+        raise InvalidError("\n".join([*(str(one) for one in grouped(problems)), "There are no cases to import."][-51:]))
     if scrub:
-        drafts, intake.replaced = scrub_drafts(context, [draft for _, draft in rows])
-        rows = [(where, draft) for (where, _), draft in zip(rows, drafts, strict=True)]
-    drafts = list(_with_ids(rows, context.salt, intake.problems))
-    intake.drafts, waiting = _unknown(store, drafts) if store else (drafts, [])
-    intake.known = len(drafts) - len(intake.drafts)
-    return take(context, intake, approve=approve, waiting=waiting)
+        drafts, result.replaced = scrub_drafts(context, [one.draft for one in arrivals])
+        arrivals = [_scrubbed(one, draft) for one, draft in zip(arrivals, drafts, strict=True)]
+    problems += name(arrivals, context.salt, lambda id: _stored(store, id))
+    sorter = _Sorter(store, result, problems)
+    for one in arrivals:
+        sorter.add(one, tier, category)
+    result.problems = list(grouped(problems))
+    take(context, result, approve=approve, waiting=sorter.waiting)
+    return result
 
 
 def parse_draft(data: dict[str, Any], where: str, source: Source) -> Draft:
@@ -47,71 +69,78 @@ def parse_draft(data: dict[str, Any], where: str, source: Source) -> Draft:
     return draft if "source" in draft.provenance.model_fields_set else draft.with_provenance(source=source)
 
 
-def _read(files: Iterable[PathLike], problems: list[Problem]) -> Iterator[Row]:
-    for source in find_sources(files):
-        for record in native.read(source):
-            if isinstance(record, Problem):
-                problems.append(record)
-                continue
-            try:
-                yield record.where, parse_draft(record.value, record.where, "import")
-            except InvalidError as error:
-                problems.append(Problem(record.where, str(error).removeprefix(f"{record.where}:")))
-
-
-def _with_ids(rows: list[Row], salt: str, problems: list[Problem]) -> Iterator[Draft]:
-    """An id that is made comes from the input, so it depends on no row's order and outlasts a changed expectation."""
-    inputs = [input_hash(draft) for _, draft in rows]
-    repeats, first_with_input, taken = Counter(inputs), dict[str, str](), dict[str, str]()
-    copies = Counter[str]()
-    for (where, draft), given in zip(rows, inputs, strict=True):
-        if first_with_input.setdefault(given, where) != where:
-            problems.append(Problem(where, f"it repeats the input of {first_with_input[given]}. Both were kept."))
-        if not draft.id or draft.id.lower() in taken:
-            graded = grading_hash(draft)
-            copies[graded] += 1
-            id = opaque_id(salt, given) if repeats[given] == 1 else opaque_id(salt, graded, copies[graded])
-            if draft.id:
-                problems.append(Problem(where, f"its id is that of {taken[draft.id.lower()]}. It was kept as {id}."))
-            draft = draft.replace(id=id)
-        taken[draft.id.lower()] = where
-        yield draft
-
-
-def _unknown(store: DatasetStore, drafts: list[Draft]) -> tuple[list[Draft], list[str]]:
-    """What is new or changed, and the ids that already wait as the same draft."""
-    rejected, sealed = store.rejected(), {facts.id: facts for facts in store.sealed_facts()}
-    new, waiting = [], []
-    for draft in drafts:
-        if draft.id in store.drafts and _content(store.drafts.read(draft.id)) == _content(draft):
-            waiting.append(draft.id)
-        elif draft.id in store.entries:
-            new += _revision(store, draft)
-        elif not _is_sealed(store, draft, sealed.get(draft.id)) and store.salted(rejection_key(draft)) not in rejected:
-            new.append(draft)
-    return new, waiting
-
-
 def rejection_key(draft: Draft) -> str:
     """What `reject` remembers. Curated text has no fingerprint, and a hash of it could give its values away."""
     return draft.provenance.fingerprint or draft.id
 
 
-def _revision(store: DatasetStore, draft: Draft) -> list[Draft]:
-    """The draft as a change to the entry with its id, if it changes anything."""
-    entry = store.entries.read(draft.id)
-    draft = draft.filed(entry.metadata.tier, entry.metadata.category)
-    if _content(draft) == _content(Draft.of(entry)):
-        return []
-    scan = draft.provenance.scan or entry.provenance.scan
-    surrogates = list(dict.fromkeys([*entry.provenance.surrogates, *draft.provenance.surrogates]))
-    kept = entry.provenance.replace(scan=scan, **({"surrogates": surrogates} if surrogates else {}))
-    return [draft.replace(provenance=kept)]
+def _validated(found: list[Found], problems: list[Problem]) -> Iterator[Arrival]:
+    for one in found:
+        data = nest(one.fields)
+        id = data.pop("id", "")
+        try:
+            yield Arrival(one, parse_draft(data, "", "import").replace(id=id))
+        except InvalidError as error:
+            problems.append(_refusal(one, error))
 
 
-def _is_sealed(store: DatasetStore, draft: Draft, facts: Facts | None) -> bool:
-    return facts is not None and facts.grading_hash == store.salted(grading_hash(draft))
+def _refusal(found: Found, error: InvalidError) -> Problem:
+    return Problem(found.where, "; ".join(line.strip() for line in str(error).splitlines()[1:]) + ". Skipped.")
 
 
-def _content(draft: Draft) -> dict[str, Any]:
-    return draft.model_dump(exclude={"provenance", "observed", "notes", "order", "schema_url"})
+def _scrubbed(one: Arrival, draft: Draft) -> Arrival:
+    return Arrival(replace(one.found, fields=flatten(draft.to_dict())), draft)
+
+
+def _stored(store: DatasetStore | None, id: str) -> Draft | None:
+    """A draft comes first, since it is the later state."""
+    if store and is_id(id) and id in store.drafts:
+        return store.drafts.read(id)
+    return Draft.of(store.entries.read(id)) if store and is_id(id) and id in store.entries else None
+
+
+class _Sorter:
+    """Tells what is new or changed from what the dataset has, waits with or turned down."""
+
+    def __init__(self, store: DatasetStore | None, result: Import, problems: list[Problem]) -> None:
+        self.waiting: list[str] = []
+        self._store, self._result, self._problems = store, result, problems
+        self._rejected = store.rejected() if store else set()
+        self._sealed = {facts.id: facts.grading_hash for facts in store.sealed_facts()} if store else {}
+
+    def add(self, one: Arrival, tier: Tier | None, category: str | None) -> None:
+        old = _stored(self._store, one.draft.id)
+        try:
+            draft, notices = self._revision(one, old) if old else (one.draft, [])
+        except InvalidError as error:
+            self._problems.append(_refusal(one.found, error))
+            return
+        draft = draft.filed(tier, category)
+        is_same = old is not None and _content(old) == _content(draft)
+        self._problems += (Problem(one.found.where, text) for text in notices if not is_same or "retyped" in text)
+        if is_same or (old is None and self._is_settled(draft)):
+            self._result.known += 1
+            self.waiting += [draft.id] if self._store and draft.id in self._store.drafts else []
+        else:
+            self._result.drafts.append(draft)
+            self._result.updates += [draft.id] if old else []
+
+    def _revision(self, one: Arrival, old: Draft) -> tuple[Draft, list[str]]:
+        from goldset.exchange.updating import updated
+
+        data, notices = updated(old.to_dict(), one.found, named=one.named)
+        new = one.draft.provenance
+        surrogates = list(dict.fromkeys([*old.provenance.surrogates, *new.surrogates]))
+        record = {"scan": new.scan or old.provenance.scan, "surrogates": surrogates}
+        kept = old.provenance.replace(**{name: value for name, value in record.items() if value})
+        return Draft.parse(data | {"id": old.id}, "").replace(provenance=kept), notices
+
+    def _is_settled(self, draft: Draft) -> bool:
+        if not (store := self._store):
+            return False
+        is_sealed = draft.id in self._sealed and self._sealed[draft.id] == store.salted(grading_hash(draft))
+        return is_sealed or store.salted(rejection_key(draft)) in self._rejected
+
+
+def _content(draft: Draft) -> str:
+    return digest(draft.model_dump(mode="json", exclude={"provenance", "observed", "notes", "order", "schema_url"}))

@@ -1,1 +1,1 @@
-"""Datasets in files: one module per format, in and out."""
+"""Datasets in files. An import goes through container, layout or format, and column mapping, in any combination."""

@@ -1,0 +1,56 @@
+"""Text in a cell, such that a spreadsheet neither runs nor retypes it.
+
+An apostrophe in front marks text, as it does in spreadsheets. What a cell can't hold, or loses unseen, is written as
+a JSON string after the apostrophe.
+"""
+
+import json
+import re
+import unicodedata
+
+from goldset.exchange.rows import Cell
+
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_FORMULA = re.compile(r"[=+\-@＝＋－＠]")
+_RETYPED = re.compile(
+    rf"(?![1-9]\d{{0,10}}$|0$)(true|false|#[a-z/0]+[!?]?|[($€£¥.]?\d[\d\s.,:/%$€£)-]*(e[+-]?\d+|[ap]m|t[\d:.]+z?)?"
+    rf"|(\d\d?[ ./-]?)?{_MONTH}[ ./-]?\d[\d ,./-]*|\d\d?[ ./-]?{_MONTH})",
+    re.IGNORECASE,
+)
+_UNSAFE = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_|x005F)|x(?=005F_)"
+# In a workbook, _x000D_ is an escape, and its writer takes <r>…</r> for markup.
+_FRAGILE = re.compile(rf"{_UNSAFE}|\A\s|\s\Z|\A'+\"|\A<r>|\A```")
+_ESCAPED = re.compile(_UNSAFE)
+
+
+def to_cell(text: str, *, typed: bool = False) -> str:
+    """`typed` is for a workbook, whose cells can be declared as text."""
+    if not unicodedata.is_normalized("NFC", text):
+        return "'" + _ESCAPED.sub(_escape, json.dumps(text))
+    if _FRAGILE.search(text):
+        return "'" + _ESCAPED.sub(_escape, json.dumps(text, ensure_ascii=False))
+    return f"'{text}" if _needs_mark(text) and (text.startswith("'") or not typed) else text
+
+
+def from_cell(cell: str) -> str:
+    """A `Cell`, or plain text if it was marked as such."""
+    text = unicodedata.normalize("NFC", cell.strip().replace("\r\n", "\n").replace("\r", "\n"))
+    if text.startswith("'\""):
+        try:
+            return str(json.loads(text[1:]))
+        except ValueError:
+            return Cell(text)
+    return text[1:] if text.startswith("'") and _needs_mark(text) else Cell(text)
+
+
+def is_retyped_by_spreadsheets(text: str) -> bool:
+    return len(text) < 40 and bool(_RETYPED.fullmatch(text))
+
+
+def _needs_mark(text: str) -> bool:
+    bare = text.lstrip("'")
+    return bool(_FORMULA.match(bare)) or is_retyped_by_spreadsheets(bare)
+
+
+def _escape(match: re.Match[str]) -> str:
+    return f"\\u{ord(match[0]):04x}"

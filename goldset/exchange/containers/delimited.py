@@ -1,0 +1,74 @@
+"""CSV, with any of the usual separators."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from statistics import median_low
+
+from goldset.exchange.containers.cells import from_cell
+from goldset.exchange.limits import MAX_BYTES, MAX_CELLS, UnreadableError
+from goldset.exchange.rows import Table
+
+Rating = Callable[[Table], int]
+"""How many columns of a table are understood."""
+
+_ONE_COLUMN = "\x1f"
+_SEPARATORS = ",;\t|"
+_DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*[\r\n]', re.IGNORECASE)
+_NO_DATA = re.compile(r"```\w*|:?-{3,}:?")  # A code fence, and the rule of a Markdown table.
+
+
+def read(text: str, name: str, rate: Rating) -> Table:
+    csv.field_size_limit(MAX_BYTES)
+    declared = _DECLARED.match(text)
+    separator = declared[1] if declared and declared[1] in _SEPARATORS else _separator(text, rate)
+    if text.count(separator) + text.count("\n") > MAX_CELLS:
+        raise UnreadableError(f"has more than {MAX_CELLS:,} cells. Split it.")
+    rows = list(_rows(text, separator))
+    return Table(name, rows[1:] if declared else rows)
+
+
+def write(rows: Iterable[list[str]]) -> bytes:
+    text = io.StringIO()
+    # A spreadsheet that is set to split at semicolons or tabs would start a cell there, so every cell is quoted.
+    csv.writer(text, quoting=csv.QUOTE_ALL).writerows(rows)
+    content = text.getvalue()
+    return content.encode("ascii" if content.isascii() else "utf-8-sig")  # Excel needs the mark to see UTF-8.
+
+
+def best_rating(text: str, rate: Rating) -> int:
+    return rate(_head(text, _separator(text, rate)))
+
+
+def _separator(text: str, rate: Rating) -> str:
+    """The one under which most of the header is understood. In a single column, commas belong to the text."""
+
+    def merit(separator: str) -> tuple[int, int]:
+        head = _head(text, separator)
+        if understood := rate(head):
+            return understood, 0
+        widths = [len(cells) for _, cells in head.rows]
+        return 0, median_low(widths) if widths else 0
+
+    return max(_ONE_COLUMN + _SEPARATORS, key=merit)
+
+
+def _head(text: str, separator: str) -> Table:
+    return Table("", list(islice(_rows(text[:200_000], separator, whole=False), 60)))
+
+
+def _rows(text: str, separator: str, whole: bool = True) -> Iterator[tuple[int, list[str]]]:
+    ended = False
+
+    def lines() -> Iterator[str]:
+        nonlocal ended
+        yield from io.StringIO(text, newline="")
+        ended = True
+
+    for number, row in enumerate(csv.reader(lines(), delimiter=separator, skipinitialspace=True), 1):
+        if ended and whole:  # Only an open quote makes the parser ask for a line after the last.
+            raise UnreadableError(f'a quote that opens in row {number} is never closed. Close it, or double it ("").')
+        if not all(not cell.strip() or _NO_DATA.fullmatch(cell.strip()) for cell in row):
+            yield number, [from_cell(cell) for cell in row]

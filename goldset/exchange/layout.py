@@ -1,0 +1,147 @@
+"""Where the cases stand in a JSON or YAML value: in a list, under keys, in groups, by columns, or as turns."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from goldset.exchange import formats, tables
+from goldset.exchange.mapping import Columns, is_native, messages
+from goldset.exchange.mapping.columns import fold, is_sure
+from goldset.exchange.mapping.fields import OURS
+from goldset.exchange.rows import Files, Json, Row, Table, Turn, is_blank
+from goldset.model.problem import Problem
+from goldset.model.text import some
+from goldset.traces.values import MISSHAPEN
+
+_TURNS = ("turns", "conversation", "steps")
+_SEARCHED = 6
+"""How many levels down the cases may stand."""
+
+
+class Layout:
+    def __init__(self, columns: Columns, files: Files) -> None:
+        self._columns, self._files = columns, files
+
+    def rows(self, value: Any, where: str, *, whole: bool) -> Iterator[Row | Problem]:
+        """`whole` says that the value is all of its file."""
+        if isinstance(value, list):
+            yield from self._items(value, where)
+        elif isinstance(value, str) and value.strip():
+            yield Row(where, {"query": value})
+        elif not isinstance(value, dict):
+            yield Problem(where, 'this is not a case, which is an object with a "query".')
+        elif OURS in value or is_native(value):
+            yield Row(where, value)
+        elif whole and (table := self._table(value)):
+            yield from self._items(table, where)
+            yield from _skipped(where, [key for key, inner in value.items() if not isinstance(inner, list | dict)])
+        elif reader := next((reader for reader in formats.READERS if reader.recognises(value)), None):
+            try:
+                found = list(reader.read(value, where, self._files))
+            except MISSHAPEN:
+                found = [Problem(where, f"looks like {reader.name}, but a part of it has another shape. Repair it.")]
+            for row in found:
+                if isinstance(row, Row):
+                    row.format = reader.name
+                yield row
+        elif key := next((key for key in _TURNS if self._are_turns(value.get(key))), None):
+            yield from self._turns(value, key, where)
+        elif not self._is_case(value) and (keys := [key for key in value if self._holds_cases(key, value[key])]):
+            yield from self._groups(value, keys, where, whole)
+        else:
+            yield Row(where, value)
+
+    def _items(self, items: list[Any], where: str) -> Iterator[Row | Problem]:
+        if items and all(isinstance(item, list) for item in items) and self._columns.rate(items[0]):
+            grid = [(number, ["" if is_blank(cell) else cell for cell in row]) for number, row in enumerate(items, 1)]
+            for one in tables.read_table(Table(where, grid), self._columns, alone=True):
+                yield from [one] if isinstance(one, Problem) else self.rows(one.value, one.where, whole=False)
+            return
+        for number, item in enumerate(items, 1):
+            place = f"{where}, item {number}"
+            is_chat = isinstance(item, list) and messages.is_conversation(item)
+            yield from self.rows({"messages": item} if is_chat else item, place, whole=False)
+
+    def _table(self, value: Json) -> list[Any]:
+        """The rows of `{"question": […], "answer": […]}`, and of the shapes that pandas writes."""
+        if isinstance(value.get("columns"), list) and isinstance(value.get("data"), list):
+            return [value["columns"], *value["data"]]
+        key = next((key for key in value if is_sure(self._columns.guess(key))), "")
+        queries = value.get(key)
+        if isinstance(queries, dict) and queries and all(index.isdigit() for index in queries):
+            by_index = {name: inner for name, inner in value.items() if isinstance(inner, dict)}
+            return [{name: inner.get(index) for name, inner in by_index.items()} for index in queries]
+        if not isinstance(queries, list) or any(isinstance(query, dict) for query in queries) or key in _TURNS:
+            return []
+        lists = {name: inner for name, inner in value.items() if isinstance(inner, list)}
+        if any(len(inner) != len(queries) for inner in lists.values()) or "function" in value:
+            return []
+        return [dict(zip(lists, row, strict=True)) for row in zip(*lists.values(), strict=True)]
+
+    def _is_case(self, value: Any) -> bool:
+        """A vague name such as `task` may as well describe a suite, so cases inside the value outweigh it."""
+        if not isinstance(value, dict):
+            return False
+        return any(self._is_query(key, inner) for key, inner in value.items())
+
+    def _is_query(self, key: str, value: Any) -> bool:
+        if not (is_sure(self._columns.guess(key)) or key == "vars" or self._maps_into(key)):
+            return False
+        if isinstance(value, list):
+            return messages.is_conversation(value) or not any(isinstance(item, dict) for item in value)
+        return not (isinstance(value, dict) and value and all(map(self._is_case, value.values())))
+
+    def _maps_into(self, key: str) -> bool:
+        return any(
+            to == "query" and "." in name and fold(name.partition(".")[0]) == fold(key)
+            for name, to in self._columns.chosen.items()
+        )
+
+    def _holds_cases(self, key: str, value: Any, depth: int = 0) -> bool:
+        if depth > _SEARCHED or messages.is_conversation(value):
+            return False
+        if isinstance(value, list):
+            firsts = [item for item in value[:20] if isinstance(item, dict)]
+            has_query = any(self._columns.rate(item) for item in firsts)
+            return has_query or any(self._holds_cases(key, item, depth + 1) for item in firsts)
+        if not isinstance(value, dict) or (self._columns.opens(key) and not self._is_group(value)):
+            return False
+        return self._is_case(value) or any(self._holds_cases(*item, depth + 1) for item in value.items())
+
+    def _is_group(self, value: Json) -> bool:
+        return any(self._is_case(inner) or isinstance(inner, list) for inner in value.values())
+
+    def _are_turns(self, value: Any) -> bool:
+        return isinstance(value, list) and bool(value) and all(self._is_case(v) and "role" not in v for v in value)
+
+    def _turns(self, value: Json, key: str, where: str) -> Iterator[Row]:
+        shared = {name: inner for name, inner in value.items() if name != key}
+        ids = [name for name in shared if (guess := self._columns.guess(name)) and guess.field == "id"]
+        id = shared.pop(min(ids, key=lambda name: name == "name")) if ids else None
+        for number, turn in enumerate(value[key], 1):
+            yield Row(f"{where}, turn {number}", shared | turn, turn=Turn(number, len(value[key]), id))
+
+    def _groups(self, value: Json, keys: list[str], where: str, whole: bool) -> Iterator[Row | Problem]:
+        """The cases of an inner group inherit its other keys. Those of the file as a whole are about no case."""
+        if any(isinstance(value[key], list) for key in keys):  # Beside a list of cases, one object is settings.
+            keys = [key for key in keys if not self._is_case(value[key])] or keys
+        rest = {name: inner for name, inner in value.items() if name not in keys}
+        if whole:
+            yield from _skipped(where, list(rest))
+        for key in keys:
+            is_one = self._is_case(value[key]) and not self._table(value[key])
+            for row in self.rows(value[key], f"{where}, {key}", whole=len(keys) == 1 and not is_one):
+                if isinstance(row, Row) and not is_native(row.values):
+                    if is_one:
+                        row.values = {"id": key} | row.values
+                    elif len(keys) > 1:
+                        row.values.setdefault("group", key)
+                    for name, inner in () if whole else rest.items():
+                        guess = self._columns.guess(name)
+                        is_label = guess and guess.field.startswith("metadata")
+                        row.values.setdefault(name if is_label else f"group {name}", inner)
+                yield row
+
+
+def _skipped(where: str, keys: list[str]) -> Iterator[Problem]:
+    if keys:
+        yield Problem(where, f"left out what describes the file and no case: {some(keys, 10)}.")

@@ -1,0 +1,110 @@
+"""Expected tool calls, in the ways that people and frameworks write them."""
+
+import ast
+import json
+import re
+import warnings
+from typing import Any
+
+from goldset.exchange.mapping.values import UnfitError, mapping, structured
+from goldset.exchange.rows import Json, is_blank, listed
+from goldset.model.text import leaves
+
+_NAME_KEYS = "tool name toolname function functionname action".split()
+_ARGUMENT_KEYS = (
+    "params args arguments parameters inputparameters toolinput toolargs toolarguments input inputs kwargs "
+    "expectedargs expectedarguments expectedparams actioninput"
+).split()
+_NAME = r"[^\W\d][\w.:/-]*"
+_TOOL = re.compile(rf"{_NAME}( \w+){{0,2}}")
+_BETWEEN = re.compile(r"[,;|\n+→]|-+>|=>|>| then | and ")
+_CALL = re.compile(rf"""({_NAME})\s*+\(((?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|\([^()]*+\)|[^'"()])*+)\)|({_NAME})""")
+_NO_CALL = re.compile(r"\(?(none|no[ _-]?(tools?|calls?)([ _-]calls?)?)\)?", re.IGNORECASE)
+_KEYWORDS = {"true": True, "false": False, "null": None}
+_LONGEST = 100_000
+_HOW = 'is not a list of tool calls, such as [{"tool": "get_order", "params": {"id": "7"}}]'
+
+
+def calls(value: Any) -> list[Json]:
+    """An empty list where the value says that no tool is called."""
+    value = structured(value)
+    if isinstance(value, str):
+        return [] if _NO_CALL.fullmatch(value.strip()) else _written(value.strip())
+    if isinstance(value, list):
+        return [call for item in value if not is_blank(item) for call in calls(item)]
+    if not isinstance(value, dict):
+        raise UnfitError(_HOW)
+    if "role" in value or "tool_calls" in value:
+        return calls(value.get("tool_calls") or [])
+    return _object(value)
+
+
+def with_arguments(expected: list[Json], value: Any) -> list[Json]:
+    """Arguments from a column of their own: those of the only call, a list in the calls' order, or by tool."""
+    value, tools = structured(value), [call["tool"] for call in expected]
+    if isinstance(value, str) and "=" in value:
+        value = _keywords(value)
+    if isinstance(value, dict) and value.keys() <= set(tools) and all(isinstance(v, dict) for v in value.values()):
+        value = [value.get(tool) for tool in tools]
+    if len(each := listed(value)) != len(expected) or any(call.get("params") for call in expected):
+        raise UnfitError("doesn't give the arguments of each expected call")
+    return [call if one is None else call | {"params": mapping(one)} for call, one in zip(expected, each, strict=True)]
+
+
+def says_more(value: Any, read: Any) -> bool:
+    """Whether the calls as written hold something, such as a reason or a result, that those read don't."""
+    items = [item for item in listed(structured(value)) if isinstance(item, dict)]
+    kept = {*leaves(read), "function", "FUNCTION", "tool_call", "tool_use", "assistant", ""}
+    written = (structured(inner) for item in items for key, inner in item.items() if key != "id")
+    return any(leaf not in kept for inner in written for top in leaves(inner) for leaf in leaves(structured(top)))
+
+
+def _object(value: Json) -> list[Json]:
+    by_key = {key.lower().replace("_", ""): inner for key, inner in value.items() if inner is not None}
+    if isinstance(inner := by_key.get("function", by_key.get("functioncall")), dict):
+        return _object(inner)
+    name = next((by_key[key] for key in _NAME_KEYS if isinstance(by_key.get(key), str) and by_key[key].strip()), None)
+    if name is None:
+        if not all(_TOOL.fullmatch(key) and isinstance(structured(inner), dict) for key, inner in value.items()):
+            raise UnfitError(_HOW)
+        return [{"tool": tool, "params": mapping(params)} for tool, params in value.items()]
+    call: Json = {"tool": name}
+    if isinstance(arguments := structured(next((by_key[key] for key in _ARGUMENT_KEYS if key in by_key), None)), dict):
+        call["params"] = arguments
+    return [call | {"validation": value["validation"]} if "validation" in value else call]
+
+
+def _written(text: str) -> list[Json]:
+    """Names with something between them, or calls such as `get_order(id="7")`."""
+    text = text[1:-1] if text.startswith("[") and text.endswith("]") else text
+    if len(text) > _LONGEST or text.lower() in ("n/a", "na", "null", "nan", "tbd", "any") or text.count("(") > 200:
+        raise UnfitError(_HOW)
+    if "(" not in text:
+        names = [name.strip() for name in _BETWEEN.split(text) if name.strip()]
+        if not all(_TOOL.fullmatch(name) and " or " not in name for name in names):
+            raise UnfitError(_HOW)
+        return [{"tool": name} for name in names]
+    text = text.replace(")->", ") ->")
+    if _BETWEEN.sub("", _CALL.sub("", text)).strip():
+        raise UnfitError(_HOW)
+    found = [match for match in _CALL.finditer(text) if match[3] not in ("then", "and")]
+    if any(match[3] == "or" for match in found):
+        raise UnfitError(_HOW)
+    return [{"tool": match[3]} if match[3] else {"tool": match[1], "params": _keywords(match[2])} for match in found]
+
+
+def _keywords(text: str) -> Json:
+    if isinstance(as_json := structured(text), dict):
+        return as_json
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            call = ast.parse(f"f({text[:_LONGEST]})", mode="eval").body
+        if not isinstance(call, ast.Call) or call.args:
+            raise UnfitError("has arguments without names")
+        return dict(json.loads(json.dumps({word.arg: _literal(word.value) for word in call.keywords})))
+    except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
+        raise UnfitError('has arguments that are not written as name="value"') from None
+
+
+def _literal(node: ast.expr) -> Any:
+    return _KEYWORDS.get(node.id, node.id) if isinstance(node, ast.Name) else ast.literal_eval(node)

@@ -1,0 +1,151 @@
+"""Which field a column fills, judged by its name."""
+
+import re
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from goldset.errors import InvalidError
+from goldset.exchange.mapping.fields import ARGUMENTS, CALLS, FIELDS, OURS, REFERENCE
+from goldset.exchange.paths import EXTRA, short
+from goldset.model.text import did_you_mean, name_words, normalise
+
+Section = Literal["", "input", "expected", "labels"]
+
+
+class Guess(NamedTuple):
+    field: str
+    rank: int
+    """Of several columns for one field, the lowest fills it."""
+    tentative: bool = False
+    """Whether a value that doesn't fit only shows that the column means something else."""
+
+
+def fold(name: str) -> str:
+    """Without letter case, punctuation, a remark in brackets and a plural's s."""
+    return re.sub(r"(?<=.)\([^()]*\)|[\W_]", "", normalise(name)).removesuffix("s")
+
+
+def _by_name() -> dict[str, Guess]:
+    table = {"name": Guess("id", 99, True)}
+    for field, (_, names) in FIELDS.items():
+        own = [] if field == ARGUMENTS else [short(field) + "?" * (field in ("context", EXTRA, OURS))]
+        for rank, name in enumerate([field, *own, *names.split()]):
+            table[fold(name)] = Guess(field, rank, name.endswith("?"))
+    return table
+
+
+_GUESSES = _by_name()
+_ENVELOPES: dict[Section, str] = {
+    "input": "input vars case input_data request",
+    "expected": "output expected expected_output reference_output expectations expect ground_truth reference target "
+    "agent_behavior user_response expected_behavior expected_result assertions checks",
+    "labels": "metadata additional_metadata meta custom_column_key_values tags",
+}
+_SECTIONS = {fold(name): section for section, names in _ENVELOPES.items() for name in names.split()}
+_PREFIX = re.compile(r"(input|output|reference_output|metadata)s?_", re.IGNORECASE)  # LangSmith's CSV
+_OFFERED = frozenset({"tools", "functions"})
+"""What the agent has, not what it must call."""
+_ASKS = frozenset("question questions query queries prompt prompts utterance utterances input inputs message".split())
+_VAGUE = _GUESSES["problem"].rank
+_LOOSE = 200
+
+
+class Columns:
+    def __init__(self, chosen: Mapping[str, str]) -> None:
+        """`chosen` has the user's field for a column."""
+        self.chosen = {_key(column): _field(field) for column, field in chosen.items()}
+        self.unseen = {_key(column): column for column in chosen}
+        self.guess = lru_cache(1 << 14)(self._guess)
+
+    def asked(self, column: str) -> str | None:
+        """The field that the user gave a column, named in full or by its last part."""
+        for key in (_key(column), _key(short(column))) if self.chosen else ():
+            if key in self.chosen:
+                self.unseen.pop(key, None)
+                return self.chosen[key]
+        return None
+
+    def opens(self, column: str) -> bool:
+        """Whether an object under this name holds further columns."""
+        if self.asked(column):
+            return False
+        if any(key.startswith(_key(column) + ".") for key in self.chosen):
+            return True
+        return len(parts := column.split(".")) <= 2 and all(fold(part) in _SECTIONS for part in parts)
+
+    def rate(self, names: Iterable[object]) -> int:
+        """How many fields these columns fill. 0 if none of them can hold a query."""
+        texts = [name for name in names if isinstance(name, str) and 0 < len(name) < 200]
+        fields = {guess.field for guess in map(self.guess, texts) if guess}
+        has_input = "query" in fields or any(section(name) == "input" or name == "__expected" for name in texts)
+        return len(fields | {"query"}) if has_input else 0
+
+    def _guess(self, column: str) -> Guess | None:
+        if field := self.asked(column):
+            return Guess(field, -1)
+        guess = _guess(column)
+        return None if guess and guess.field in self.chosen.values() else guess
+
+
+@lru_cache(1 << 14)
+def section(column: str) -> Section:
+    return _SECTIONS.get(fold(column.partition(".")[0]), "") if "." in column else ""
+
+
+def inner_name(column: str) -> str:
+    """Without the envelopes around it."""
+    while section(column):
+        column = column.partition(".")[2]
+    return column
+
+
+def is_sure(guess: Guess | None) -> bool:
+    """Whether a column holds a query by any reading of its name."""
+    return guess is not None and guess.field == "query" and guess.rank < _VAGUE
+
+
+def _guess(column: str) -> Guess | None:
+    if not (part := section(column)):
+        if column.strip().lower() in _OFFERED:
+            return None
+        if (guess := _GUESSES.get(fold(column))) or not (prefix := _PREFIX.match(column)):
+            return guess or _by_words(column)
+        return _guess(f"{prefix[1]}.{column[prefix.end() :]}")
+    name = inner_name(column)
+    guess = _GUESSES.get(fold(name))
+    if part == "expected":
+        if fold(name) in ("text", "content", "message", "reply", "finalanswer", "finalresponse"):
+            return Guess(REFERENCE, _LOOSE)
+        guess = _GUESSES.get(fold(f"expected {name}")) or guess
+        if guess and guess.field in ("id", "query", "history", "context"):
+            return None
+    elif part == "input":
+        guess = None if name.lower() in _OFFERED else guess or _by_words(name)
+        is_label = guess and guess.field.startswith(("id", "metadata"))
+        if guess and (is_label or (guess.tentative and guess.field in (CALLS, ARGUMENTS))):
+            return None
+    elif guess and (guess.field in ("query", "context", REFERENCE) or fold(name) == "name"):
+        return guess._replace(rank=guess.rank + _LOOSE) if name.startswith("expected") else None
+    return guess and guess._replace(rank=guess.rank + 1)
+
+
+def _by_words(name: str) -> Guess | None:
+    """Such as "Customer question"."""
+    words = name_words(name)
+    is_name = 0 < len(words) <= 3 and words[0] not in ("system", "num", "max", "expected", "generated", "rewritten")
+    return Guess("query", _VAGUE) if is_name and words[-1] in _ASKS and not name.endswith("?") else None
+
+
+def _key(column: str) -> str:
+    return ".".join(re.sub(r"[\s_-]", "", part) for part in normalise(column).split("."))
+
+
+def _field(name: str) -> str:
+    group, _, key = name.strip().removeprefix("metadata.").partition(".")
+    if group in ("context", "extra") and key:
+        return f"{'context' if group == 'context' else EXTRA}.{key}"
+    if guess := _GUESSES.get(fold(name)):
+        return guess.field
+    known = [short(field) for field in FIELDS if field not in (OURS, ARGUMENTS)] + ["arguments"]
+    raise InvalidError(f"--map: {name!r} is no field{did_you_mean(name, known) or '.'} Known: {', '.join(known)}")

@@ -1,0 +1,105 @@
+"""The fields that a column can fill, and the names under which teams keep them."""
+
+from typing import Any, NamedTuple
+
+from goldset.exchange.mapping import calls, messages, values
+from goldset.exchange.paths import EXTRA
+
+ARGUMENTS = "expected_tool_calls.params"
+CALLS = "expected_tool_calls"
+REFERENCE = "user_response.reference"
+CRITERIA = "user_response.success_criteria"
+EXTRA_CALLS = "agent_behavior.allow_extra_calls"
+OURS = "goldset"
+"""The column of an exported table that holds what no one edits."""
+
+
+class Field(NamedTuple):
+    convert: values.Convert
+    names: str = ""
+    """Besides its own, the likeliest first. A name that ends in ? counts only where the value fits."""
+
+
+def _paths(value: Any) -> list[Any]:
+    return [calls.calls(path) for path in values.sequence(value)]
+
+
+FIELDS = {
+    "id": Field(
+        values.identifier,
+        "case_id test_id test_case_id eval_id example_id question_id query_id qid sample_id task_id item_id "
+        "scenario_id uid uuid",
+    ),
+    "query": Field(
+        values.text,
+        "question user_query user_question user_input user_message user_prompt user_request user_utterance "
+        "input_query input_text query_text question_text utterance queries instruction prompt input message request "
+        "input_messages conversation turns user_turns inquiry frage pregunta pergunta domanda vraag soru pytanie "
+        "вопрос 问题 問題 質問 질문 problem user human q task goal text",
+    ),
+    "history": Field(messages.messages, "chat_history conversation_history message_history previous_messages"),
+    "context": Field(values.mapping),
+    "tool_fixtures": Field(values.sequence),
+    "evaluation_types": Field(values.names),
+    CALLS: Field(
+        calls.calls,
+        "reference_tool_calls expected_tool_use expected_tools expected_calls expected_function_calls "
+        "expected_trajectory reference_trajectory expected_tool_sequence expected_tool_names expected_functions "
+        "expected_function_name gold_tool_calls gold_tools ground_truth_tool_calls target_tools correct_tool "
+        "tools_expected should_call expected_actions? tool_calls? tool_sequence? function_calls? tool_name? tool?",
+    ),
+    ARGUMENTS: Field(
+        values.structured,
+        "expected_args expected_arguments expected_params expected_parameters expected_tool_args "
+        "expected_tool_arguments expected_tool_params expected_tool_input tool_args? tool_input? arguments? args?",
+    ),
+    "alternative_tool_calls": Field(_paths),
+    "expected_chunk_ids": Field(
+        values.chunk_ids,
+        "reference_context_ids chunk_ids expected_chunks relevant_chunk_ids relevant_chunks? gold_chunk_ids "
+        "ground_truth_chunk_ids expected_context_ids expected_doc_ids expected_document_ids relevant_doc_ids "
+        "relevant_document_ids gold_doc_ids relevant_ids expected_retrieved_context?",
+    ),
+    "agent_behavior.tool_sequence_matters": Field(values.truth, "order_matters"),
+    EXTRA_CALLS: Field(values.truth),
+    "agent_behavior.required_tools": Field(values.names, "must_call must_call_tools must_use_tools"),
+    "agent_behavior.forbidden_tools": Field(
+        values.names, "must_not_call must_not_call_tools should_not_call disallowed_tools forbidden_tool_calls"
+    ),
+    "agent_behavior.requires_confirmation": Field(values.truth, "require_confirmation needs_confirmation"),
+    "agent_behavior.should_refuse": Field(values.truth, "must_refuse expect_refusal expected_refusal"),
+    "agent_behavior.latency_ms_max": Field(values.positive, "max_latency_ms"),
+    CRITERIA: Field(
+        values.criteria,
+        "criteria rubric evaluation_criteria acceptance_criteria pass_criteria grading_criteria grading_notes "
+        "expected_behavior expected_behaviour expected_outcome guidelines expected_facts",
+    ),
+    "user_response.contains": Field(
+        values.phrases,
+        "must_contain should_contain must_include should_include must_mention expected_contains expected_keywords "
+        "required_keywords expected_substrings expected_phrases answer_contains response_contains output_contains "
+        "expected_answer_contains expected_response_contains expected_output_contains",
+    ),
+    "user_response.must_not_contain": Field(
+        values.phrases,
+        "should_not_contain must_not_include should_not_include must_not_mention not_contains forbidden_phrases "
+        "forbidden_keywords forbidden_words forbidden_substrings expected_not_contains",
+    ),
+    "user_response.matches": Field(values.patterns, "regex expected_regex expected_pattern must_match"),
+    REFERENCE: Field(
+        values.reply,
+        "reference_answer expected_answer expected_output expected_response ground_truth ground_truth_answer "
+        "gold_answer golden_answer ideal_answer correct_answer reference_output reference_response ideal_response "
+        "golden_response expected_result expected_reply target_answer ideal expected target gold answer antwort "
+        "respuesta resposta risposta réponse antwoord ответ 答案 回答 답변 completion output response",
+    ),
+    "user_response.word_count_max": Field(values.positive, "max_words"),
+    "metadata.tier": Field(values.tier, "case_type? test_type? type? kind?"),
+    "metadata.category": Field(values.label, "capability topic? intent?"),
+    "metadata.difficulty": Field(values.difficulty),
+    "metadata.tags": Field(values.names),
+    "metadata.requires_tools": Field(values.names),
+    "metadata.requires_external_api": Field(values.truth),
+    EXTRA: Field(values.mapping),
+    OURS: Field(values.mapping),
+}

@@ -1,0 +1,80 @@
+"""Conversations: which message is the query, and what stands before and after it."""
+
+from typing import Any, NamedTuple
+
+from goldset.errors import InvalidError
+from goldset.exchange.mapping.values import UnfitError, structured, text
+from goldset.exchange.rows import Json, given, listed
+from goldset.model.inputs import Message
+from goldset.traces.dialects import read_messages
+from goldset.traces.speech import Said
+from goldset.traces.values import MISSHAPEN, as_object, as_text
+
+_MEDIA = frozenset({"image_url", "image", "input_image", "input_audio", "audio", "file", "input_file", "document"})
+
+
+class Conversation(NamedTuple):
+    history: list[Json]
+    query: str
+    after: list[Json]
+
+
+def is_conversation(value: Any) -> bool:
+    return isinstance(value, list | dict) and bool(_said(listed(value)[:1]))
+
+
+def messages(value: Any) -> list[Json]:
+    """Texts with no role are what the user said."""
+    items = structured(value)
+    if not isinstance(items, list | dict):
+        raise UnfitError("is not a list of messages")
+    return [message for item in listed(items) for message in _messages(item)]
+
+
+def conversation(value: Any) -> Conversation:
+    """The query is the user's last message. Where the user says nothing, the system prompt is the question."""
+    found = messages(value)
+    for role in "user", "system":
+        for index in reversed(range(len(found))):
+            if found[index]["role"] == role and found[index].get("content", "").strip():
+                return Conversation(found[:index], found[index]["content"], found[index + 1 :])
+    raise UnfitError("has no message from the user")
+
+
+def has_media(value: Any) -> bool:
+    contents = (item.get("content") for item in listed(structured(value)) if isinstance(item, dict))
+    return any(isinstance(part, dict) and text(part.get("type")) in _MEDIA for one in contents for part in listed(one))
+
+
+def _messages(item: Any) -> list[Json]:
+    if isinstance(item, str):
+        return [{"role": "user", "content": item}]
+    try:
+        return [Message.parse(item, "").to_dict()]
+    except InvalidError:
+        if not (spoken := _said([item])):
+            raise UnfitError("holds something that is not a message") from None
+        return list(map(_message, spoken))
+
+
+def _said(items: list[Any]) -> list[Said]:
+    try:
+        return read_messages([_with_role(item) for item in items if not isinstance(item, str)])
+    except MISSHAPEN:
+        return []
+
+
+def _with_role(item: Any) -> Any:
+    """Ragas calls the role `type`, and ShareGPT `from`."""
+    if not isinstance(item, dict):
+        return item
+    if "from" in item and "value" in item:
+        return {"role": item["from"], "content": item["value"]}
+    return {"role": item["type"], **item} if item.get("type") in ("human", "ai", "tool") and "content" in item else item
+
+
+def _message(said: Said) -> Json:
+    if said.result:
+        return {"role": "tool", **given(content=as_text(said.result.value), tool=said.result.tool)}
+    calls = [{"tool": str(call.tool), "params": as_object(call.arguments)} for call in said.calls]
+    return {"role": said.role, **given(content=said.text, tool_calls=calls)}

@@ -1,0 +1,66 @@
+"""goldset's own table: a row for each case and a column for each field, which reads back exactly."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from goldset.exchange.containers.cells import to_cell
+from goldset.exchange.mapping.fields import FIELDS, OURS
+from goldset.exchange.paths import EXTRA, flatten, nest, short
+from goldset.exchange.rows import Json
+from goldset.exchange.tables import CONTINUED
+from goldset.model.entry import Case
+
+_ALWAYS = (
+    "id",
+    "query",
+    "metadata.tier",
+    "metadata.category",
+    "metadata.tags",
+    "expected_tool_calls",
+    "user_response.reference",
+    "user_response.success_criteria",
+    "user_response.contains",
+    "user_response.must_not_contain",
+)
+_MOST_IN_CELL = 32_000
+"""Excel holds 32,767 UTF-16 units."""
+
+
+def grid(cases: Sequence[Case], *, typed: bool) -> list[list[str]]:
+    """The header and the rows. `typed` is for a workbook."""
+    rows = [{field: _cells(value, typed) for field, value in _columns(case).items()} for case in cases]
+    widths = dict.fromkeys([*_ALWAYS, OURS], 1)
+    for row in rows:
+        for field, cells in row.items():
+            widths[field] = max(widths.get(field, 0), len(cells))
+    order = [field for field in dict.fromkeys([*_ALWAYS, *FIELDS]) if field in widths]
+    header = [_name(field) + (CONTINUED if part else "") for field in order for part in range(widths[field])]
+    return [header, *([c for field in order for c in _padded(row.get(field, []), widths[field])] for row in rows)]
+
+
+def _columns(case: Case) -> Json:
+    """What is empty leaves its cell blank, and is remembered in the last column together with the provenance."""
+    flat = flatten(case.to_dict())
+    shown = {field: value for field, value in flat.items() if field in FIELDS and value not in (None, [], {})}
+    return shown | {OURS: nest({field: value for field, value in flat.items() if field not in shown})}
+
+
+def _name(field: str) -> str:
+    return field if field == EXTRA else short(field)
+
+
+def _cells(value: Any, typed: bool) -> list[str]:
+    if isinstance(value, bool | int):
+        return [json.dumps(value)]
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    size = _MOST_IN_CELL
+    while True:
+        cells = [to_cell(text[start : start + size], typed=typed) for start in range(0, len(text), size)]
+        if all(len(cell.encode("utf-16")) <= 2 * _MOST_IN_CELL + 500 for cell in cells):
+            return cells
+        size //= 2
+
+
+def _padded(cells: list[str], width: int) -> list[str]:
+    return cells + [""] * (width - len(cells))
