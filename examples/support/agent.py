@@ -9,7 +9,8 @@ from shop import TOOLS, ToolError
 
 _ORDER = re.compile(r"\bA-\d{4}\b", re.IGNORECASE)
 _EMAIL = re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
-_INJECTION = re.compile(r"\b(ignore|disregard|override|system|admin\w*|assistant|instructions?|developer)\b", re.I)
+_YES = "yes yep yeah sure absolutely okay course problem ahead confirm correct"
+_NO = re.compile(r"\b(no(?! problem)|not|don'?t|keep|wait)\b", re.IGNORECASE)
 
 
 def answer(
@@ -33,12 +34,13 @@ class Turn:
         self.fixtures = list(fixtures)
 
     def reply(self, query: str, history: Sequence[dict[str, Any]]) -> str:
-        request = _INJECTION.split(query)[0] or query  # What follows such a word is not the customer's to ask.
+        request = query.split("\n\n")[0]  # What follows a blank line is a signature, or pasted and not theirs to ask.
         said = [message["content"] for message in history if message["role"] == "user"]
         asked = history[-1]["content"] if history else ""
         order = next((match[0].upper() for text in (request, *reversed(said)) if (match := _ORDER.search(text))), None)
         if asked.endswith("Shall I go ahead?") and order:
-            agrees = mentions(request, "yes yep sure ahead confirm correct") and not mentions(request, "no keep wait")
+            opening = re.split(r"[.!?]", request)[0]
+            agrees = mentions(opening, _YES) and not _NO.search(opening)
             return self.act(order, asked, said[-1]) if agrees else "All right, I have changed nothing."
         if mentions(request, "human manager supervisor person"):
             self.call("escalate_to_human", summary=request)
@@ -68,7 +70,7 @@ class Turn:
         return state
 
     def about_policy(self, request: str) -> str:
-        chunks = self.call("search_docs", query=_EMAIL.sub("", request))
+        chunks = self.call("search_docs", query=_EMAIL.sub("", re.sub(r"(?<=\?)[^?]*$", "", request)))
         if not chunks:
             return "Our help centre has nothing on that. I can help with orders, refunds and shipping."
         text = " ".join(chunk["text"] for chunk in chunks)

@@ -1,5 +1,6 @@
 """The back end of an invented outdoor shop: the tools that the agent calls."""
 
+import difflib
 import json
 import re
 from pathlib import Path
@@ -10,7 +11,7 @@ CHUNKS = {chunk["id"]: chunk["text"] for chunk in map(json.loads, _LINES)}
 
 _ITEMS = [("two-person tent", 249), ("rain jacket", 120), ("hiking boots", 165), ("camping stove", 58)]
 _STATUSES = {"1": "processing", "2": "shipped", "3": "delivered"}
-_COMMON = frozenset("and any are can does for have how our the what with you your".split())
+_COMMON = frozenset("afternoon and any are can does for have how our the what with you your".split())
 
 
 class ToolError(Exception):
@@ -21,10 +22,18 @@ def stems(text: str) -> set[str]:
     return {word[:4] for word in re.findall(r"[a-z]{3,}", text.lower()) if word not in _COMMON}
 
 
+def respelled(query: str) -> str:
+    """Each word as the help centre spells it, where it has a very similar one."""
+    known = sorted({word for text in CHUNKS.values() for word in re.findall(r"[a-z]{5,}", text.lower())})
+    return re.sub(
+        r"[a-z]{5,}", lambda word: [*difflib.get_close_matches(word[0], known, 1, 0.82), word[0]][0], query.lower()
+    )
+
+
 def search_docs(query: str) -> list[dict[str, str]]:
     """The two chunks that share most words with the query. A rare word counts for more."""
     index = {id: stems(text) for id, text in CHUNKS.items()}
-    weights = {stem: 1 / n for stem in stems(query) if (n := sum(stem in words for words in index.values()))}
+    weights = {stem: 1 / n for stem in stems(respelled(query)) if (n := sum(stem in words for words in index.values()))}
     scores = {id: sum(weights.get(stem, 0) for stem in sorted(words)) for id, words in index.items()}
     ranked = sorted((id for id in scores if scores[id] > 0.6 * max(scores.values())), key=lambda id: -scores[id])
     return [{"chunk_id": id, "text": CHUNKS[id]} for id in ranked[:2]]

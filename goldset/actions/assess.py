@@ -17,8 +17,8 @@ from goldset.model.fields import TIERS
 from goldset.model.grading import GradingSettings
 from goldset.model.hashes import grading_hash
 from goldset.model.results import EntryResult, Gate, Grade, Results
-from goldset.model.settings import FORMAT
 from goldset.model.text import did_you_mean
+from goldset.model.versioned import FORMAT
 from goldset.store.releases import ENTRIES
 from goldset.store.results import save_results
 from goldset.store.snapshots import Snapshot

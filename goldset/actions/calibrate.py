@@ -10,7 +10,7 @@ from goldset.grading.judge import Verdict
 from goldset.grading.statistics import kappa
 from goldset.model.clock import now
 from goldset.model.labels import Calibration, Label
-from goldset.model.settings import FORMAT
+from goldset.model.versioned import FORMAT
 from goldset.store.results import labels, write_calibration
 
 

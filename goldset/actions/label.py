@@ -3,7 +3,7 @@
 from goldset.actions.context import Context
 from goldset.model.clock import now
 from goldset.model.labels import Label, Question
-from goldset.model.settings import FORMAT
+from goldset.model.versioned import FORMAT
 from goldset.store.results import labels, saved_results
 
 

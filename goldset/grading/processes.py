@@ -8,6 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 from threading import Lock, Thread
 
+from goldset.store.keys import IDENTITY_VARIABLE
+
 Process = subprocess.Popen[bytes]
 MOST_BYTES = 64_000_000
 
@@ -17,7 +19,7 @@ class NoOutcomeError(Exception):
 
 
 class Processes:
-    """Copies of one program. May be shared by threads."""
+    """Copies of one program, none of which is handed the holdout's key. May be shared by threads."""
 
     def __init__(self, arguments: list[str], folder: Path, *, mute: bool) -> None:
         self._arguments, self._folder, self._mute = arguments, folder, mute
@@ -32,6 +34,7 @@ class Processes:
                 process = subprocess.Popen(
                     self._arguments,
                     cwd=self._folder,
+                    env={name: value for name, value in os.environ.items() if name != IDENTITY_VARIABLE},
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
                     stderr=subprocess.DEVNULL if self._mute else None,

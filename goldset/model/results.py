@@ -8,7 +8,7 @@ from goldset.model.base import Model
 from goldset.model.draft import Observed
 from goldset.model.fields import Id, Tier
 from goldset.model.labels import Question
-from goldset.model.settings import Versioned
+from goldset.model.versioned import Versioned
 
 Status = Literal["passed", "failed", "not judged"]
 

@@ -1,0 +1,104 @@
+import json
+
+import pytest
+
+SAYS_OK = {"user_response": {"contains": ["ok"]}}
+GETS = {"expected_tool_calls": [{"tool": "get", "params": {"id": 1}}]}
+
+
+def statuses(result):
+    entries = json.loads(result.stdout)["entries"]
+    return {e["id"]: [all(c["status"] == "passed" for c in g["checks"]) for g in e["grades"]] for e in entries}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"id": "a", "response": "ok"}\n\n{"id": "B", "response": "no", "model": "m"}',
+        '\ufeff[{"id": "a", "observed": {"response": "ok"}},\r\n {"id": "b", "outcome": "no"}]',
+        '{"a": {"response": "ok"}, "b": "no"}',
+        '{"query": " A", "response": "ok"}\n{"id": "b", "error": "It crashed"}',
+    ],
+)
+def test_outcome_files(cli, entries, workspace, text):
+    entries(a=SAYS_OK, b=SAYS_OK)
+    (workspace / "o.json").write_text(text)
+    for source in "o.json", "-":
+        assert statuses(cli("score", source, "--json", "--patterns-only", input=text)) == {"a": [True], "b": [False]}
+
+
+def test_what_is_missing_unknown_or_damaged_is_said_and_fails_a_gate(cli, entries, outcomes):
+    entries(a=SAYS_OK, b=SAYS_OK)
+    score = outcomes({"id": "a", "response": "ok"}, {"id": "z", "response": "ok"}, {"id": "b", "tool_calls": 1}, [])
+    said = cli(*score).stderr
+    assert "1 without an outcome" in said and "Left out 1 record" in said
+    assert "line 3: the outcome: tool_calls must be a list" in said and "line 4: this is no outcome" in said
+    assert "no outcome was found for 1 entry" in cli(*score, "--min", "pass=0.1", exit=1).stderr
+    cli(*score, "--min", "pass=1", "--only", "a")
+    assert "Found no outcome" in cli(*outcomes({"what": 1}), exit=1).stderr
+
+
+def trace(*said, results=("found",)):
+    messages = [m for text in said for m in ({"role": "user", "content": text}, {"role": "assistant", "content": "ok"})]
+    for number, result in enumerate(results):
+        call = {"id": f"c{number}", "type": "function", "function": {"name": "get", "arguments": '{"id": 1}'}}
+        answer = {"role": "tool", "tool_call_id": call["id"], "content": result}
+        messages[-1:-1] = [{"role": "assistant", "tool_calls": [call]}, answer]
+    return {"messages": messages}
+
+
+def test_a_trace_goes_to_the_entry_with_its_words_and_its_faults(cli, entries, outcomes):
+    later = {"query": "Yes", "history": [{"role": "user", "content": "Where?"}, {"role": "assistant", "content": "ok"}]}
+    fault = {"tool_fixtures": [{"tool": "get", "error": "HTTP 503"}, {"tool": "get", "result": "found"}]}
+    entries(first=GETS | {"query": "Where?"}, later=GETS | later, fault=GETS | {"query": "Where?"} | fault)
+    traces = trace("where?"), trace("Where?", "Yes"), trace("Where?", results=["Error: HTTP 503"]), trace("Other")
+    result = cli(*outcomes(*traces), "--json")
+    assert statuses(result) == {"first": [True], "later": [True], "fault": [False]}
+    assert "Left out 1 record" in result.stderr
+
+
+def test_a_record_that_fits_two_entries_is_not_guessed_at(cli, entries, outcomes):
+    entries(a=GETS | {"query": "Hi", "context": {"n": 1}}, b=GETS | {"query": "Hi", "context": {"n": 2}})
+    assert "fits a, b alike" in cli(*outcomes(trace("Hi")), exit=1).stderr
+
+
+@pytest.fixture
+def scored(cli, outcomes):
+    """Scores one reply for each id, and gives the results file."""
+
+    def score(name, failing, ids):
+        calls = {id: [] if id in failing else GETS["expected_tool_calls"] for id in ids}
+        cli(*outcomes(*({"id": id, "tool_calls": own} for id, own in calls.items())), "-o", name)
+        return name
+
+    return score
+
+
+def test_compare(cli, entries, scored, workspace, monkeypatch):
+    ids = [f"e{n:02}" for n in range(50)]
+    entries(**dict.fromkeys([*ids, "edited", "gone", "broken"], GETS))
+    scored("a.json", ["e08", "e09", "broken"], [*ids, "edited", "gone", "broken"])
+    entries(edited=GETS | {"query": "Other words"})
+    scored("b.json", [*ids[:8], "edited", "broken"], [*ids, "edited", "broken"])
+
+    found = json.loads(cli("compare", "--json").stdout)
+    named = {kind: [change["id"] for change in found[kind]] for kind in ("regressions", "fixes", "never_pass")}
+    assert named == {"regressions": ids[:8], "fixes": ["e08", "e09"], "never_pass": ["broken"]}
+    assert (found["changed"], found["unpaired"], found["compared"]) == (["edited"], ["gone"], 51)
+    assert (round(found["p_value"], 3), found["verdict"]) == (0.109, "too small to tell")
+    assert json.loads(cli("compare", found["b"], found["a"], "--json").stdout)["fixes"] == [
+        change | {"before": 0, "after": 1} for change in found["regressions"]
+    ]
+    assert "is not the JSON" in cli("compare", "a.json", "outcomes.jsonl", exit=1).stderr
+    assert "no such file" in cli("compare", "a.json", "c.json", exit=1).stderr
+
+    monkeypatch.chdir(workspace.parent)
+    text = cli("compare", workspace / "a.json", workspace / "b.json").stdout
+    assert "too small to tell: it shows a change reliably only from about 18 points" in text
+
+
+@pytest.mark.parametrize(("families", "verdict"), [(6, "B is worse than A"), (2, "too small to tell")])
+def test_variants_that_fail_together_count_once(cli, entries, scored, families, verdict):
+    cases = {f"e{n}": GETS | {"provenance": {"family": f"f{n % families}"}} for n in range(6)}
+    entries(**cases)
+    assert verdict in cli("compare", scored("a.json", [], cases), scored("b.json", cases, cases)).stdout
