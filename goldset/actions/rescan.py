@@ -37,6 +37,8 @@ def record_rescan(context: Context, *, holdout: bool) -> list[Finding]:
 def _scan(context: Context, entries: list[Entry]) -> tuple[list[Entry], list[Finding]]:
     """The clean entries whose record this scan improves, and the findings in the others."""
     due = [entry for entry in entries if personal_data.is_due(entry, rescan=True)]
+    if context.patterns_only:  # The same patterns would only find again what a person has accepted.
+        due = [entry for entry in due if not (is_scanned(entry) and (old := entry.provenance.scan) and old.accepted)]
     findings = list(personal_data.scan(due, context.scrubber))
     found, renewed = {finding.entries[0] for finding in findings}, []
     for entry in due:

@@ -30,7 +30,7 @@ def read_chunks(path: Path) -> dict[str, str | None]:
 
 
 def read_chunk_index(path: Path) -> ChunkIndex:
-    """JSON or JSON Lines of ids, or of objects with an id and a text. Any other file has one id per line."""
+    """JSON or JSON Lines of ids, or of objects with an id and a text. A .txt file has one id per line."""
     index = ChunkIndex()
     if ids := _plain_ids(path):
         index.texts.update(dict.fromkeys(ids))

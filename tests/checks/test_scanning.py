@@ -24,6 +24,11 @@ def test_what_a_rescan_finds_keeps_blocking_until_it_is_settled(shop):
     assert shop.messages("pii", "--rescan") == ""
 
 
+def test_a_light_rescan_keeps_what_a_person_accepted(shop):
+    add_lightly(shop, "e", "Write to returns@gmail.com", "open", "--accept-pii")
+    assert shop.flagged("pii", "error", "--rescan", "--patterns-only", exit=0) == set()
+
+
 def test_approving_again_clears_the_record_of_a_light_scan(shop):
     add_lightly(shop, "e", "Where is my parcel?")
     assert shop.flagged("pii", "warning") == {"e"}

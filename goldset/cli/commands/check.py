@@ -138,7 +138,7 @@ def dedupe(context: Context, threshold: float | None, as_json: bool) -> None:
         rows = ((member.id, member.nearest, f"{member.similarity:.2f}", entry.query[:200]) for member, entry in shown)
         emit_table(("id", "nearest", "similarity", "query"), rows)
     if not groups:
-        suggest("check", "No near-duplicates. Next")
+        suggest("check", "No near-duplicates in the open split. Next")
         return
     is_cut = len(groups) > _MOST_GROUPS or any(len(near.entries) > _MOST_MEMBERS for near in groups)
     held = count(sum(len(near.entries) for near in groups), "entry")
