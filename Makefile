@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 
-.PHONY: demo test lint schemas lock
+.PHONY: demo test test-runners bench lint generate lock
 
 demo: .venv/installed
 	@sh examples/support/demo.sh
@@ -10,14 +10,16 @@ demo: .venv/installed
 test: .venv/installed
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
 
+test-runners: .venv/installed
+	tests/runners/run
+
 lint: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-schemas: .venv/installed
-	$(BIN)/python -c 'from pathlib import Path; from goldset.model.schemas import schemas; \
-		[Path("schemas", name).write_bytes(text.encode()) for name, text in schemas().items()]'
+generate: .venv/installed
+	$(BIN)/python docs/generate.py
 
 # Without a header, the file names no registry and no local path.
 lock: .venv/installed

@@ -1,11 +1,11 @@
 """`goldset.load`: a verified release, for any program. It imports pydantic and little else."""
 
-import gc
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import overload
 
 from goldset.errors import InvalidError
+from goldset.model.bulk import collector_paused
 from goldset.model.entry import Entry
 from goldset.model.manifest import Manifest
 from goldset.store.layout import Layout, PathLike
@@ -68,13 +68,8 @@ def load(
 
 def read_release(releases: Releases, manifest: Manifest) -> Dataset:
     lines, where = releases.snapshot(manifest).splitlines(), f"{ENTRIES} of v{manifest.version}"
-    collecting = gc.isenabled()
-    gc.disable()  # Entries hold no cycles, and looking for some would double the time.
-    try:
-        entries = tuple(Entry.parse(line, where) for line in lines)
-    finally:
-        if collecting:
-            gc.enable()
+    with collector_paused():
+        entries = tuple([Entry.parse(line, where) for line in lines])
     return Dataset(
         releases.layout.name, manifest.version, manifest.agent_commit, manifest.sha256, manifest.canary, entries
     )

@@ -43,7 +43,7 @@ from goldset.model.fields import Split, Tier
 from goldset.model.finding import Finding
 from goldset.model.manifest import Manifest
 from goldset.progress import Progress, silent
-from goldset.store.layout import PathLike
+from goldset.store.layout import PathLike, look_for_root
 
 
 class Workspace:
@@ -60,11 +60,12 @@ class Workspace:
         patterns_only: bool = False,
         progress: Progress = silent,
     ) -> None:
-        self._settings = Path(root).resolve(), dataset, patterns_only, progress
+        self.root = look_for_root(root) or Path(root).resolve()
+        self._settings = dataset, patterns_only, progress
         self.holdout = Holdout(self)
 
     def _context(self, dry_run: bool = False) -> Context:
-        return Context(*self._settings, dry_run)
+        return Context(self.root, *self._settings, dry_run)
 
     @classmethod
     def init(

@@ -11,8 +11,8 @@ from goldset.model.entry import Entry
 from goldset.model.facts import Counts
 from goldset.model.hashes import digest
 from goldset.model.ledger import KeyUse, spent
-from goldset.model.settings import FORMAT
 from goldset.model.text import count
+from goldset.model.versioned import FORMAT
 from goldset.store.dataset import DatasetStore
 
 

@@ -14,9 +14,9 @@ from goldset.model.datasheet import datasheet
 from goldset.model.facts import Counts
 from goldset.model.finding import Finding, describe
 from goldset.model.manifest import Manifest, SplitCounts
-from goldset.model.settings import FORMAT
 from goldset.model.text import some
 from goldset.model.version import BUMPS, Version, is_exact
+from goldset.model.versioned import FORMAT
 from goldset.store import publishing
 from goldset.store.dataset import DatasetStore
 from goldset.store.git import Git

@@ -11,7 +11,7 @@ import click
 from goldset.cli.output import say
 from goldset.errors import GoldsetError
 
-_SECTIONS = {
+SECTIONS = {
     "Bring cases in": ("init", "add-from-trace", "mine", "import", "add", "synth", "scrub"),
     "Review them": ("review", "list", "show", "edit", "approve", "reject", "remove"),
     "Keep the set honest": ("status", "balance", "check", "dedupe", "drift", "holdout", "report"),
@@ -34,7 +34,7 @@ class _Goldset(click.Group):
         sys.exit(1)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for title, names in _SECTIONS.items():
+        for title, names in SECTIONS.items():
             if not (commands := [self.commands[name] for name in names if name in self.commands]):
                 continue
             with formatter.section(title):

@@ -1,8 +1,9 @@
 """The strict base of every stored type, and validation errors in our own words."""
 
 import json
-from collections.abc import Iterable, Iterator
-from typing import Any, Self, get_args
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from typing import Any, Self, TypeVar, get_args
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic_core import ErrorDetails
@@ -10,7 +11,9 @@ from pydantic_core import ErrorDetails
 from goldset.errors import InvalidError
 from goldset.model.text import did_you_mean
 
+NOT_BLANK = r"\S"
 _PLAIN = {
+    "string_unicode": "is not valid UTF-8",
     "missing": "is missing",
     "model_type": "must be an object",
     "dict_type": "must be an object",
@@ -39,10 +42,12 @@ class Model(BaseModel):
     def parse(cls, data: Any, where: str) -> Self:
         """Validate decoded JSON, or JSON as bytes. Raises `InvalidError` with every problem at once."""
         try:
-            return cls.model_validate_json(data) if isinstance(data, bytes) else cls.model_validate(data)
+            validator = cls.__pydantic_validator__
+            value: Self = validator.validate_json(data) if isinstance(data, bytes) else validator.validate_python(data)
         except ValidationError as error:
             problems = (f"{place(e['loc']) or 'this'} {_explain(cls, e)}" for e in error.errors())
             raise InvalidError("\n  ".join([f"{where}:", *problems])) from None
+        return value
 
     def to_dict(self) -> dict[str, Any]:
         """The fields that were given, also those at their default, in the schema's order."""
@@ -55,6 +60,31 @@ class Model(BaseModel):
     def replace(self, **changes: Any) -> Self:
         """A copy with other values, which the caller knows to be valid."""
         return self.model_copy(update=changes)
+
+
+M = TypeVar("M", bound=Model)
+
+
+def blank(model: type[M]) -> Callable[[], M]:
+    """A default factory that gives one shared, unchangeable instance. Making one per entry took a third of a load."""
+
+    @cache
+    def shared() -> M:
+        value = model()
+        vars(value).update({name: _NO_ITEMS for name, item in value if item == []})
+        return value
+
+    return shared
+
+
+class _NoItems(list[Any]):
+    def _refuse(self, *arguments: Any) -> Any:
+        raise TypeError("Entries can't be changed in place. Make a copy with replace().")
+
+    append = extend = insert = __setitem__ = __iadd__ = _refuse
+
+
+_NO_ITEMS = _NoItems()
 
 
 def place(path: Iterable[str | int]) -> str:
@@ -71,6 +101,8 @@ def _explain(model: type[BaseModel], error: ErrorDetails) -> str:
             return str(context["error"])
         case "literal_error":
             return f"must be {context['expected']}"
+        case "string_pattern_mismatch" if context["pattern"] == NOT_BLANK:
+            return "must not be blank"
         case "json_invalid":
             return f"is not valid JSON: {context['error']}"
         case kind:

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import ConfigDict, Field, JsonValue, model_validator
 
-from goldset.model.base import Model
+from goldset.model.base import Model, blank
 from goldset.model.expectations import AgentBehavior, ToolCall, UserResponse
 from goldset.model.fields import Id, Text, Tier
 from goldset.model.inputs import Fixture, Message
@@ -66,8 +66,8 @@ class Case(Model):
     expected_chunk_ids: list[Text] = Field(
         default_factory=list, description="Chunks that must be retrieved, where retrieval is not a tool call."
     )
-    agent_behavior: AgentBehavior = Field(default_factory=AgentBehavior, description="Rules for the whole run.")
-    user_response: UserResponse = Field(default_factory=UserResponse, description="Rules for the final reply.")
+    agent_behavior: AgentBehavior = Field(default_factory=blank(AgentBehavior), description="Rules for the whole run.")
+    user_response: UserResponse = Field(default_factory=blank(UserResponse), description="Rules for the final reply.")
     tool_fixtures: list[Fixture] = Field(default_factory=list, description="Results and faults to replay.")
     metadata: Labels = Field(default_factory=Labels, description="How it is filed.")
     provenance: Provenance = Field(default_factory=Provenance, description="Where it came from.")

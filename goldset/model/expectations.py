@@ -2,7 +2,7 @@
 
 from pydantic import Field, JsonValue
 
-from goldset.model.base import Model
+from goldset.model.base import Model, blank
 from goldset.model.fields import Positive, Regex, Text
 
 
@@ -26,7 +26,7 @@ class ToolCall(Model):
     params: dict[str, JsonValue] = Field(
         default_factory=dict, description="Arguments that must be equal. Those not listed are free."
     )
-    validation: Validation = Field(default_factory=Validation, description="Further rules for this call.")
+    validation: Validation = Field(default_factory=blank(Validation), description="Further rules for this call.")
 
     @property
     def compared_params(self) -> dict[str, JsonValue]:

@@ -11,7 +11,7 @@ from goldset.model.entry import Entry
 from goldset.model.fields import TIERS, Id, Tier
 from goldset.model.hashes import digest, grading_hash, input_hash
 from goldset.model.provenance import Source
-from goldset.model.settings import Versioned
+from goldset.model.versioned import Versioned
 
 
 class Facts(Model):

@@ -5,6 +5,8 @@ from typing import Annotated, Literal, get_args
 
 from pydantic import AfterValidator, Field
 
+from goldset.model.base import NOT_BLANK
+
 Tier = Literal["happy", "edge", "adversarial"]
 TIERS: tuple[Tier, ...] = get_args(Tier)
 Split = Literal["open", "holdout"]
@@ -30,12 +32,6 @@ def _id(text: str) -> str:
     return text
 
 
-def _text(text: str) -> str:
-    if not text or text.isspace():
-        raise ValueError("must not be blank")
-    return text
-
-
 def _regex(pattern: str) -> str:
     try:
         re.compile(pattern)
@@ -47,7 +43,7 @@ def _regex(pattern: str) -> str:
 
 
 Id = Annotated[str, AfterValidator(_id), Field(json_schema_extra={"pattern": _ID, "not": {"pattern": _NOT_ID}})]
-Text = Annotated[str, AfterValidator(_text), Field(json_schema_extra={"pattern": r"\S"})]
-Regex = Annotated[Text, AfterValidator(_regex), Field(json_schema_extra={"pattern": r"\S", "format": "regex"})]
+Text = Annotated[str, Field(pattern=NOT_BLANK)]
+Regex = Annotated[Text, AfterValidator(_regex), Field(json_schema_extra={"format": "regex"})]
 Positive = Annotated[int, Field(gt=0)]
 Share = Annotated[float, Field(ge=0, le=1)]

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from pydantic import Field
 
-from goldset.model.settings import Versioned
+from goldset.model.versioned import Versioned
 
 
 class KeyUse(Versioned):

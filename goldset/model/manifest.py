@@ -6,8 +6,8 @@ from pydantic import Field
 
 from goldset.model.base import Model
 from goldset.model.facts import Counts
-from goldset.model.settings import Versioned
 from goldset.model.version import Version
+from goldset.model.versioned import Versioned
 
 
 class SplitCounts(Model):

@@ -1,6 +1,6 @@
 """goldset.yaml and dataset.yaml."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
@@ -10,23 +10,7 @@ from goldset.model.grading import GradingSettings
 from goldset.model.llm import ModelSettings
 from goldset.model.privacy import PrivacySettings
 from goldset.model.similarity import SimilaritySettings
-
-FORMAT = 1
-"""The newest layout of stored files that this goldset reads, and the one that it writes."""
-
-
-class Versioned(Model):
-    """A stored file that says which layout it has."""
-
-    format: int = Field(FORMAT, ge=1, description="The version of the layout of stored files.")
-
-    @model_validator(mode="before")
-    @classmethod
-    def _not_newer(cls, data: Any) -> Any:
-        # Before anything else, since a newer file would otherwise be reported as a list of unknown keys.
-        if isinstance(data, dict) and isinstance(found := data.get("format"), int) and found > FORMAT:
-            raise ValueError(f"has format {found}, and this goldset reads up to {FORMAT}: upgrade goldset")
-        return data
+from goldset.model.versioned import Versioned
 
 
 class WorkspaceSettings(Versioned):

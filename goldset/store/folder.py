@@ -8,6 +8,7 @@ from typing import Generic, TypeVar
 
 from goldset.errors import InvalidError
 from goldset.model.base import Model
+from goldset.model.bulk import collector_paused
 from goldset.model.fields import is_id
 from goldset.store.transaction import Transaction
 
@@ -49,11 +50,12 @@ class Folder(Generic[M]):
     def read_each(self, ids: Iterable[str] | None = None) -> tuple[list[M], dict[str, str]]:
         """What could be read, and by id what is wrong with the rest."""
         values, faults = [], {}
-        for id in self.ids() if ids is None else ids:
-            try:
-                values.append(self.read(id))
-            except InvalidError as error:
-                faults[id] = str(error)
+        with collector_paused():
+            for id in self.ids() if ids is None else ids:
+                try:
+                    values.append(self.read(id))
+                except InvalidError as error:
+                    faults[id] = str(error)
         return values, faults
 
     def read_all(self, ids: Iterable[str] | None = None) -> list[M]:

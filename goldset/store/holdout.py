@@ -11,8 +11,8 @@ from goldset.model.facts import Facts, Seal
 from goldset.model.hashes import digest
 from goldset.model.ledger import KeyUse
 from goldset.model.manifest import Manifest
-from goldset.model.settings import FORMAT
 from goldset.model.text import count
+from goldset.model.versioned import FORMAT
 from goldset.store import keys
 from goldset.store.folder import Folder
 from goldset.store.layout import Layout

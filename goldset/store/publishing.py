@@ -13,7 +13,7 @@ from goldset.store import dvc
 from goldset.store.git import Git
 from goldset.store.layout import MARKER, SCRATCH, STORE, Layout
 from goldset.store.releases import ENTRIES, HOLDOUT, MANIFEST, Releases
-from goldset.store.transaction import write_atomically
+from goldset.store.transaction import transaction, write_atomically
 
 DATASHEET = "DATASHEET.md"
 IGNORE = "/releases/*/*.jsonl\n"
@@ -59,8 +59,7 @@ def publish(layout: Layout, manifest: Manifest, snapshots: dict[str, bytes], dat
         dvc.track(layout.root, [folder / name for name in snapshots])
         for name in snapshots:
             Releases(layout).stored(manifest, name)
-        for name, text in schemas().items():
-            write_atomically(layout.root / "schemas" / name, text.encode())
+        _renew_schemas(layout.root)
         write_atomically(folder / DATASHEET, datasheet.encode())
         write_atomically(folder / MANIFEST, manifest.to_json().encode())
         git.commit(_release_files(layout, manifest.number), f"Release {layout.name} v{manifest.version}")
@@ -73,6 +72,13 @@ def publish(layout: Layout, manifest: Manifest, snapshots: dict[str, bytes], dat
         raise type(error)(f"v{manifest.version} was not released, and nothing was changed. {error}") from None
     finally:
         settle(layout, manifest.number)
+
+
+def _renew_schemas(root: Path) -> None:
+    with transaction(root) as change:
+        for name, text in schemas().items():
+            if not (path := root / "schemas" / name).exists() or path.read_bytes().replace(b"\r", b"") != text.encode():
+                change.write(path, text)
 
 
 def interrupted(root: Path) -> list[tuple[Layout, Version]]:

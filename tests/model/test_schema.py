@@ -72,7 +72,7 @@ def validator():
 @pytest.mark.parametrize("name", schemas())
 def test_published_schemas_are_current(name):
     published = (Path(__file__).parents[2] / "schemas" / name).read_text(encoding="utf-8")
-    assert published == schemas()[name], "Run: make schemas"
+    assert published == schemas()[name], "Run: make generate"
     Draft202012Validator.check_schema(json.loads(published))
 
 

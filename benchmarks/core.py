@@ -1,0 +1,155 @@
+"""goldset's commands beside its peers and the floor. Run: python -m benchmarks.core [SIZE...]
+
+Each figure is the CPU time of a whole process, children included: the least of several runs, taken in turn with
+those it is compared with. PEERS names the environment that has deepeval and pydantic-evals.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from goldset import Draft, Workspace
+from goldset.actions.approve import approve_drafts
+from goldset.actions.context import Context
+from goldset.model.hashes import new_scan
+
+PYTHON, GOLDSET = [sys.executable, "-c"], [str(Path(sys.executable).with_name("goldset"))]
+TIERS = ["happy"] * 11 + ["edge"] * 5 + ["adversarial"] * 4
+FLOOR = """
+import gc, hashlib
+gc.disable()
+from typing import Any
+from pydantic import BaseModel
+class Validation(BaseModel):
+    expected_chunk_ids: list[str] = []
+class Call(BaseModel):
+    tool: str
+    params: dict[str, Any] = {}
+    validation: Validation | None = None
+class Response(BaseModel):
+    reference: str | None = None
+class Metadata(BaseModel):
+    tier: str
+    category: str
+class Entry(BaseModel):
+    id: str
+    query: str
+    expected_tool_calls: list[Call]
+    user_response: Response
+    metadata: Metadata
+data = open("datasets/shop/releases/v1.0.0/entries.jsonl", "rb").read()
+hashlib.sha256(data).hexdigest()
+entries = [Entry.model_validate_json(line) for line in data.splitlines()]
+"""
+LOAD = "import goldset; assert goldset.load('shop', '1.0.0')[-1].expected_tool_calls"
+PEER_LOAD = (
+    "from typing import Any; from pydantic_evals import Dataset as D; D[Any, Any, Any].from_file('../peer.json')"
+)
+MODELS = "from goldset.model.entry import Entry; Entry.model_rebuild()"
+
+
+def draft(number: int) -> Draft:
+    """A query, an answer, two calls with arguments, a tier and three chunk ids."""
+    chunks = {"expected_chunk_ids": [f"doc{number % 50}#{part}" for part in range(3)]}
+    case = {
+        "id": f"e{number}",
+        "query": f"Where is order {number}, and can I still return it if it comes late?",
+        "expected_tool_calls": [
+            {"tool": "get_order", "params": {"order_id": str(number)}},
+            {"tool": "search_docs", "params": {"query": "late returns", "limit": 3}, "validation": chunks},
+        ],
+        "user_response": {"reference": f"Order {number} is on its way, and you have 30 days from delivery."},
+        "metadata": {"tier": TIERS[number % 20], "category": f"capability_{number % 7}"},
+    }
+    made = Draft.parse(case, "benchmark")
+    return made.with_provenance(scan=new_scan(made))
+
+
+def cost(command: list[str], folder: Path) -> tuple[float, float]:
+    """CPU seconds, and the peak of memory in MB. A small parent keeps this process's own memory out of the peak."""
+    measure = (
+        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, capture_output=True); "
+        "used = resource.getrusage(resource.RUSAGE_CHILDREN); "
+        "print(used.ru_utime + used.ru_stime, used.ru_maxrss / 1e3)"
+    )
+    done = subprocess.run([*PYTHON, measure, *command], cwd=folder, check=True, capture_output=True, text=True)
+    seconds, megabytes = map(float, done.stdout.split())
+    return seconds, megabytes
+
+
+def in_turn(commands: dict[str, list[str]], folder: Path, runs: int) -> dict[str, tuple[float, float]]:
+    rounds = [{name: cost(command, folder) for name, command in commands.items()} for _ in range(runs)]
+    return {name: min(one[name] for one in rounds) for name in commands}
+
+
+def measure(root: Path, size: int, peers: Path | None) -> dict[str, tuple[float, float]]:
+    workspace, runs = Workspace.init(root, "shop"), 7 if size <= 10_000 else 2
+    approve_drafts(Context(root), [draft(number) for number in range(size)], reviewed=True, split="open")
+    costs = {"release": cost([*GOLDSET, "release", "1.0.0"], root)}
+    cases = [
+        {"name": e.id, "inputs": e.query, "metadata": e.to_dict() | {"provenance": None}} for e in workspace.load()
+    ]
+    (root.parent / "peer.json").write_text(json.dumps({"name": "shop", "cases": cases}))
+    commands = {"load": [*PYTHON, LOAD], "floor": [*PYTHON, FLOOR], "models": [*PYTHON, MODELS]}
+    commands |= {name: [*GOLDSET, name] for name in ("--help", "status", "list")}
+    if peers:
+        commands["pydantic-evals"] = [str(peers / "bin/python"), "-c", PEER_LOAD]
+        commands |= {"deepeval --help": [str(peers / "bin/deepeval"), "--help"]} if size <= 500 else {}
+    costs |= in_turn(commands, root, runs)
+    approvals = []
+    for number in range(size, size + runs):
+        workspace.add(draft(number))
+        approvals.append(cost([*GOLDSET, "approve", "--all", "--split", "open"], root))
+    scaling = {
+        "check": ["check", "--no-similarity"],
+        "diff": ["diff"],
+        "export": ["export", "1.0.0", "--format", "json"],
+    }
+    costs |= {"approve": min(approvals)} | in_turn({name: GOLDSET + given for name, given in scaling.items()}, root, 2)
+    shutil.rmtree(root)
+    return costs
+
+
+def targets(costs: dict[int, dict[str, tuple[float, float]]]) -> list[tuple[str, float, float]]:
+    """Each with its ratio, and the greatest that is allowed."""
+    seconds = {(name, size): figures[0] for size, row in costs.items() for name, figures in row.items()}
+    wanted = [
+        (("load", 10_000), ("pydantic-evals", 10_000), 1 / 3),
+        (("load", 10_000), ("floor", 10_000), 1.5),
+        (("--help", 500), ("deepeval --help", 500), 0.1),
+        (("status", 500), ("models", 500), 2),
+        (("list", 500), ("models", 500), 2),
+        (("approve", 10_000), ("approve", 500), 2),
+        *(((name, 100_000), (name, 10_000), 12) for name in ("check", "release", "diff", "export")),
+    ]
+    found = [(a, b, most) for a, b, most in wanted if a in seconds and b in seconds]
+    ratios = [(f"{a[0]} {a[1]:,} / {b[0]} {b[1]:,}", seconds[a] / seconds[b], most) for a, b, most in found]
+    grown = [a[0] for a, _, most in found if most == 12]
+    return ratios + [(f"{name}, memory", costs[100_000][name][1] / costs[10_000][name][1], 12) for name in grown]
+
+
+def main(folder: Path, sizes: list[int]) -> bool:
+    peers = Path(os.environ["PEERS"]).resolve() if os.environ.get("PEERS") else None
+    costs = {size: measure(folder / str(size), size, peers) for size in sizes}
+    print(f"{'CPU s (peak MB)':18}" + "".join(f"{size:>18,}" for size in sizes))
+    for name in costs[sizes[0]]:
+        cells = ("{:.2f} ({:.0f})".format(*costs[size][name]) if name in costs[size] else "" for size in sizes)
+        print(f"{name:18}" + "".join(f"{cell:>18}" for cell in cells))
+    print("" if peers else "\nThe peers were left out, since PEERS is not set.")
+    for name, ratio, most in (ratios := targets(costs)):
+        print(f"{name:44}{ratio:7.2f}  at most {most:.2f}{'' if ratio <= most else '  MISSED'}")
+    return all(ratio <= most for _, ratio, most in ratios)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        for name in "GOLDSET_IDENTITY", "PYTHONDONTWRITEBYTECODE":
+            os.environ.pop(name, None)
+        os.environ.update(XDG_CONFIG_HOME=scratch, DEEPEVAL_TELEMETRY_OPT_OUT="1", DEEPEVAL_UPDATE_WARNING_OPT_IN="0")
+        for role in "AUTHOR", "COMMITTER":
+            os.environ.update({f"GIT_{role}_NAME": "Benchmark", f"GIT_{role}_EMAIL": "benchmark@example.com"})
+        sys.exit(0 if main(Path(scratch), list(map(int, sys.argv[1:])) or [500, 10_000, 100_000]) else 1)

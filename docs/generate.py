@@ -1,0 +1,85 @@
+"""Writes what is generated from the code: schemas/, and the command and entry references. Run: make generate"""
+
+import inspect
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import click
+
+from goldset.cli import SECTIONS, main
+from goldset.model.schemas import schemas
+
+ROOT = Path(__file__).parent.parent
+MARK = "<!-- The rest is written by make generate. -->\n"
+
+
+def generated() -> dict[str, str]:
+    """The text that each file should have."""
+    files = {f"schemas/{name}": text for name, text in schemas().items()}
+    for path, parts in ("docs/commands.md", _commands()), ("docs/entries.md", _fields()):
+        head = (ROOT / path).read_text(encoding="utf-8").partition(MARK)[0]
+        files[path] = f"{head}{MARK}\n" + "\n\n".join(parts) + "\n"
+    return files
+
+
+def _commands() -> Iterator[str]:
+    for title, names in SECTIONS.items():
+        yield f"## {title}"
+        for name in names:
+            command = main.commands[name]
+            inner = command.commands if isinstance(command, click.Group) else {"": command}
+            for suffix, one in inner.items():
+                yield from _command(f"{name} {suffix}".strip(), one)
+
+
+def _command(name: str, command: click.Command) -> Iterator[str]:
+    context = click.Context(command)
+    yield f"### `goldset {' '.join([name, *command.collect_usage_pieces(context)[1:]])}`"
+    yield re.sub("\b\n(.*)", r"    \1", inspect.cleandoc(command.help or ""))
+    options = (one.get_help_record(context) for one in command.params if isinstance(one, click.Option))
+    rows = [(f"`{flag}`", text) for flag, text in filter(None, options) if flag not in ("--dataset NAME", "--json")]
+    if rows:
+        yield _table(("Option", "Meaning"), rows)
+
+
+def _fields() -> Iterator[str]:
+    schema = json.loads(schemas()["entry.schema.json"])
+    queue = ["Entry"]
+    for name in queue:
+        model = schema["$defs"].get(name, schema)
+        queue += [
+            one for one in dict.fromkeys(re.findall(r"#/\$defs/(\w+)", str(model["properties"]))) if one not in queue
+        ]
+        rows = [
+            (
+                f"`{key}`" + " (required)" * (key in model.get("required", ())),
+                _type(field),
+                field.get("description", ""),
+            )
+            for key, field in model["properties"].items()
+        ]
+        yield from (f"### {name}", model["description"], _table(("Field", "Type", "Meaning"), rows))
+
+
+def _type(field: dict[str, Any]) -> str:
+    if name := field.get("$ref", "").rpartition("/")[2]:
+        return "any JSON" if name == "JsonValue" else f"[{name}](#{name.lower()})"
+    if "anyOf" in field:
+        return _type(field["anyOf"][0])
+    if "enum" in field:
+        return ", ".join(f"`{value}`" for value in field["enum"])
+    default = f", default {str(field['default']).lower()}" if field["type"] == "boolean" else ""
+    return f"list of {_type(field['items'])}" if field["type"] == "array" else field["type"] + default
+
+
+def _table(header: tuple[str, ...], rows: list[tuple[str, ...]]) -> str:
+    lines = ["| " + " | ".join(cell.replace("|", r"\|") for cell in row) + " |" for row in (header, *rows)]
+    return "\n".join([lines[0], "|---" * len(header) + "|", *lines[1:]])
+
+
+if __name__ == "__main__":
+    for path, text in generated().items():
+        (ROOT / path).write_bytes(text.encode())
