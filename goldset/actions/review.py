@@ -14,7 +14,7 @@ from goldset.actions.review_queue import Filters, Listing, Ranking
 from goldset.actions.review_replace import Replacement, replace_value
 from goldset.actions.undo import History, Step
 from goldset.errors import InvalidError, RefusedError
-from goldset.model.fields import Split, Tier, is_id
+from goldset.model.fields import Tier, is_id
 from goldset.model.text import some
 from goldset.store.dataset import DatasetStore
 from goldset.store.queue import Card, Cards, file_version
@@ -92,11 +92,9 @@ class Review:
         with self._step(context, "edit", {id: seen}, *([renamed] if isinstance(renamed, str) else [])):
             return curate.edit(context, id, case)
 
-    def approve(
-        self, context: Context, seen: Seen, *, split: Split | None = None, scrub: bool = False, accept_pii: bool = False
-    ) -> Approval:
+    def approve(self, context: Context, seen: Seen, *, scrub: bool = False, accept_pii: bool = False) -> Approval:
         with self._step(context, "approval", seen):
-            return approve.approve(context, list(seen), split=split, tier=None, scrub=scrub, accept_pii=accept_pii)
+            return approve.approve(context, list(seen), split=None, tier=None, scrub=scrub, accept_pii=accept_pii)
 
     def reject(self, context: Context, seen: Seen) -> None:
         with self._step(context, "rejection", seen):

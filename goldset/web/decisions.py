@@ -9,7 +9,7 @@ from goldset.actions.approve import Approval
 from goldset.actions.review import Seen, StaleError
 from goldset.errors import InvalidError
 from goldset.model.base import Model
-from goldset.model.fields import Split, Tier
+from goldset.model.fields import Tier
 from goldset.model.text import count
 from goldset.web.pages import show
 from goldset.web.text import without_commands
@@ -23,7 +23,6 @@ class Decision(Model):
     seen: dict[str, str] = Field(default_factory=dict)
     listing: str | None = None
     """In place of `seen`: all that the filters let through, by the version of that list."""
-    split: Split | None = None
     pii: Literal["scrub", "accept"] | None = None
     tier: Tier | None = None
 
@@ -60,7 +59,7 @@ def _carry_out(visit: Visit, asked: Decision, seen: Seen) -> tuple[Notice, Appro
     match asked.do:
         case "approve":
             scrub, accept = asked.pii == "scrub", asked.pii == "accept"
-            approval = review.approve(context, seen, split=asked.split, scrub=scrub, accept_pii=accept)
+            approval = review.approve(context, seen, scrub=scrub, accept_pii=accept)
             return _outcome(approval), approval
         case "tier" if asked.tier:
             approval = review.set_tier(context, seen, asked.tier)

@@ -11,6 +11,7 @@ from markupsafe import Markup, escape
 
 _MOST_DIFFED = 3000
 _COMMAND = re.compile(r"(?:(?<=[.?]) (?:(?![.?] ).)*?)?: goldset (?:edit|approve|reject|check) .*", re.DOTALL)
+_LAYOUT = re.compile(r"\*\*((?:[^*<\n]|<mark>[^*<\n]*</mark>)+)\*\*|\n{2,}")
 _UNSEEN = "[\u200b\u202a-\u202e\u2066-\u2069\ufeff\U000e0000-\U000e007f]+"
 
 
@@ -31,6 +32,12 @@ class Highlighter:
             parts += [escape(text[end : match.start()]), marked]
             end = match.end()
         return Markup("").join([*parts, escape(text[end:])])
+
+    def prose(self, text: str) -> Markup:
+        """Easier to skim, with every character still there: **starred** words are bold, and blank lines are low."""
+        bold = '<b><span class="stars">**</span>\\1<span class="stars">**</span></b>'
+        gap = '<span class="gap">\\g<0></span>'
+        return Markup(_LAYOUT.sub(lambda match: match.expand(bold if match[1] else gap), self(text.strip())))
 
 
 def pretty(value: Any) -> str:

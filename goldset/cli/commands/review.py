@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from goldset.cli import options
-from goldset.cli.output import emit, say, suggest
+from goldset.cli.output import emit, emit_bytes, emit_json, say, suggest
 
 if TYPE_CHECKING:
     from goldset.actions.context import Context
@@ -33,3 +34,29 @@ def review(context: Context, port: int, no_open: bool) -> None:
 
     serve(context, port, ready)
     suggest("status", "Stopped. Next")
+
+
+@click.command()
+@click.argument("version", required=False)
+@click.option("-o", "--output", type=options.FILE, help="Default: NAME-report.html. With -, stdout.")
+@options.patterns_only
+@options.as_json
+@options.with_context
+def report(context: Context, version: str | None, output: Path | None, as_json: bool) -> None:
+    """Write one HTML file on a release, or else on the work tree.
+
+    With --json, its numbers are printed, and a file is written only if -o names one.
+    """
+    from goldset.actions import report as action
+
+    if as_json and str(output) == "-":
+        raise click.UsageError("Give either --json or -o -.")
+    summary = action.report(context, version)
+    if as_json:
+        emit_json(summary)
+    if output or not as_json:
+        output = output or Path(f"{summary.dataset}{f'-v{summary.version}' if summary.version else ''}-report.html")
+        emit_bytes(summary.to_html().encode(), output)
+        if str(output) != "-":
+            say(f"Wrote {output}.")
+    suggest("check" if any(finding.severity == "error" for finding in summary.findings) else "status")

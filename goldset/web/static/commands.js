@@ -7,10 +7,15 @@ const hasSelection = () => Boolean(selection.listing || selection.seen.size);
 
 function showSelection() {
   const { seen, listing } = selection;
-  if (seen.has(here().id) && $("#state")) seen.set(here().id, $("#rows [aria-current] input")?.dataset.version);
+  if (seen.has(here().id) && $("#state")) seen.set(here().id, $("#state").dataset.version);
   for (const box of $$("#rows input")) box.checked = Boolean(listing) || seen.has(box.value);
   $("#bulk").hidden = !hasSelection();
-  $("#bulk b").textContent = (listing ? Number($("#rows").dataset.total) : seen.size).toLocaleString("en");
+  const count = (listing ? Number($("#rows").dataset.total) : seen.size).toLocaleString("en");
+  $("#bulk b").textContent = count;
+  for (const { dataset } of $$("#expectation > footer button")) {
+    if (hasSelection()) dataset.count = count;
+    else delete dataset.count;
+  }
 }
 
 function select(box, on) {
@@ -60,7 +65,8 @@ const commands = {
   undo: () => inTurn(async () => (await mayLeave()) && enter(await ask(address("/undo"), {}))),
 
   approve: ({ dataset }) => onThisCase(async () => (await settle()) && decide({ do: "approve", pii: dataset.pii })),
-  save: () => onThisCase(async () => (isUnsaved() ? settle() : decide({ do: "approve" }))),
+  // Saving a changed entry approves it and stays there. An unchanged one is recorded as read.
+  save: (button) => (isUnsaved() && !hasSelection() ? onThisCase(settle) : commands.approve(button)),
   decide: ({ dataset: { op } }) => onThisCase(async () => (op !== "skip" || (await mayLeave())) && decide({ do: op })),
   fileSelected: ({ dataset }) => inTurn(async () => (await mayLeave()) && decide({ do: "tier", tier: dataset.tier })),
   label: ({ dataset }) =>

@@ -95,7 +95,7 @@ async function mayLeave() {
 /** Before a step that works on the saved case. */
 async function settle() {
   if (!(await flush())) return false;
-  if ($("#state[data-unsaved]:not([data-invalid])")) await redraw({ do: "save" });
+  if ($("#state[data-unsaved]:not([data-invalid])")) enter(await sendForm({ do: "save" }));
   if ($("#state[data-invalid]")) tell("Mend the marked fields first.");
   return !isUnsaved();
 }

@@ -35,6 +35,7 @@ document.addEventListener("keydown", (event) => {
   } else if (isTyping(target)) {
     if (key === "Escape" || (key === "Enter" && target.name === "search")) {
       event.preventDefault();
+      if (target.matches("[data-op], [data-adds]")) target.value = "";
       leaveField();
     }
   } else if (!event.metaKey && (event.getModifierState("AltGraph") || !(event.ctrlKey || event.altKey))) {

@@ -9,6 +9,15 @@ const parsed = (html) => new DOMParser().parseFromString(html, "text/html");
 let line = Promise.resolve();
 let inLine = 0;
 
+// A press outside a field saves it, and the answer must not replace what is being clicked.
+let clickEnded;
+addEventListener("pointerdown", () => {
+  clickEnded = new Promise((resolve) => {
+    addEventListener("pointerup", () => setTimeout(resolve), { once: true });
+    setTimeout(resolve, 500);
+  });
+});
+
 /** Each step starts when the one before it has ended, so it sees the versions that one left. */
 function inTurn(step) {
   inLine += 1;
@@ -37,6 +46,7 @@ async function ask(url, body) {
   const response = await fetch(url, body && post);
   const text = await response.text();
   const page = parsed(text);
+  await clickEnded;
   if (response.ok) return page;
   const notice = $("#notice", page);
   const inDialog = $("dialog[open] .finding");
@@ -71,6 +81,7 @@ function enter(page) {
   const scrolled = next.id === here().id ? $("#chat")?.scrollTop : undefined;
   update(page);
   $("#case").replaceWith($("#case", page));
+  if ($("#rows")) showSelection();
   arrive(scrolled);
 }
 

@@ -1,0 +1,84 @@
+"""What a report says. It holds counts and ids, and no text of an entry."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from typing import Self
+
+from goldset.model.balance import Balance
+from goldset.model.facts import Counts, Facts
+from goldset.model.fields import TIERS, Tier
+from goldset.model.finding import Finding
+from goldset.model.ledger import KeyUse
+from goldset.model.results import Rate, Results
+
+Coverage = dict[str, dict[str, int]]
+"""By name, the open entries of each tier and the `sealed` ones. The largest comes first."""
+
+
+@dataclass(frozen=True)
+class Stage:
+    """A release, or the work tree, which has no version and no date."""
+
+    version: str | None
+    at: str | None
+    agent_commit: str | None
+    open: Counts
+    holdout: Counts
+    changes: list[str]
+
+
+@dataclass(frozen=True)
+class Run:
+    at: str
+    version: str | None
+    agent_commit: str | None
+    agent_dirty: bool
+    passed: Rate
+    tiers: dict[Tier, Rate]
+    gates_passed: bool | None
+
+    @classmethod
+    def per_commit(cls, runs: Iterable[Results]) -> list[Self]:
+        """For each commit and version the fullest run, and of those the last. Oldest first."""
+        graded = sorted((run for run in runs if "pass" in run.metrics), key=lambda run: (len(run.entries), run.at))
+        chosen = {(run.agent_commit, run.agent_dirty, run.version): run for run in graded}
+        return [
+            cls(r.at, r.version, r.agent_commit, r.agent_dirty, r.metrics["pass"], r.tiers, r.ok if r.gates else None)
+            for r in sorted(chosen.values(), key=lambda run: (run.at, run.id))
+        ]
+
+
+@dataclass(frozen=True)
+class Report:
+    dataset: str
+    version: str | None
+    description: str
+    balance: Balance
+    capabilities: Coverage
+    tools: Coverage
+    stages: list[Stage]
+    """Oldest first. The last is the one that the report is about."""
+    findings: list[Finding]
+    ledger: list[KeyUse]
+    budget: int
+    budget_used: int
+    runs: list[Run]
+
+    def to_html(self) -> str:
+        from goldset.report.page import render
+
+        return render(self)
+
+
+def coverage(
+    open_split: Collection[Facts], sealed: Collection[Facts], known: Iterable[str], *, tools: bool
+) -> Coverage:
+    """Of tools or of capabilities. Those that are `known` are listed even with no entry."""
+    rows = defaultdict[str, Counter[str]](Counter, {name: Counter() for name in known})
+    for split in open_split, sealed:
+        for facts in split:
+            for name in facts.tools if tools else [facts.category]:
+                rows[name][facts.tier if split is open_split else "sealed"] += 1
+    ordered = sorted(rows.items(), key=lambda row: (-row[1].total(), row[0]))
+    return {name: {part: row[part] for part in (*TIERS, "sealed")} for name, row in ordered}
