@@ -29,6 +29,8 @@ class Layout:
             yield Row(where, {"query": value})
         elif not isinstance(value, dict):
             yield Problem(where, 'this is not a case, which is an object with a "query".')
+        elif whole and "properties" in value and not value.keys().isdisjoint(("$defs", "$schema", "definitions")):
+            yield Problem(where, "is a JSON Schema, which holds no cases.")
         elif OURS in value or is_native(value):
             yield Row(where, value)
         elif whole and (table := self._table(value)):
@@ -88,7 +90,9 @@ class Layout:
             return False
         if isinstance(value, list):
             return messages.is_conversation(value) or not any(isinstance(item, dict) for item in value)
-        return not (isinstance(value, dict) and value and all(map(self._is_case, value.values())))
+        if isinstance(value, dict):
+            return bool(value) and not all(map(self._is_case, value.values()))
+        return isinstance(value, str)
 
     def _maps_into(self, key: str) -> bool:
         return any(

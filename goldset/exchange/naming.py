@@ -36,7 +36,7 @@ def name(arrivals: list[Arrival], salt: str, existing: Callable[[str], Draft | N
     counted = [id for id in stored if id.isdigit() and not arrivals[claims[id][0]].found.is_ours]
     is_other_set = len(counted) > 1 and not any(same[id] for id in counted)
     for id, indexes in claims.items():
-        keepers = indexes if len(indexes) == 1 else same.get(id, [])
+        keepers = indexes if len({inputs[index] for index in indexes}) == 1 else same.get(id, [])
         if is_other_set and id.isdigit():
             keepers, why = [], "its id is a row number that other cases have already"
         else:

@@ -1,7 +1,6 @@
 """Files in, cases out, with an account of how each file was read."""
 
 import glob
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -18,8 +17,6 @@ from goldset.exchange.rows import FileReport, Found, Json, Row, Table
 from goldset.model.problem import Problem
 from goldset.model.text import count, did_you_mean
 from goldset.sources import Record, Source
-
-_PLACE = re.compile(r", (sheet|row|column|line|item|cell|document|turn|test|case) .*")
 
 
 @dataclass
@@ -59,7 +56,7 @@ def grouped(problems: Iterable[Problem]) -> Iterator[Problem]:
     """The same cause in one file is said once."""
     places = defaultdict[tuple[str, str], list[str]](list)
     for problem in problems:
-        places[_PLACE.sub("", problem.where), problem.cause].append(problem.where)
+        places[problem.where.partition(", ")[0], problem.cause].append(problem.where)
     for (_, cause), (first, *others) in places.items():
         yield Problem(f"{first} and {count(len(others), 'other place')}" if others else first, cause)
 
@@ -68,7 +65,8 @@ def _rows(records: list[Record], layout: Layout, name: str) -> Iterator[Row | Pr
     if records and all(isinstance(record.value, list) and record.in_array for record in records):
         records = [Record([record.value for record in records], name)]
     for record in records:
-        yield from layout.rows(record.value, record.where, whole=len(records) == 1 and not record.in_array)
+        whole = len(records) == 1 and not record.in_array
+        yield from layout.rows(record.value, name if whole else record.where, whole=whole)
 
 
 def _require_seen(columns: Columns, reading: Reading) -> None:

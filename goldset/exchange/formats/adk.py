@@ -38,6 +38,9 @@ def _read(record: Json, where: str, files: Files) -> Iterator[Row | Problem]:
         yield Problem(where, "has no fixed conversation, such as a scenario for a simulated user. Skipped.")
     session = _snake(case.pop("session_input", None) or case.pop("initial_session", None))
     state, events, rubrics = session.pop("state", None), session.pop("events", None), case.pop("rubrics", None)
+    if is_old and not state:
+        state = _snake(case.pop("initial_state", None))
+        state = state.get("session") or None if state.keys() <= {"session"} else state
     for number, turn in enumerate(turns or (), 1):
         row = Row(f"{where}, turn {number}", case | _snake(turn) | session, turn=Turn(number, len(turns), id))
         for name in _BOOKKEEPING:

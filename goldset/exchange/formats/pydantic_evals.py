@@ -70,7 +70,7 @@ def _apply(row: Row, calls: list[Json], name: str, arguments: Json) -> bool:
                 row.put(column, EXTRA_CALLS, False)
         case "ArgumentCorrectness", _:
             tool, which = arguments["tool_name"], arguments.get("occurrence", "first")
-            index = int({"first": 0, "last": -1}.get(which, which))
+            index = 0 if which == "first" else -1 if which == "last" else int(which)
             calls += [{"tool": tool} for _ in range(min(max(index, 0), 50) + 1 - _tools(calls)[tool])]
             call = [call for call in calls if call["tool"] == tool][index]
             call["params"] = call.get("params", {}) | arguments["expected_arguments"]

@@ -44,6 +44,8 @@ def fill(row: Row, columns: Columns) -> Filling:
             _keep_unknown(case, column, value)
     _tier_from_category(case)
     case.finish()
+    places = {column: place for place, column in enumerate(cells)}
+    case.mapped.sort(key=lambda pair: places.get(pair[0], len(places)))
     records = {name: row.values[name] for name in _RECORDS if name in row.values} if is_entry else {}
     try:
         case.fields = flatten(case.fields.pop(OURS, records)) | case.fields
@@ -81,7 +83,8 @@ def _holds_columns(column: str, inner: Json, columns: Columns) -> bool:
 
 
 def _guesses(cells: Json, columns: Columns) -> dict[str, Guess]:
-    guesses = {column: guess for column in cells if (guess := columns.guess(column))}
+    counts = {name for name in ("turns", "messages", "conversations") if _is_count(cells.get(name))}
+    guesses = {column: guess for column in cells if column not in counts and (guess := columns.guess(column))}
     for column, guess in guesses.items():
         value = cells[column]
         if guess.field == "query" and guess.rank >= 0 and messages.is_conversation(value):
@@ -90,6 +93,10 @@ def _guesses(cells: Json, columns: Columns) -> dict[str, Guess]:
         elif guess.field == REFERENCE and guess.rank >= 0 and _are_calls(values.structured(value)):
             guesses[column] = Guess(CALLS, guess.rank + 100)
     return guesses
+
+
+def _is_count(value: Any) -> bool:
+    return isinstance(value, int) or (isinstance(value, str) and value.isdigit())
 
 
 def _are_calls(value: Any) -> bool:

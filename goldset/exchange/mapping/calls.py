@@ -8,13 +8,13 @@ from typing import Any
 
 from goldset.exchange.mapping.values import UnfitError, mapping, structured
 from goldset.exchange.rows import Json, is_blank, listed
-from goldset.model.text import leaves
 
 _NAME_KEYS = "tool name toolname function functionname action".split()
 _ARGUMENT_KEYS = (
     "params args arguments parameters inputparameters toolinput toolargs toolarguments input inputs kwargs "
     "expectedargs expectedarguments expectedparams actioninput"
 ).split()
+_UNDERSTOOD = {*_NAME_KEYS, "validation", "id", "type", "role", "toolcalls"}
 _NAME = r"[^\W\d][\w.:/-]*"
 _TOOL = re.compile(rf"{_NAME}( \w+){{0,2}}")
 _BETWEEN = re.compile(r"[,;|\n+→]|-+>|=>|>| then | and ")
@@ -51,16 +51,25 @@ def with_arguments(expected: list[Json], value: Any) -> list[Json]:
     return [call if one is None else call | {"params": mapping(one)} for call, one in zip(expected, each, strict=True)]
 
 
-def says_more(value: Any, read: Any) -> bool:
-    """Whether the calls as written hold something, such as a reason or a result, that those read don't."""
-    items = [item for item in listed(structured(value)) if isinstance(item, dict)]
-    kept = {*leaves(read), "function", "FUNCTION", "tool_call", "tool_use", "assistant", ""}
-    written = (structured(inner) for item in items for key, inner in item.items() if key != "id")
-    return any(leaf not in kept for inner in written for top in leaves(inner) for leaf in leaves(structured(top)))
+def says_more(value: Any) -> bool:
+    """Whether the calls as written hold something, such as a reason or a result, that is no part of an expectation."""
+    for item in listed(structured(value)):
+        if isinstance(item, list) and says_more(item):
+            return True
+        by_key = _by_key(item) if isinstance(item, dict) else {}
+        for key, inner in by_key.items() if by_key.keys() & {*_NAME_KEYS, "role"} else ():
+            is_unread = not isinstance(structured(inner), dict) if key in _ARGUMENT_KEYS else key not in _UNDERSTOOD
+            if is_unread and inner not in ("", [], {}):
+                return True
+    return False
+
+
+def _by_key(value: Json) -> Json:
+    return {key.lower().replace("_", ""): inner for key, inner in value.items() if inner is not None}
 
 
 def _object(value: Json) -> list[Json]:
-    by_key = {key.lower().replace("_", ""): inner for key, inner in value.items() if inner is not None}
+    by_key = _by_key(value)
     if isinstance(inner := by_key.get("function", by_key.get("functioncall")), dict):
         return _object(inner)
     name = next((by_key[key] for key in _NAME_KEYS if isinstance(by_key.get(key), str) and by_key[key].strip()), None)

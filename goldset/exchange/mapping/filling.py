@@ -86,7 +86,7 @@ class Filling:
             read = self._query(column, value)
         else:
             read = values.slug(value) if field == "id" and guess.tentative else convert(value)
-        if field == REFERENCE and not self.is_ours and len(answers := values.answers(value)) > 1:
+        if field == REFERENCE and not self.is_ours and len(values.answers(value)) > 1:
             self.notices.append(f'"{column}" lists several answers. The first is the reference; all are in {EXTRA}.')
             self.keep(column, value, EXTRA)
         if isinstance(value, Cell | int | float):
@@ -95,7 +95,7 @@ class Filling:
             self.keep(column, value)
         elif field in _TEXTS and not isinstance(value, str | list):
             self.notices.append(f'"{column}" is not stored as text, and was read as text. Check that it lost no zeros.')
-        elif field == CALLS and not self.is_ours and calls.says_more(value, read):
+        elif field == CALLS and not self.is_ours and calls.says_more(value):
             self.keep(column, value, EXTRA)
         elif convert is values.phrases and isinstance(value, Cell) and len(read) > 1 and not value.startswith("["):
             self.notices.append(f'"{column}" was split into several phrases. To keep one whole, write ["a, b"].')

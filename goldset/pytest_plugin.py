@@ -1,0 +1,95 @@
+"""`@pytest.mark.goldset` runs a test once for each entry of a release.
+
+pytest imports this module in every project whose environment has goldset, so the rest is imported on first use.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+if TYPE_CHECKING:
+    from goldset.loading import Dataset
+
+_LOADED = pytest.StashKey[dict[tuple[Any, ...], "Dataset"]]()
+_MARKER = (
+    "goldset(name=None, version=None, *, agent_commit=None, root=None, tier=None, category=None, tag=None): "
+    "run the test once for each entry of a goldset release, which it takes as the argument `entry`."
+)
+Filter = str | Collection[str] | None
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line("markers", _MARKER)
+    config.addinivalue_line("markers", "goldset_release(title): set by goldset on each test that it makes.")
+    config.stash[_LOADED] = {}
+
+
+def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    if marker := metafunc.definition.get_closest_marker("goldset"):
+        from goldset.errors import GoldsetError
+
+        if "entry" not in metafunc.fixturenames:
+            if marker in metafunc.definition.own_markers:
+                pytest.fail(f"{metafunc.definition.name} is marked goldset, so give it the argument `entry`.", False)
+            return
+        try:
+            _parametrise(metafunc, *marker.args, **marker.kwargs)
+        except GoldsetError as error:
+            raise pytest.fail.Exception(f"{metafunc.definition.name}: {error}", pytrace=False) from None
+
+
+def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
+    """The release goes into each test's properties, and so into JUnit reports and from workers to their controller."""
+    for item in items:
+        if marker := item.get_closest_marker("goldset_release"):
+            item.user_properties.append(("goldset", marker.args[0]))
+
+
+def pytest_report_collectionfinish(config: pytest.Config) -> list[str]:
+    """The header's last lines. Before collection, no one knows which releases the tests ask for."""
+    return [f"goldset: {title}" for title in dict.fromkeys(map(_title, config.stash[_LOADED].values()))]
+
+
+def pytest_terminal_summary(terminalreporter: Any, config: pytest.Config) -> None:
+    """Under pytest-xdist, only the workers collect."""
+    if not config.stash[_LOADED] and config.pluginmanager.has_plugin("dsession"):
+        reports = (report for reports in terminalreporter.stats.values() for report in reports)
+        properties = (pair for report in reports for pair in getattr(report, "user_properties", ()))
+        for title in sorted({title for name, title in properties if name == "goldset"}):
+            terminalreporter.write_line(f"goldset: {title}")
+
+
+def _parametrise(
+    metafunc: pytest.Metafunc,
+    name: str | None = None,
+    version: str | None = None,
+    *,
+    agent_commit: str | None = None,
+    root: str | Path | None = None,
+    tier: Filter = None,
+    category: Filter = None,
+    tag: Filter = None,
+) -> None:
+    from goldset.exchange.filters import filtered
+    from goldset.loading import load
+    from goldset.store.layout import look_for_root
+
+    config = metafunc.config
+    if root is None:
+        root = look_for_root(metafunc.definition.path.parent)
+    elif ":" not in str(root):
+        root = config.rootpath / root
+    loaded, key = config.stash[_LOADED], (name, version, agent_commit, root)
+    if key not in loaded:
+        loaded[key] = load(name, version, agent_commit=agent_commit, root=root)
+    wanted = ([value] if isinstance(value, str) else value or () for value in (tier, category, tag))
+    mark = pytest.mark.goldset_release(_title(loaded[key]))
+    metafunc.parametrize("entry", [pytest.param(e, id=e.id, marks=mark) for e in filtered(loaded[key], *wanted)])
+
+
+def _title(golden: Dataset) -> str:
+    return f"{golden.name} v{golden.version} (sha256 {golden.sha256[:12]}, agent {golden.agent_commit[:7]})"
