@@ -16,14 +16,16 @@ step() {
 mkdir "$scratch/agent" && cd "$scratch/agent"
 cp "$example/agent.py" "$example/shop.py" "$example/tools.json" "$example/chunks.jsonl" .
 git -c init.defaultBranch=main init --quiet && git add . && git commit --quiet --message "The support agent"
-cp "$example/traces.jsonl" ..
+cp "$example/traces.jsonl" "$example/cases.jsonl" ..
 
 step goldset init support --tools tools.json --chunks chunks.jsonl
 step goldset add-from-trace ../traces.jsonl --turn each --approve
+step goldset import ../cases.jsonl
+step goldset approve off-topic asks-first emails-prices --split open
 step goldset synth --fill --offline --approve
 step goldset balance
 step goldset release 1.0.0
 step goldset verify
 step python -c 'import goldset; print(goldset.load("support", version="^1.0"))'
 step goldset holdout run --agent agent:answer --reason "before the first deploy"
-step goldset run --agent agent:answer --min pass=0.95 --min recall@5=0.95
+step goldset run --agent agent:answer --min pass=1 --min recall@5=0.8

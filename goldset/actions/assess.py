@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -84,10 +85,11 @@ class Assessor:
             entries = store.entries.read_all()
             return None, Snapshot(entries, ()).sha256[ENTRIES], entries
         manifest = store.releases.select(version)
-        if not version and store.entries.files().keys() != manifest.entries.keys():
-            self.warnings.append(
-                f"Entries were added or removed since v{manifest.version}. To grade those: --work-tree"
-            )
+        with suppress(InvalidError):  # A half-edited entry doesn't keep a release from being graded.
+            if not version and {facts.id: facts.grading_hash for facts in store.open_facts()} != manifest.entries:
+                self.warnings.append(
+                    f"Entries changed since v{manifest.version}. To grade them as they are: --work-tree"
+                )
         return manifest.version, manifest.sha256, read_release(store.releases, manifest)
 
     def graded(self, outcomes: Outcomes, *, sealed: bool = False) -> list[EntryResult]:

@@ -105,7 +105,9 @@ class Runner:
             value, latency = self._call(request, entry) if self._agent.function else self._command(request)
             outcome = to_outcome(value, "what it returned")
         except (NoOutcomeError, InvalidError) as error:
-            return Observed(error=" ".join(str(error).split()))
+            return Observed(error=" ".join(str(error).split()).encode(errors="replace").decode())
+        except RecursionError:
+            return Observed(error="what it returned is nested too deeply")
         return outcome if outcome.latency_ms is not None else outcome.replace(latency_ms=round(latency, 1))
 
     def _worker(self) -> Process:

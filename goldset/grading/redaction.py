@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from goldset.privacy import Scrubber
 
 _EXAMPLE_ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]+@example\.(?:com|org|net)\b")
+_LONGEST_QUOTE = 10_000
 _WITHHELD = "what it did is withheld, as it was not scanned for personal data"
 
 
@@ -22,6 +23,7 @@ def scrubbed(grades: Sequence[Grade], entries: Sequence[Entry], scrubber: "Scrub
 
     Grades that quote nothing of the agent's never reach the scrubber, which then needn't load.
     """
+    grades = [grade.replace(checks=list(map(_quotable, grade.checks))) for grade in grades]
     documents = {place: document for place, grade in enumerate(grades) if (document := _text(grade))}
     known = [_own_values(entries[place]) for place in documents]
     results = scrubber.scrub(list(documents.values()), known) if documents else []
@@ -37,6 +39,13 @@ def withheld(grade: Grade) -> Grade:
     """With none of the agent's text."""
     checks = [check.replace(got=_WITHHELD, quotes=False) if check.quotes else check for check in grade.checks]
     return without_outcome(grade).replace(checks=checks)
+
+
+def _quotable(check: Check) -> Check:
+    """Cutting it short instead could leave half a value, which the scrubber might not know."""
+    if not check.quotes or len(check.got) <= _LONGEST_QUOTE:
+        return check
+    return check.replace(got=f"what it gave is too long to quote ({len(check.got):,} characters)", quotes=False)
 
 
 def _own_values(entry: Entry) -> list[str]:

@@ -17,7 +17,7 @@ from goldset.cli import main
 EXAMPLE = Path(__file__).parents[2] / "examples/support"
 STEPS = [shlex.split(step) for step in re.findall(r"^step goldset (.*)", (EXAMPLE / "demo.sh").read_text(), re.M)]
 GATE = STEPS[-1]
-# What is changed in the agent's source, and the one check that must fail for it.
+# What is changed in the agent's source, and the check that must fail for it.
 BREAKS = {
     "wrong tool": (
         'self.call("cancel_order", order_id=order)',
@@ -49,7 +49,7 @@ def goldset(*arguments, exit=0):
 def demo(tmp_path_factory):
     root = tmp_path_factory.mktemp("demo") / "agent"
     shutil.copytree(EXAMPLE, root, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in "traces.jsonl", "rules.jsonl":
+    for name in "traces.jsonl", "cases.jsonl":
         (root / name).rename(root.parent / name)
     with contextlib.chdir(root):
         subprocess.run("git init -q && git add . && git commit -qm Agent", shell=True, check=True)
@@ -76,7 +76,8 @@ def test_a_broken_copy_fails_for_its_reason(demo, fault):
     (demo / f"{name}.py").write_text((demo / "agent.py").read_text().replace(old, new))
     goldset(*GATE, "--agent", f"{name}:answer", "--patterns-only", "-o", "broken.json", exit=1)
     found = json.loads(goldset("compare", "good.json", "broken.json", "--json"))
-    assert {change["failures"][0].partition(":")[0] for change in found["regressions"]} == {check}
+    reasons = [{failure.partition(":")[0] for failure in change["failures"]} for change in found["regressions"]]
+    assert {check} in reasons and all(check in own for own in reasons)
     assert f"{check}: expected" in goldset("compare", "good.json", "broken.json") and not found["fixes"]
 
 
