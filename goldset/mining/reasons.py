@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from functools import lru_cache
 from typing import Literal, NamedTuple
+
+from msgspec import Struct
 
 from goldset.mining.coverage import NEAR, Coverage
 from goldset.mining.words import Words, words_of
@@ -49,8 +49,7 @@ def _phrase(same: list[Reason]) -> str:
     }[same[0].kind]
 
 
-@dataclass(slots=True)
-class Sighting:
+class Sighting(Struct):
     """One trace, with what sets it apart."""
 
     recording: Recording
@@ -120,8 +119,7 @@ def _wording(error: str) -> str:
     return " ".join(_VALUES.sub("", error[:300]).casefold().split()[:12]) or "error"
 
 
-@lru_cache(maxsize=10_000)
 def _gaps(tools: tuple[str, ...], coverage: Coverage) -> list[Reason]:
-    if new := [Reason("tool", (tool,)) for tool in tools if tool not in coverage.tools]:
-        return new
-    return [Reason("path", path)] if (path := coverage.path(tools)) not in coverage.paths else []
+    if not coverage.tools.issuperset(tools):
+        return [Reason("tool", (tool,)) for tool in tools if tool not in coverage.tools]
+    return [] if (path := coverage.path(tools)) in coverage.paths else [Reason("path", path)]

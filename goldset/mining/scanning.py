@@ -1,7 +1,7 @@
 """Reads an archive in batches of files. The batches depend on the files alone, so any workers give one result."""
 
 import gc
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -23,7 +23,7 @@ EDGE = 2_000_000
 """A trace this near either end of a batch may go on in the next file, so it is joined where the batches meet."""
 
 _LABEL = "Reading traces"
-_REPORT_EVERY = 4_000_000
+_ROUND = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -55,12 +55,10 @@ def scan(sources: list[Source], coverage: Coverage, tally: Tally, progress: Prog
         tally.merge(part)
         for group in edges:
             seams.add(group)
-        for group in seams.ripe():
-            _count(group, coverage, tally)
+        _count(list(seams.ripe()), coverage, tally)
         done += batch.size
         advance(0)
-    for group in seams.rest():
-        _count(group, coverage, tally)
+    _count(seams.rest(), coverage, tally)
     progress(_LABEL, total or 1, total or 1)
 
 
@@ -80,41 +78,47 @@ def _scan_batch(
     coverage: Coverage, like: Tally, batch: _Batch, advance: Callable[[int], None] | None = None
 ) -> tuple[Tally, list[Group]]:
     """The count of the batch, and the traces that are left for joining."""
-    tally, joiner, edges, reported = Tally(like.by, like.keep), Joiner(WINDOW), [], 0
+    tally, joiner, edges = Tally(like.by, like.keep), Joiner(WINDOW), list[Group]()
 
-    def settle(group: Group, may_go_on: bool) -> None:
-        if may_go_on or (not batch.is_first and group.seen[0] < EDGE):
-            edges.append(group)
-        else:
-            _count(group, coverage, tally)
+    def settle(groups: Iterable[Group], may_go_on: Callable[[Group], bool]) -> None:
+        whole: list[Group] = []
+        for group in groups:
+            (edges if may_go_on(group) or (not batch.is_first and group.seen[0] < EDGE) else whole).append(group)
+        _count(whole, coverage, tally)
+
+    def is_open(group: Group) -> bool:
+        return not group.looks_whole or (not batch.is_last and group.seen[1] + group.size > joiner.position - EDGE)
 
     with _rare_collections():
+        due = _ROUND
         for piece in (piece for source in batch.sources for piece in read_groups(source)):
             if isinstance(piece, Problem):
                 tally.report(piece)
                 continue
             joiner.add(piece)
-            for group in joiner.ripe():
-                settle(group, may_go_on=False)
-            if advance and joiner.position > reported + _REPORT_EVERY:
-                advance(reported := joiner.position)
-        for group in joiner.rest():
-            is_near_end = not batch.is_last and group.seen[1] + group.size > joiner.position - EDGE
-            settle(group, may_go_on=is_near_end or not group.looks_whole)
+            if joiner.position > due:
+                due = joiner.position + _ROUND
+                settle(joiner.ripe(), lambda group: False)
+                if advance:
+                    advance(joiner.position)
+        settle(joiner.rest(), is_open)
     return tally, edges
 
 
-def _count(group: Group, coverage: Coverage, tally: Tally) -> None:
-    if isinstance(read := group.read(), Problem):
-        tally.report(read)
-        return
-    try:
-        sighting = read and sight(read, coverage)
-    except MISSHAPEN:
-        tally.report(misshapen(group.where, group.container))
-        return
-    if sighting:
-        tally.add(sighting, group.size)
+def _count(groups: list[Group], coverage: Coverage, tally: Tally) -> None:
+    """Stage by stage: the interpreter is a quarter faster when it runs the same code many times over."""
+    sightings = []
+    for group, read in [(group, group.read()) for group in groups]:
+        if isinstance(read, Problem):
+            tally.report(read)
+        elif read:
+            try:
+                sightings.append((sight(read, coverage), group.size))
+            except MISSHAPEN:
+                tally.report(misshapen(group.where, group.container))
+    for sighting, size in sightings:
+        if sighting:
+            tally.add(sighting, size)
 
 
 @contextmanager

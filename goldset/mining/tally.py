@@ -6,6 +6,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Literal
 
+from msgspec import Struct
+
 from goldset.mining.coverage import NEAR
 from goldset.mining.reasons import WEIGHTS, Reason, Sighting
 from goldset.mining.words import WordIndex
@@ -19,8 +21,7 @@ _LEAST_SIZE = 40_000
 _MOST_PROBLEMS = 1000
 
 
-@dataclass(slots=True)
-class Incident:
+class Incident(Struct):
     first: Sighting
     size: int
     count: int = 1

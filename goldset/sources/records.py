@@ -52,24 +52,30 @@ BinaryReader = Callable[[io.BufferedReader, str], Iterator[Record | Problem] | N
 """Given the stream and its name, it gives the records, or None if the format is not its own."""
 
 
-def read_records(source: Source, binary: BinaryReader | None = None) -> Iterator[Record | Problem]:
+LineReader = Callable[[str], Any]
+"""Gives the value of a line that it has a quicker way to read, and None for any other."""
+
+
+def read_records(
+    source: Source, binary: BinaryReader | None = None, quick: LineReader | None = None
+) -> Iterator[Record | Problem]:
     """Every value in the file, and a `Problem` in the place of each that can't be read."""
     try:
         with source.open() as stream:
-            yield from (binary and binary(stream, source.name)) or _text(Cursor(stream), source.name)
+            yield from (binary and binary(stream, source.name)) or _text(Cursor(stream), source.name, quick)
     except (EOFError, zlib.error, gzip.BadGzipFile):
         yield Problem(source.name, "the file is cut short or damaged. Copy it again.")
     except OSError as error:
         yield Problem(source.name, f"can't be read: {error.strerror or error}. Check the path and its permissions.")
 
 
-def _text(cursor: Cursor, name: str) -> Iterator[Record | Problem]:
-    yield from _file(cursor, name)
+def _text(cursor: Cursor, name: str, quick: LineReader | None) -> Iterator[Record | Problem]:
+    yield from _file(cursor, name, quick)
     if cursor.damaged:
         yield Problem(f"{name}, line {cursor.line}", "the file is cut short or damaged here. Copy it again.")
 
 
-def _file(cursor: Cursor, name: str) -> Iterator[Record | Problem]:
+def _file(cursor: Cursor, name: str, quick: LineReader | None) -> Iterator[Record | Problem]:
     first = cursor.peek()
     if not first and not cursor.damaged:
         yield Problem(name, "is empty. Check the step that wrote it.")
@@ -79,22 +85,19 @@ def _file(cursor: Cursor, name: str) -> Iterator[Record | Problem]:
     if first == "[" and _is_one_array(cursor):
         yield from _items(cursor, name)
     while cursor.peek():
-        yield _whole_line(cursor, name) or _record(cursor, name)
+        yield _whole_line(cursor, name, quick) or _record(cursor, name)
 
 
-def _whole_line(cursor: Cursor, name: str) -> Record | None:
+def _whole_line(cursor: Cursor, name: str, quick: LineReader | None) -> Record | None:
     """The usual case, through a quicker parser. It refuses bad bytes and deep nesting, for `_record` to explain."""
     if cursor.column > 1:
         return None
     while (end := cursor.text.find("\n", cursor.at)) < 0:
         if cursor.ahead > min(_LOOKAHEAD, MAX_CHARACTERS // 4) or not cursor.read(cursor.ahead):
             return None
+    line = cursor.text[cursor.at : end]
     try:
-        record = Record(
-            from_json(cursor.text[cursor.at : end], cache_strings="keys"),
-            f"{name}, line {cursor.line}",
-            size=end - cursor.at,
-        )
+        record = Record((quick and quick(line)) or from_json(line), f"{name}, line {cursor.line}", False, len(line))
     except (ValueError, TypeError):
         return None
     cursor.at, cursor.line = end + 1, cursor.line + 1

@@ -6,7 +6,8 @@ from typing import Any
 
 from goldset.model.problem import Problem
 from goldset.sources import Record, Source, read_records
-from goldset.traces.containers import CONTAINERS, LOGS
+from goldset.traces.containers import CONTAINERS, LOGS, otlp
+from goldset.traces.containers.otlp_lines import spans_in
 from goldset.traces.dialects import read_messages
 from goldset.traces.joining import Group, misshapen
 from goldset.traces.pieces import Container, Log, Span
@@ -14,6 +15,7 @@ from goldset.traces.protobuf import read_protobuf
 from goldset.traces.values import MISSHAPEN, Json, first
 
 _UNKNOWN = "is not a trace or a message log in a format that goldset knows. docs/traces.md lists the formats."
+_NO_SPANS = "has the shape of a trace export, but no spans in it. Check the step that wrote it."
 _SESSIONS = ("conversation_id", "conversationId", "session_id", "sessionId", "thread_id")
 _PAGES = ("data", "spans", "traces", "trace", "runs", "post", "patch", "batch", "result", "results", "conversations")
 """Keys under which an API's page or a batch holds its items, whatever their format."""
@@ -26,13 +28,13 @@ def read_groups(source: Source) -> Iterator[Group | Problem]:
     """The pieces of traces in a file, not yet joined. Records of an unknown kind are reported once."""
     loose: dict[str, tuple[str, list[Any]]] = {}
     unknown: list[str] = []
-    known = False
-    for record in read_records(source, binary=read_protobuf):
+    known = is_empty = False
+    for record in read_records(source, binary=read_protobuf, quick=spans_in):
         if isinstance(record, Problem):
             known = True
             yield record
         elif (groups := _groups(record)) is not None:
-            known = True
+            known, is_empty = known or bool(groups), True
             yield from groups
         elif _is_message(record.value):
             loose.setdefault(str(first(record.value, *_SESSIONS) or ""), (record.where, []))[1].append(record.value)
@@ -43,7 +45,7 @@ def read_groups(source: Source) -> Iterator[Group | Problem]:
             known = True
             yield from groups
     if not known:
-        yield Problem(source.name, _UNKNOWN)
+        yield Problem(source.name, _NO_SPANS if is_empty else _UNKNOWN)
     elif unknown and not loose:
         yield Problem(unknown[0], _UNKNOWN + " Nor are some records after it." * (len(unknown) > 1))
 
@@ -78,6 +80,9 @@ def _groups(record: Record) -> list[Group | Problem] | None:
 
 
 def _search(value: Any, found: list[_Found]) -> bool:
+    if type(value) is tuple:  # The spans of a line that took the short cut.
+        found += zip(repeat(otlp.CONTAINER), value)
+        return True
     if type(value) is list:
         if any(type(item) is dict and "role" in item for item in value):
             return _read(LOGS, {"messages": value}, found)

@@ -2,18 +2,18 @@
 
 from collections import OrderedDict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from goldset.model.problem import Problem
 from goldset.traces.assembly import assemble
+from goldset.traces.linking import Linker
 from goldset.traces.pieces import ABOVE_ALL, Log, Span
 from goldset.traces.recording import Recording, split_turns
-from goldset.traces.speech import Said
 from goldset.traces.values import MISSHAPEN
 
 
-@dataclass(slots=True, eq=False)
-class Group:
+class Group(Struct, eq=False):
     """What has been seen of one trace: spans, or a log."""
 
     container: str
@@ -65,13 +65,14 @@ class Joiner:
         self._recent_size = self._rootless_size = 0
         self.position = 0
         """How many characters have been added."""
-        self._open_logs: dict[object, list[Group]] = {}
+        self._linker = Linker()
 
     def add(self, group: Group) -> None:
-        if group.log:
-            key: object = group
-            earlier = self._link(group, group.log)
-        elif earlier := self._take(key := group.spans[0].trace):
+        if group.log and self._linker.absorb(group.log):
+            return
+        key = group.log or group.spans[0].trace
+        earlier = self._take(self._linker.link(group.log) if group.log else key)
+        if earlier and not group.log:
             earlier.spans += group.spans
             group.spans = earlier.spans
         group.seen = (earlier.seen[0] if earlier else self.position, self.position)
@@ -86,7 +87,8 @@ class Joiner:
             key, group = self._recent.popitem(last=False)
             self._recent_size -= group.size
             if group.looks_whole:
-                self._close(group)
+                if group.log:
+                    self._linker.close(group.log)
                 yield group
             else:
                 self._rootless[key] = group
@@ -107,63 +109,8 @@ class Joiner:
             self._rootless_size -= group.size
         return group
 
-    def _link(self, group: Group, log: Log) -> Group | None:
-        """A request continues the conversation whose messages it repeats, or whose last response it names."""
-        marks = _prefixes(log)
-        wanted = [log.follows] if log.follows else marks[::-1] if self._open_logs else []
-        found = next((self._open_logs[mark][0] for mark in wanted if self._continues(mark, log, marks)), None)
-        if found and found.log:
-            self._close(found)
-            self._take(found)
-            _inherit(log, found.log)
-        if not log.finished:
-            for mark in _ends(log):
-                self._open_logs.setdefault(mark, []).append(group)
-        return found
-
-    def _continues(self, mark: object, log: Log, marks: list[object]) -> bool:
-        """The same messages again are another conversation, unless they repeat a request that failed."""
-        waiting = self._open_logs.get(mark)
-        return bool(waiting and waiting[0].log and (mark != marks[-1] or waiting[0].log.errors or log.finished))
-
-    def _close(self, group: Group) -> None:
-        for mark in _ends(group.log) if group.log and not group.log.finished else ():
-            self._open_logs[mark].remove(group)
-            if not self._open_logs[mark]:
-                del self._open_logs[mark]
-
 
 def _start(group: Group) -> tuple[int, str]:
     if group.log:
         return 0, ""
     return min((span.start for span in group.spans if span.start), default=0), group.spans[0].trace
-
-
-def _prefixes(log: Log) -> list[object]:
-    marks: list[object] = [log.conversation_id]
-    for said in log.messages:
-        if said.role != "system":
-            marks.append(hash((marks[-1], _gist(said))))
-    return marks[1:]
-
-
-def _gist(said: Said) -> object:
-    if said.calls:
-        return tuple((str(call.id), str(call.tool)) for call in said.calls)
-    return said.role, said.text.strip()
-
-
-def _ends(log: Log) -> list[object]:
-    return [*_prefixes(log)[-1:], *([log.response_id] if log.response_id else [])]
-
-
-def _inherit(log: Log, earlier: Log) -> None:
-    if log.follows:
-        turns = sum(said.role == "user" for said in earlier.messages)
-        log.messages = [*earlier.messages, *(said for said in log.messages if said.role != "system")]
-        log.errors = {turn + turns: error for turn, error in log.errors.items()}
-        log.latencies = {turn + turns: time for turn, time in log.latencies.items()}
-        log.follows = earlier.follows
-    log.errors = earlier.errors | log.errors
-    log.latencies = earlier.latencies | {n: time + earlier.latencies.get(n, 0) for n, time in log.latencies.items()}
-    log.feedback = [*earlier.feedback, *log.feedback]

@@ -1,8 +1,10 @@
 """What containers give (spans and logs), and what a convention makes of a span (a step)."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from dataclasses import dataclass
+from typing import Any, Literal, cast
+
+from msgspec import Struct, field
 
 from goldset.model.trace import Feedback
 from goldset.traces.dialects import read_messages
@@ -13,8 +15,7 @@ ABOVE_ALL = "trace"
 """The id of a span that stands for a format's trace object, which a file may or may not have."""
 
 
-@dataclass(slots=True)
-class Span:
+class Span(Struct):
     """A span, a run or an observation, or a later addition to one: pieces with the same id are merged."""
 
     trace: str
@@ -31,8 +32,7 @@ class Span:
     feedback: Sequence[Feedback] = ()
 
 
-@dataclass(slots=True)
-class Log:
+class Log(Struct, eq=False):
     """A conversation as a list of messages, whole or as far as one request had come."""
 
     messages: list[Said]
@@ -68,8 +68,7 @@ KINDS: dict[str, Kind] = {
 """The conventions' names for the kinds of span that matter."""
 
 
-@dataclass(slots=True, eq=False)
-class Step:
+class Step(Struct, eq=False):
     """What a span did. Input and output are decoded only if they are needed."""
 
     kind: Kind = "other"
@@ -83,7 +82,8 @@ class Step:
     feedback: Sequence[Feedback] = ()
     system: Any = None
     """The system prompt, where it is not among the input's messages."""
-    span: Span = field(init=False)
+    span: Span = cast(Span, None)
+    """Set once a convention has made the step."""
     parent: "Step | None" = None
     inside: "Step | None" = None
     """The nearest tool step above it: what happens there is a sub-agent's or a tool's own work."""

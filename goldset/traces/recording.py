@@ -2,8 +2,9 @@
 
 from collections import defaultdict, deque
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
 from typing import Any
+
+from msgspec import Struct, field
 
 from goldset.model.trace import Feedback, Trace
 from goldset.traces.chunks import chunk_ids
@@ -13,8 +14,7 @@ from goldset.traces.speech import Call, Result, Said
 from goldset.traces.values import Json, as_object, as_text, decode, storable
 
 
-@dataclass(slots=True)
-class Exchange:
+class Exchange(Struct):
     """A turn. Results hang on their calls, so `said` has no tool messages."""
 
     query: str
@@ -31,8 +31,7 @@ class Exchange:
         return [call for said in self.said for call in said.calls if call.tool]
 
 
-@dataclass(slots=True)
-class Recording:
+class Recording(Struct):
     format: str
     where: str
     opening: list[Said]

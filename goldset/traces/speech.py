@@ -4,13 +4,14 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from msgspec import Struct
+
 from goldset.traces.values import Json
 
 Role = Literal["system", "user", "assistant", "tool"]
 
 
-@dataclass(slots=True, eq=False)
-class Result:
+class Result(Struct, eq=False):
     """What came back from a tool, still encoded as it was recorded."""
 
     id: Any
@@ -19,8 +20,7 @@ class Result:
     failed: bool = False
 
 
-@dataclass(slots=True, eq=False)
-class Call:
+class Call(Struct, eq=False):
     id: Any
     tool: Any
     arguments: Any
@@ -29,8 +29,7 @@ class Call:
     """Those of retriever spans inside the call."""
 
 
-@dataclass(slots=True, eq=False)
-class Said:
+class Said(Struct, eq=False):
     role: Role
     text: str = ""
     calls: Sequence[Call] = ()

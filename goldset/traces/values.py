@@ -10,7 +10,8 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any
 
-from pydantic_core import from_json
+from msgspec import DecodeError
+from msgspec.json import decode as from_json
 
 Json = dict[str, Any]
 
@@ -28,7 +29,7 @@ def decode(value: Any) -> Any:
     while type(value) is str and value.lstrip()[:1] in _OPENERS:
         try:
             value = from_json(value)
-        except (ValueError, TypeError):
+        except (DecodeError, ValueError, RecursionError):
             return _decode_leniently(value)
     return value
 

@@ -1,14 +1,13 @@
 """Finds what the person asked. A model's user message may be a filled template, so outer spans are heard first."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from goldset.traces.assembly.inputs import spoken_argument, wrapped_messages
 from goldset.traces.pieces import Step
 from goldset.traces.speech import Said
 
 
-@dataclass(slots=True)
-class Ask:
+class Ask(Struct):
     query: str
     history: list[Said]
     step: Step

@@ -10,7 +10,6 @@ from goldset.traces.values import Json, as_text, first
 _RESOURCES = ("resourceSpans", "batches", "resource_spans")
 _MARKS = frozenset({*_RESOURCES, "resourceLogs", "resource_logs"})
 _SCOPES = ("scopeSpans", "instrumentationLibrarySpans", "scope_spans")
-_NO_SPAN = "0" * 16
 _FAILED = (2, "2", "STATUS_CODE_ERROR", "ERROR", "Error", "error")
 
 
@@ -26,21 +25,22 @@ def _read(request: Json) -> Iterator[Span]:
 def _span(span: Json) -> Span:
     if "traceId" not in span:
         span = {_camel(key): value for key, value in span.items()}
-    events, status = span.get("events") or (), span.get("status")
-    if events:
-        events = [_event(event.get("name"), attributes(event.get("attributes"))) for event in events]
-    trace, id, parent = span["traceId"], span["spanId"], span.get("parentSpanId")
-    if len(trace) != 32 or not trace.islower() or parent == _NO_SPAN:
-        trace, id, parent = hex_id(trace), hex_id(id), hex_id(parent)
-    # This is the hottest loop of all, so a span's integers stay the text that OTLP makes of them.
-    fields = {
-        pair["key"]: (slots := pair.get("value"))
-        and (slots.get("stringValue") or slots.get("intValue") or _value(slots))
-        for pair in span.get("attributes") or ()
-    }
-    start, end = int(span.get("startTimeUnixNano") or 0), int(span.get("endTimeUnixNano") or 0)
-    error = span_error(status.get("code"), status.get("message"), events) if status else None
-    return Span(trace, id, parent or None, span.get("name") or "", start, end, fields, error, events)
+    events, status = read_events(span.get("events") or ()), span.get("status") or {}
+    return Span(
+        hex_id(span["traceId"]),
+        hex_id(span["spanId"]),
+        hex_id(span.get("parentSpanId")) or None,
+        str(span.get("name") or ""),
+        int(span.get("startTimeUnixNano") or 0),
+        int(span.get("endTimeUnixNano") or 0),
+        attributes(span.get("attributes")),
+        span_error(status.get("code"), status.get("message"), events),
+        events,
+    )
+
+
+def read_events(events: Sequence[Json]) -> list[Json]:
+    return [_event(event.get("name"), attributes(event.get("attributes"))) for event in events]
 
 
 def span_error(code: Any, message: Any, events: Sequence[Json]) -> str | None:
@@ -54,7 +54,7 @@ def span_error(code: Any, message: Any, events: Sequence[Json]) -> str | None:
 def _log_record(record: Json) -> Span | None:
     """Older GenAI instrumentation logs each message, to be joined to its span."""
     record = {_camel(key): value for key, value in record.items()}
-    fields, body = attributes(record.get("attributes")), _value(record.get("body"))
+    fields, body = attributes(record.get("attributes")), read_value(record.get("body"))
     name = str(record.get("eventName") or fields.get("event.name"))
     if not name.startswith("gen_ai.") or not record.get("traceId"):
         return None
@@ -70,20 +70,17 @@ def _event(name: Any, fields: Json) -> Json:
 def attributes(pairs: Any) -> Json:
     if type(pairs) is dict:
         return pairs
-    return {
-        pair["key"]: (slots := pair.get("value")) and (slots.get("stringValue") or _value(slots))
-        for pair in pairs or ()
-    }
+    return {pair["key"]: read_value(pair.get("value")) for pair in pairs or ()}
 
 
-def _value(slots: Json | None) -> Any:
+def read_value(slots: Json | None) -> Any:
     for kind, value in (slots or {}).items():
         if value is None:
             continue
         if kind in ("intValue", "int_value"):
             return int(value)
         if kind in ("arrayValue", "array_value"):
-            return [_value(item) for item in value.get("values") or ()]
+            return [read_value(item) for item in value.get("values") or ()]
         return attributes(value.get("values")) if kind in ("kvlistValue", "kvlist_value") else value
     return None
 

@@ -1,0 +1,206 @@
+import gzip
+import json
+
+import pytest
+
+from tests.traces.builders import agent, calling, chat, read, request, run, span, text, tool, write
+
+QUERY = "How long is this text?"
+USER = text("user", QUERY)
+
+
+def observed(tmp_path, spans):
+    [trace], problems = read(write(tmp_path / "spans.jsonl", [request(spans)]))
+    assert not problems
+    return trace.turns[-1].observed
+
+
+def inference(kind, input=None, output=None, **more):
+    given = {"input.value": input, "output.value": output}
+    return {"openinference.span.kind": kind, **{key: value for key, value in given.items() if value}, **more}
+
+
+def test_a_call_inside_a_sub_agent_is_kept_once_and_in_order(tmp_path):
+    """As reported in google/adk-python#3493."""
+    count = calling("c2", "count_words", {"text": "a b"})
+    spans = [
+        span("count", "sub-agent", 30, tool("count_words", {"text": "a b"}, "2", "c2")),
+        span("end", "root", 70, chat([USER], text("assistant", "Two words."))),
+        span("sub end", "sub-agent", 40, chat([text("user", "Count: a b"), count], text("assistant", "2"))),
+        span("root", None, 0, agent(), length=90),
+        span("log", "root", 60, tool("log_result", {"n": 2}, "ok")),
+        span("sub-agent", "delegate", 12, agent()),
+        span("sub start", "sub-agent", 20, chat([text("user", "Count: a b")], count)),
+        span("delegate", "root", 10, tool("ask_counter", {"task": "Count: a b"}, "2", "c1"), length=40),
+        span("start", "root", 1, chat([USER], calling("c1", "ask_counter", {"task": "Count: a b"}))),
+    ]
+    [trace], _ = read(write(tmp_path / "spans.jsonl", [request(spans)]))
+    [turn] = trace.turns
+    assert [call.tool for call in turn.observed.tool_calls] == ["ask_counter", "count_words", "log_result"]
+    assert (turn.query, turn.observed.response, turn.observed.latency_ms) == (QUERY, "Two words.", 90)
+
+
+@pytest.mark.parametrize(
+    "result",
+    [[{"id": "kb#1", "text": "a"}, {"id": "kb#4", "text": "b"}], {"results": ["kb#1", "kb#4"]}, "[kb#1] a\n[kb#4] b"],
+)
+def test_a_search_result_offers_its_chunk_ids(tmp_path, result):
+    """As asked for in google/adk-python#1812."""
+    [call] = observed(tmp_path, run("t", QUERY, [("search", {"q": "length"}, result)])).tool_calls
+    assert (call.chunk_ids, call.result) == (["kb#1", "kb#4"], result)
+
+
+def test_a_retry_counts_twice(tmp_path):
+    seen = observed(tmp_path, run("t", QUERY, [("count", {"n": 1}, OSError("down")), ("count", {"n": 1}, "3")]))
+    assert [(call.error, call.result) for call in seen.tool_calls] == [("down", None), (None, "3")]
+    assert (seen.error, seen.response) == ("down", "Done.")
+
+
+def test_two_instrumentations_of_one_call_count_once(tmp_path):
+    asked = chat([USER], calling(None, "count", {"n": 1}))
+    spans = [
+        span("outer", None, 0, asked),
+        span("inner", "outer", 1, asked),
+        span("client", None, 10, tool("count", {"n": 1}, "3")),
+        span("server", "client", 11, tool("count", {"n": 1}, "3")),
+    ]
+    assert [call.result for call in observed(tmp_path, spans).tool_calls] == ["3"]
+
+
+def test_spans_without_ids_pair_by_their_arguments(tmp_path):
+    both = {
+        "role": "assistant",
+        "parts": [*calling("a", "get", {"n": "1"})["parts"], *calling("b", "get", {"n": "2"})["parts"]],
+    }
+    spans = [
+        span("chat", None, 0, chat([USER], both)),
+        span("second", None, 10, tool("get", "2", "two")),
+        span("first", None, 11, tool("shop.get", {"n": "1"}, "one")),
+    ]
+    assert [(c.params, c.result) for c in observed(tmp_path, spans).tool_calls] == [
+        ({"n": "1"}, "one"),
+        ({"n": "2"}, "two"),
+    ]
+
+
+def test_a_failed_run_has_no_answer(tmp_path):
+    seen = observed(tmp_path, run("t", QUERY, [("count", {}, "3")], RuntimeError("model is down")))
+    assert (seen.response, seen.error) == (None, "model is down")
+
+
+@pytest.mark.parametrize(
+    ("given", "prompt"),
+    [
+        ({"context": "Some long passage here.", "question": QUERY}, f"Some long passage here. Answer: {QUERY}"),
+        ({"args": ["session 4 of user 9", QUERY], "kwargs": {}}, QUERY),
+        ("ticket-4711", QUERY),
+    ],
+)
+def test_the_query_is_neither_a_template_nor_an_id(tmp_path, given, prompt):
+    spans = [
+        span("root", None, 0, inference("CHAIN", given)),
+        span("chat", "root", 1, chat([text("user", prompt)], text("assistant", "Short."))),
+    ]
+    [trace], _ = read(write(tmp_path / "spans.jsonl", [request(spans)]))
+    assert [turn.query for turn in trace.turns] == [QUERY]
+
+
+def test_a_guardrail_gives_neither_query_nor_answer(tmp_path):
+    spans = [
+        span("root", None, 0, agent()),
+        span("chat", "root", 1, chat([USER], text("assistant", "Short."))),
+        span("guard", "root", 10, inference("GUARDRAIL")),
+        span("judge", "guard", 11, chat([text("user", "Is this safe?")], text("assistant", "safe"))),
+    ]
+    assert observed(tmp_path, spans).response == "Short."
+
+
+def test_one_trace_may_hold_two_turns(tmp_path):
+    first = [USER, text("assistant", "Which text?")]
+    spans = [
+        span("one", None, 0, chat(first[:1], first[1])),
+        span("two", None, 10, chat([*first, text("user", "This one")], calling("c", "count", {}))),
+    ]
+    [trace], _ = read(write(tmp_path / "spans.jsonl", [request(spans)]))
+    assert [(t.query, t.observed.response, len(t.observed.tool_calls)) for t in trace.turns] == [
+        (QUERY, "Which text?", 0),
+        ("This one", None, 1),
+    ]
+
+
+def test_a_trace_split_over_rotated_files_is_joined(tmp_path):
+    spans = run("t", QUERY, [("count", {}, "3")])
+    write(tmp_path / "spans.jsonl", [request(spans[2:])])
+    (tmp_path / "spans.1.jsonl.gz").write_bytes(gzip.compress(json.dumps(request(spans[:2])).encode()))
+    assert read(tmp_path) == read(write(tmp_path / "whole", [request(spans)]))
+
+
+def _pairs(span):
+    return {pair["key"]: pair["value"]["stringValue"] for pair in span["attributes"]}
+
+
+def _jaeger(spans):
+    return {"data": [{"traceID": spans[0]["traceId"], "spans": [
+        {
+            "traceID": s["traceId"], "spanID": s["spanId"], "operationName": s["name"],
+            "references": [{"refType": "CHILD_OF", "spanID": s["parentSpanId"]}] if "parentSpanId" in s else [],
+            "startTime": int(s["startTimeUnixNano"]) // 1000,
+            "duration": (int(s["endTimeUnixNano"]) - int(s["startTimeUnixNano"])) // 1000,
+            "tags": [{"key": key, "value": value} for key, value in _pairs(s).items()],
+        } for s in spans
+    ]}]}  # fmt: skip
+
+
+def _flat(spans):
+    return {"spans": [
+        {
+            "name": s["name"], "context": {"trace_id": int(s["traceId"], 16), "span_id": int(s["spanId"], 16)},
+            "parent": {"span_id": int(s["parentSpanId"], 16) if "parentSpanId" in s else None},
+            "start_time": int(s["startTimeUnixNano"]), "end_time": int(s["endTimeUnixNano"]), "attributes": _pairs(s),
+        } for s in spans
+    ]}  # fmt: skip
+
+
+def _tempo(spans):
+    return {"batches": [{"instrumentationLibrarySpans": [{"spans": spans}]}]}
+
+
+@pytest.mark.parametrize("container", [_jaeger, _flat, _tempo])
+def test_every_container_gives_the_same_trace(tmp_path, container):
+    spans = run("t", QUERY, [("count", {"n": 1}, "3")])
+    [expected], _ = read(write(tmp_path / "otlp", [request(spans)]))
+    [trace], _ = read(write(tmp_path / "other", [container(spans)]))
+    assert (trace.id, trace.turns) == (expected.id, expected.turns)
+
+
+@pytest.mark.parametrize(
+    ("attributes", "setting"),
+    [
+        ({"gen_ai.operation.name": "chat"}, "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT"),
+        ({"gcp.vertex.agent.llm_request": "{}"}, "ADK_CAPTURE_MESSAGE_CONTENT_IN_SPANS"),
+        (inference("LLM", "__REDACTED__"), "OPENINFERENCE_HIDE_INPUTS"),
+        ({"llm.request.type": "chat"}, "TRACELOOP_TRACE_CONTENT"),
+        ({"ai.operationId": "ai.generateText.doGenerate"}, "recordInputs"),
+    ],
+)
+def test_a_trace_without_content_names_the_setting(tmp_path, attributes, setting):
+    traces, [problem] = read(write(tmp_path / "spans.jsonl", [request([span("chat", None, 0, attributes)])]))
+    assert not traces and "spans.jsonl, line 1" in problem and setting in problem
+
+
+def test_a_bad_record_is_reported_and_the_rest_is_kept(tmp_path):
+    lines = [
+        request(run("a", QUERY)),
+        {"resourceSpans": [{"scopeSpans": "secret"}]},
+        {"level": "info"},
+        request(run("b", QUERY)),
+    ]
+    traces, problems = read(write(tmp_path / "spans.jsonl", lines))
+    assert len(traces) == 2 and "secret" not in str(problems)
+    assert ["line 2: looks like otlp" in problems[0], "line 3: is not a trace" in problems[1]] == [True, True]
+
+
+def test_spans_of_a_web_server_are_skipped_or_else_reported(tmp_path):
+    health = request([span("GET /health", None, 0, {"http.route": "/health"}, trace="h")])
+    assert "none from a model or a tool" in read(write(tmp_path / "a", [health]))[1][0]
+    assert read(write(tmp_path / "b", [health, request(run("t", QUERY))]))[1] == []
