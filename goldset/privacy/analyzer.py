@@ -10,6 +10,7 @@ from presidio_analyzer.nlp_engine import NlpArtifacts, SpacyNlpEngine
 from goldset.errors import ScanError
 from goldset.privacy import shapes
 from goldset.privacy.addresses import addresses
+from goldset.privacy.forms import credentials, forms
 from goldset.privacy.labelled import labelled
 from goldset.privacy.labels import BUSINESS
 from goldset.privacy.secrets import secrets
@@ -73,6 +74,8 @@ class Analyzer:
             _Recognizer("numbers", numbers, _SHAPE),
             _Recognizer("handles", shapes.handles, _LABEL),
             _Recognizer("labelled", labelled, _LABEL),
+            _Recognizer("forms", forms, _LABEL),
+            _Recognizer("credentials", credentials, _LABEL),
         ]
         # With no pipeline to load and its artifacts given, Presidio neither runs spaCy nor downloads a model for it.
         language = SpacyNlpEngine()

@@ -23,6 +23,8 @@ DATE = (
     rf"|{_DAY}[ /-]?(?:of |de )?{_MONTH}(?!\p{{L}})(?:\.?,?[ /-]?(?:de )?{_YEAR})?"
     rf"|{_MONTH}\.? (?:the )?[0-3]?\d(?:st|nd|rd|th)?(?:,? {_YEAR})?)(?!\d))"
 )
+LONG_AGO = rf"{DATE}(?<=(?:19\d\d|200\d)(?:[-/.]\d\d?){{0,2}})"
+"""A date of this age that stands next to a name is a birth date."""
 COMPACT_DATE = r"(?:19|20)\d\d[01]\d[0-3]\d|[0-3]\d[0-3]\d(?:19|20)\d\d"
 
 

@@ -2,9 +2,8 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from collections.abc import Callable, Collection, Iterator, Sequence
+from typing import Any, Literal, NamedTuple
 
 from goldset.privacy import structure
 from goldset.privacy.escapes import Edit, Unescaped
@@ -19,16 +18,17 @@ _DECODER = json.JSONDecoder(strict=False, parse_int=str, parse_float=str)
 _MOST_FALSE_OPENINGS = 200
 
 
-@dataclass(frozen=True)
-class Field:
+class Field(NamedTuple):
     text: str = ""
     form: Literal["text", "key", "number"] = "text"
     path: structure.Path = ()
     """Where it is in the document, down to the string that holds it."""
     keys: tuple[str, ...] = ()
     """The keys around it, also those of JSON inside that string."""
-    siblings: set[str] = field(default_factory=set)
+    siblings: Collection[str] = ()
     """The keys of the nearest object."""
+    row: object = None
+    """The same for the items of one array."""
 
 
 class Document:
@@ -38,9 +38,10 @@ class Document:
 
     def _node(self, value: Any, place: Field) -> _Render:
         if isinstance(value, dict):
-            return self._object(value, replace(place, siblings=set(map(str, value))))
+            return self._object(value, place._replace(siblings=set(map(str, value)), row=None))
         if isinstance(value, list | tuple):
-            items = [self._node(item, replace(place, path=(*place.path, i))) for i, item in enumerate(value)]
+            row = object()
+            items = [self._node(item, place._replace(path=(*place.path, i), row=row)) for i, item in enumerate(value)]
             return lambda edits: [item(edits) for item in items]
         if value is None or isinstance(value, bool) or structure.is_fixed(place.path, value):
             return lambda _: value
@@ -53,8 +54,8 @@ class Document:
         members = []
         for key, item in value.items():
             path = (*place.path, str(key))
-            name = None if structure.is_own_key(path) else self._plain(str(key), replace(place, path=path, form="key"))
-            members.append((key, name, self._node(item, replace(place, path=path, keys=(*place.keys, str(key))))))
+            name = None if structure.is_own_key(path) else self._plain(str(key), place._replace(path=path, form="key"))
+            members.append((key, name, self._node(item, place._replace(path=path, keys=(*place.keys, str(key))))))
 
         def render(edits: Edits) -> dict[Any, Any]:
             result: dict[Any, Any] = {}
@@ -67,13 +68,13 @@ class Document:
 
     def _plain(self, raw: str, place: Field) -> _Render:
         source, index = Unescaped(raw), len(self.fields)
-        self.fields.append(replace(place, text=source.text))
+        self.fields.append(Field(source.text, *place[1:]))
         if structure.is_regex(place.path) and place.form == "text":
             return lambda edits: _still_a_regex(source, edits[index])
         return lambda edits: source.edited(edits[index]) if edits[index] else raw
 
     def _number(self, raw: str, place: Field) -> _Render:
-        text = self._plain(raw.removesuffix(".0"), replace(place, form="number"))
+        text = self._plain(raw.removesuffix(".0"), place._replace(form="number"))
         ending = ".0" if raw.endswith(".0") else ""
 
         def render(edits: Edits) -> str:
@@ -95,22 +96,25 @@ class Document:
 
     def _tokens(self, raw: str, place: Field) -> Iterator[Any]:
         """Valid JSON as literal and changeable pieces, so that its layout and its numbers' spelling stay."""
-        outer, done = [place], 0
+        outer: list[tuple[Field, set[str]]] = []
+        done = 0
         for token in _TOKEN.finditer(raw):
             if token[0] in "{[":
-                outer.append(place := replace(place, siblings=set()) if token[0] == "{" else place)
+                outer.append((place, set()))
+                place = place._replace(row=object())
             elif token[0] in "]}":
-                place = replace(outer.pop(), siblings=outer[-1].siblings)
-            elif token[1]:
-                text = _DECODER.decode(token[1])
-                inner = self._plain(text, replace(outer[-1], form="key")) if token[2] else self._string(text, place)
-                if token[2]:
-                    outer[-1].siblings.add(text)
-                    place = replace(outer[-1], keys=(*outer[-1].keys, text))
-                yield from (raw[done : token.start()], _quoted(token[1], text, inner))
+                place = outer.pop()[0]
+            elif token[2]:
+                (parent, keys), key = outer[-1], _DECODER.decode(token[1])
+                keys.add(key)
+                name = self._plain(key, Field("", "key", parent.path, parent.keys))
+                place = Field("", "text", parent.path, (*parent.keys, key), keys)
+                yield from (raw[done : token.start()], _quoted(token[1], key, name))
                 done = token.end(1)
             else:
-                yield from (raw[done : token.start()], self._number(token[0], place))
+                text = _DECODER.decode(token[0])
+                value = _quoted(token[0], text, self._string(text, place)) if token[1] else self._number(text, place)
+                yield from (raw[done : token.start()], value)
                 done = token.end()
         yield raw[done:]
 

@@ -22,6 +22,7 @@ _ESCAPE = re.compile(
     r"|(?P<variant>[\u00a0\u2007\u2009\u202f\u3000\uff01-\uff5e]|[^\W\d_][\u0300-\u036f]{1,3})"
     r"|(?P<broken>[\ud800-\udfff])"
 )
+_SIGNS = frozenset("\\%&")
 
 
 def _meaning(kind: str | None, raw: str) -> str:
@@ -45,7 +46,7 @@ class Unescaped:
         self.raw = raw
         self._ends, self._raw_ends = [0], [0]
         self._spellings: list[tuple[str, str]] = [("", "")]
-        self.text = _ESCAPE.sub(self._note, raw)
+        self.text = raw if raw.isascii() and _SIGNS.isdisjoint(raw) else _ESCAPE.sub(self._note, raw)
 
     def _note(self, match: re.Match[str]) -> str:
         meaning = _meaning(match.lastgroup, match[0])

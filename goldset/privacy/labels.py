@@ -1,10 +1,10 @@
 """The words that announce a value, in keys and in prose, in English, German, Spanish, French and Portuguese."""
 
 import re
-from collections.abc import Collection, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
-from goldset.privacy.spans import any_of, fold, is_a, matches, search
+from goldset.privacy.spans import any_of, compiled, fold, is_a, search, starts
 
 BUSINESS = "business"
 """The label of what a case needs and that is no one's identity, such as an order number."""
@@ -14,11 +14,11 @@ ROLES = any_of("""
     holder cardholder owner recipient sender payee payer beneficiary buyer seller driver courier travell?er person
     contact author assignee reporter requester requestor reviewer approver manager caller attendee participant
     spouse partner child parent guardian mother father doctor physician signer signatory insured claimant borrower
-    staff visitor organi[sz]er invitee kin policyholder donor voter
+    staff visitor organi[sz]er invitee kin speaker policyholder donor voter
     kunden? kundin empfanger absender inhaber kontoinhaber mitarbeiter mitglied cliente usuario titular destinatario
     paciente pasajero passageiro socio utilisateur destinataire titulaire passager
 """)
-_NUMBER = any_of("number numbers num nbr no nr id ids identifier code ref reference # numero nummer n[º°]")
+NUMBER = any_of("number numbers num nbr no nr id ids identifier code ref reference # numero nummer n[º°]")
 _LABELS = {
     "email": "e-?_?mails? e-?_?mail_address correo courriel",
     "phone": r"""phones? telephone tel mobile mob cell cellphone fax whats_?app sms landline msisdn caller_id callback
@@ -36,12 +36,13 @@ _LABELS = {
         securite_sociale secu nir permis fiscal cpf rg cnh passaporte contribuinte codice_fiscale""",
     "account_id": rf"""accounts? acct acc a/c routing aba sort_code bsb membership loyalty rewards frequent_fl[yi]er
         mrn medical_record insurance policy badge payroll plate number_plate license_plate vin imei wallet payment_method
-        {ROLES}_?{_NUMBER} {ROLES} uid konto\w* \w*(?:kunden|mitglieds|versicherten|versicherungs|personal)(?:nummer|nr)
+        {ROLES}_?{NUMBER} {ROLES} uid konto\w* \w*(?:kunden|mitglieds|versicherten|versicherungs|personal)(?:nummer|nr)
         kennzeichen cuenta poliza matricula compte adherent conta apolice utente""",
-    "username": r"user_?name login handle screen_?name nick_?name gamertag benutzername nutzername "
+    "username": r"user_?name login handle screen_?name nick_?name gamertag instagram insta twitter tiktok discord telegram skype snapchat benutzername nutzername "
     "nombre_de_usuario identifiant pseudo nome_de_usuario",
     "secret": r"""pass_?words? passwd pwd pw pass_?phrase pass_?code pin otp secret secret_?key api_?key access_?key
-        private_?key token credentials? authorization bearer cookie session_?key (?:verification|recovery|backup|access|door|gate|2fa|mfa|one-time)_code
+        private_?key token credentials? authorization bearer cookie session_?key creds auth
+        (?:verification|recovery|backup|access|door|gate|entry|alarm|safe|lock|lockbox|login|sms|2fa|mfa|one[_-]time)_code
         security_answer passwort kennwort contrasena clave mot_de_passe mdp senha palavra-passe""",
     "postcode": r"zip zip_?code post_?code postal postal_?code pin_?code eircode plz postleitzahl codigo_postal cp "
     "code_postal cep",
@@ -54,20 +55,42 @@ _LABELS = {
         booking reservation confirmation pnr flight train case claim ref reference rma po transaction txn receipt quote job
         run build version v release firmware commit sha hash checksum digest trace span request batch lot isbn upc ean gtin
         asin barcode coupon promo voucher discount error status port room seat price total amount balance cost quantity
-        qty count limit timestamp epoch chunks? variant issue incident article catalog awb waybill refund return
+        qty count limit timestamp epoch chunks? variant issue incident article catalog awb waybill ndc fedex ups usps dhl report doc document refund return
         bestell\w* auftrag\w* rechnung\w* artikel\w* sendung\w* buchung\w* pedido factura reserva seguimiento articulo
         commande facture colis suivi encomenda fatura rastreio rastreamento""",
 }
 _LABEL = "(?:" + "|".join(f"(?P<{kind}>{any_of(words)})" for kind, words in _LABELS.items()) + ")"
 _IN_PROSE = rf"(?p)(?<![^\W_]){_LABEL}(?!\p{{L}})"
-_AT_END = rf"(?:^| ){_LABEL}(?: (?:{_NUMBER}|value|text|hash|digits|plain|list|date|\d))*$"
+_AT_END = rf"(?:^| ){_LABEL}(?: (?:{NUMBER}|value|text|hash|digits|plain|list|date|\d))*$"
+_THINGS = any_of("""
+    brand product item model company merchant vendor store shop hotel airline carrier restaurant venue city town state
+    region country destination origin location colou?r material size category type status plan tier currency language
+    tool function app
+""")
 _TRANSPARENT = {"value", "values", "number", "id", "const", "enum", "default", "old", "new", "home", "work", "primary"}
 _PERSONAL = {"email", "phone", "birth_date", "government_id", "username"}
 
 
-def labels_in(text: str) -> list[tuple[int, int, str]]:
-    """Each label's start, end and kind."""
-    return [(m.start(), m.end(), m.lastgroup) for m in matches(_IN_PROSE, fold(text).replace("_", " "))]
+class Label(NamedTuple):
+    start: int
+    end: int
+    kind: str
+
+
+@lru_cache(maxsize=8)
+def labels_in(text: str) -> list[Label]:
+    folded, labels = fold(text).replace("_", " "), list[Label]()
+    for word in re.finditer(r"[^\W\d]+", folded):
+        is_new = not labels or word.start() >= labels[-1].end
+        if is_new and _may_open_a_label(word[0][:40]) and (match := starts(_IN_PROSE, folded, word.start())):
+            labels.append(Label(match.start(), match.end(), match.lastgroup))
+    return labels
+
+
+@lru_cache(maxsize=2**16)
+def _may_open_a_label(word: str) -> bool:
+    """Trying every label at every word would take most of a scan's time."""
+    return any(compiled(_LABEL).fullmatch(word + gap, partial=bool(gap)) for gap in ("", " ", "-", ".", "/", "4", "1"))
 
 
 @lru_cache(maxsize=4096)
@@ -85,26 +108,40 @@ def kind_of_label(label: str) -> str | None:
     if search(r"\b(?:ip|mac|web|server|host|wallet) addr(?:ess)?$", words):
         return None
     if is_role(label):
-        return "role"
+        return None if is_a(r"(?:\p{Lu}\w+ )+(?:Speaker|Holder|Driver|Manager|Seller)", label) else "role"
     match = search(_AT_END, words)
     return match.lastgroup if match else None
 
 
+@lru_cache(maxsize=4096)
 def is_role(label: str) -> bool:
     return bool(search(rf"(?:^| ){ROLES}s?$", key_words(label)))
 
 
-def kind_of_keys(keys: Sequence[str], siblings: Collection[str]) -> str | None:
+@lru_cache(maxsize=4096)
+def kind_of_keys(keys: tuple[str, ...], siblings: frozenset[str]) -> str | None:
     """What the keys around a value announce. "role" is a person, who may be given by a name or by an id."""
     if not keys:
         return None
     words, parent = key_words(keys[-1]), keys[-2] if len(keys) > 1 else ""
     if is_a(r"(?:display )?name|nombre|nom|nome", words):
         beside = any(kind_of_label(key) in _PERSONAL for key in siblings)
-        return "role" if is_role(parent) or beside else None
+        return "role" if is_role(parent) or beside or kind_of_label(parent) in ("card", "address") else None
     if words in ("first", "last", "given", "family", "middle") and "name" in key_words(parent):
         return "name"
     if words in _TRANSPARENT and parent:
         kind = kind_of_label(parent.removesuffix("s")) or kind_of_label(parent)
         return "account_id" if kind == "role" and words == "id" else kind
     return kind_of_label(keys[-1])
+
+
+@lru_cache(maxsize=4096)
+def names_a_thing(keys: tuple[str, ...], siblings: frozenset[str]) -> bool:
+    """Whether the keys say that a value is a product, a company or a place."""
+    words = [key_words(key) for key in keys[-2:]]
+    if not words or search(rf"(?:^| ){_THINGS}s?(?: name)?$", words[-1]):
+        return bool(words)
+    if words[0] in ("options", "attributes", "specs") and not kind_of_label(keys[-1]):
+        return True
+    is_for_sale = any(search(r"\b(?:sku|price|ean|upc|stock|product id)\b", key_words(key)) for key in siblings)
+    return words[-1] in ("name", "title") and (is_for_sale or bool(search(rf"{_THINGS}s?$", words[0])))

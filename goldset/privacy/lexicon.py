@@ -2,7 +2,8 @@
 
 import json
 import pkgutil
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module, metadata
@@ -13,15 +14,21 @@ from goldset.privacy.spans import fold
 # Counts in the dictionaries' corpus of subtitles, in which names occur too.
 _FREQUENT = 12_000
 _ATTESTED = 50
+_ENDINGS = ("s", "es", "ed", "ing", "er", "est", "ly", "y", "less", "ness", "able", "al", "ment", "ion")
+_BEGINNINGS = ("re", "un", "non", "pre", "sub", "auto", "multi")
 
 
 @dataclass(frozen=True)
 class Lexicon:
     english: frozenset[str]
+    """Words that inflect, as names don't."""
+    listed: frozenset[str]
+    """The rest of the English dictionary, in which rare words and proper nouns are mixed."""
     foreign: frozenset[str]
     frequent: frozenset[str]
     given: frozenset[str]
     family: frozenset[str]
+    name_endings: frozenset[str]
 
     def is_name(self, word: str) -> bool:
         return (folded := fold(word)) in self.given or folded in self.family
@@ -30,14 +37,30 @@ class Lexicon:
         return fold(word) in self.given
 
     def is_english(self, word: str) -> bool:
-        return fold(word) in self.english
+        folded = fold(word)
+        if folded in self.english:
+            return True
+        if not word.islower() or self.is_name(word):
+            return False
+        return folded in self.listed or any(stem in self.english for stem in _stems(folded) if len(stem) > 3)
 
     def is_frequent(self, word: str) -> bool:
         return fold(word) in self.frequent
 
     def is_everyday(self, word: str) -> bool:
         """Whether it has a meaning besides any as a name, as "bill" and "will" do, and "john" doesn't."""
-        return (folded := fold(word)) in self.english or folded in self.foreign
+        return fold(word) in self.foreign or self.is_english(word)
+
+    def ends_as_name(self, word: str) -> bool:
+        return any(fold(word)[-size:] in self.name_endings for size in (3, 4))
+
+
+def _stems(word: str) -> Iterator[str]:
+    for ending in (ending for ending in _ENDINGS if word.endswith(ending)):
+        stem = word.removesuffix(ending)
+        yield from (stem, stem + "e", stem[:-1] + "y" if stem.endswith("i") else stem)
+        yield from [stem[:-1]] if stem[-1:] == stem[-2:-1] else []
+    yield from (word.removeprefix(beginning) for beginning in _BEGINNINGS if word.startswith(beginning))
 
 
 @cache
@@ -56,20 +79,35 @@ def _build() -> bytes:
     names = given | family
     counts = {code: SpellChecker(language=code).word_frequency.dictionary for code in ("en", "de", "es", "fr", "pt")}
     frequent = {fold(word) for words in counts.values() for word, count in words.items() if count >= _FREQUENT}
-    english = counts.pop("en")
-
-    def inflects(word: str) -> bool:
-        forms = (word.removesuffix("e") + "ing", word + word[-1] + "ing", word + "ly", word + "est")
-        return any(english.get(form, 0) > _ATTESTED for form in forms) or english.get(word + "s", 0) > 400
-
+    listed = counts.pop("en")
+    english = _inflected(listed, names)
+    foreign = {fold(word) for words in counts.values() for word, count in words.items() if count > _ATTESTED}
+    foreign |= {fold(word) for word in counts["de"] if len(word) > 8}
     lists = {
-        "english": {w for w, n in english.items() if w not in names or n >= _FREQUENT or inflects(w)},
-        "foreign": {fold(w) for words in counts.values() for w, n in words.items() if n > _ATTESTED} - names | frequent,
+        "english": english,
+        "listed": listed.keys() - english,
+        "foreign": foreign - names - listed.keys() | frequent,
         "frequent": frequent,
         "given": given,
         "family": family,
+        "name_endings": _telling_endings(names, english | foreign),
     }
     return json.dumps({name: "\n".join(sorted(words)) for name, words in lists.items()}).encode()
+
+
+def _inflected(counts: Mapping[str, int], names: set[str]) -> set[str]:
+    """Words that have a stem or a derived form. A name needs two forms, since Adam has Adams."""
+    stems = {word: {stem for stem in _stems(word) if stem in counts} for word in counts if "'" not in word}
+    forms = Counter(stem for word, found in stems.items() if word not in names for stem in found)
+    words = {word for word in stems if (forms[word] > 1 if word in names else forms[word] or stems[word])}
+    contractions = {word.replace("'", "") for word in counts if word.endswith(("n't", "'ve", "'re"))}
+    negations = {word.removesuffix("'t") for word in counts if word.endswith("n't")} - names
+    return words | contractions | negations | {word for word, count in counts.items() if count >= _FREQUENT}
+
+
+def _telling_endings(names: set[str], words: set[str]) -> set[str]:
+    of_names, of_words = (Counter(w[-n:] for w in group for n in (3, 4) if len(w) > n) for group in (names, words))
+    return {ending for ending, count in of_names.items() if count >= 6 and count > of_words[ending]}
 
 
 def _names(kind: str) -> Iterator[str]:

@@ -29,12 +29,13 @@ class Numbers:
     def _draw(self, count: int) -> str:
         return "".join(self.random.choices(string.digits, k=count))
 
-    def _mapped(self, old: str, make: Callable[[int], str], endings: tuple[int, ...] = (4,)) -> str:
+    def _mapped(self, old: str, make: Callable[[int], str], endings: tuple[int, ...] = (4,), prefix: str = "") -> str:
         """One new number for each old one, that shares no run of digits with the document if that can be had."""
         if old not in self._new:
             for attempt in range(200):
                 new = make(attempt)
-                is_fresh = new not in self._used and all(new[i : i + _RUN] not in self._taken for i in range(len(new)))
+                runs = {(prefix + new)[i : i + _RUN] for i in range(len(new))}
+                is_fresh = new not in self._used and self._taken.isdisjoint(runs)
                 if new != old and (is_fresh or attempt > 100):
                     break
             self._used.add(new)
@@ -82,7 +83,7 @@ class Numbers:
                 return ("7700900" if old[0] == "7" else "2079460") + self._draw(3)
             return old[:1] + self._draw(len(old) - 1)
 
-        new = _laid_out(main, prefix + self._mapped(old, make, (4, 7)))
+        new = _laid_out(main, prefix + self._mapped(old, make, (4, 7), prefix))
         return new + re.sub(r"\d+", lambda match: self.digits(match[0]), extension)
 
     def card(self, value: str) -> str:

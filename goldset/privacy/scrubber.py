@@ -17,7 +17,8 @@ from goldset.privacy.spans import Span, fold, merged
 from goldset.progress import Progress, silent
 
 if TYPE_CHECKING:
-    from goldset.privacy.detector import Detector, Found
+    from goldset.privacy.detector import Detector
+    from goldset.privacy.inquiry import Found
 
 Known = Sequence[Collection[str]]
 _BATCH = 100
@@ -110,11 +111,11 @@ class Scrubber:
                 return results
             for i, values in left.items():
                 original = fold("\n".join(field.text for field in documents[i].fields))
-                if missed := {v: None for v in values if fold(v[0]) in original}:
+                if missed := {v: None for v in values if fold(v[0]) in original and v not in extra[i]}:
                     extra[i] |= missed
                     again = self._detector.find([documents[i]], [known[i]], keep_reserved, extra[i])
                     results[i] = _replaced([documents[i]], again, known[i])[0]
-                else:
+                else:  # The text holds these no longer, so they are made of surrogates.
                     results[i].surrogates.update(values.keys())
         raise ScanError(
             "A conversation still holds personal data after scrubbing, so nothing was let through. "

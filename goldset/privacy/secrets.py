@@ -17,6 +17,7 @@ _PATTERNS = (
     r"\b(?:Bearer|Basic|Token) (?P<value>(?=[\w.~+/-]{0,200}(?:\d|[a-z][A-Z]))[\w.~+/-]{11,}[\w]=*)",
     r"hooks\.slack\.com/services/(?P<value>[\w/]{20,})",
     r"[?&](?:key|sig|signature|auth|X-Amz-Signature)=(?P<value>[\w.~+/=-]{12,})",
+    r"\b(?:(?:mysql\w*|mariadb)\b[^\n]{0,80} -p|(?:sshpass|docker login\b[^\n]{0,80}) -p ?)['\"]?(?P<value>[^\s'\"]{3,})",
     r"(?:\s-u|--user) [\w.@-]{1,64}:(?P<value>[^\s\"']{3,})",
 )
 _PUBLIC_ID = r"(?i)(?:\bid|_ids?|sha\d*|hash|digest|commit|integrity|cursor|etag|base64|page_?token|/)\W{0,5}"

@@ -93,8 +93,9 @@ def phones(text: str) -> Iterator[Span]:
     """Numbers that are written as phones are. A bare run of digits needs a label."""
     for match in matches(_PHONE, text):
         value = match[0].removesuffix(match["extension"] or "")
-        if 7 <= len(digits(value)) <= 15 and _is_phone(value):
-            yield Span(match.start() + (value[0] == "(" and ")" not in value), match.end(), "phone")
+        skipped = value[0] == "(" and ")" not in value
+        if 7 <= len(digits(value)) <= 15 and _is_phone(value[skipped:]):
+            yield Span(match.start() + skipped, match.end(), "phone")
         elif inner := search(r"(?<![\d-])(?:\(\d{3}\) ?|\d{3}[.-])\d{3}[.-]\d{4}(?![\d-])", value):
             yield Span(match.start() + inner.start(), match.start() + inner.end(), "phone")
 
@@ -108,6 +109,10 @@ def _is_phone(value: str) -> bool:
         return True
     if value.isdigit():
         return bool(is_a(r"07\d{9}", value))
+    if 8 <= len(digits(value)) <= 11 and is_a(
+        r"(?!.*000|(?:19|20)\d\d )\d{2,4}( \d{2,4}){2,4}|\d\d(-\d\d){3,4}", value
+    ):
+        return True
     regions = ("GB", "DE", "FR", "AU", "JP", "NL", "IT") if value[0] in "0(" else ("ES", "PT", "BR", "IN", "CN")
     grouped = value[0] in "0(" or is_a(r"\d{2,5}( \d{2,5}){1,3}|\d\d \d{4,5}-\d{4}", value)
     return bool(grouped) and len(digits(value)) >= 9 and any(_is_valid(value, region) for region in regions)
@@ -141,6 +146,4 @@ def handles(text: str) -> Iterator[Span]:
     yield from found(rf"(?:\b{sites}/|{home})(?P<value>\w[\w.-]{{1,40}}\w)", text, "username")
     not_people = r"(?:here|channel|everyone|all|team|support|media|import|param|returns?|property|type|id|context)\b"
     yield from found(rf"(?<![^\s(\"'])@(?!{not_people})(?P<value>\p{{L}}[\w.-]{{1,30}}\w)(?![\w(/@])", text, "username")
-    yield from found(
-        r"\b(?:credit_card|gift_card|paypal|cus|acct)_(?=[A-Za-z]*\d)[A-Za-z\d]{6,30}\b", text, "account_id"
-    )
+    yield from found(r"\b(?:credit_card|gift_card|paypal)_(?=[A-Za-z]*\d)[A-Za-z\d]{6,30}\b", text, "account_id")

@@ -13,6 +13,7 @@ NOT_NAMES = frozenset(
     des la las le les el al los van von der den ten bin binti ibn""".split()
 )
 _NUMERIC = {"phone", "card", "government_id", "account_id", "iban"}
+_PIECE = re.compile(r"[a-z\u00df-\u06ff]+|\d+|\S")
 _ID = r"(?<![^\W_])[^\W_]{1,40}+(?:[_.-][^\W_]{1,40}+){0,8}"
 
 
@@ -22,22 +23,20 @@ class Literals:
     def __init__(self, values: Iterable[tuple[str, str]]) -> None:
         self._by_start: dict[str, dict[int, dict[str, str]]] = defaultdict(lambda: defaultdict(dict))
         for value, kind in values:
-            if folded := fold(value):
-                self._by_start[_pieces(folded)[0][0]][len(folded)].setdefault(folded, kind)
+            if folded := fold(value.strip()):
+                self._by_start[_PIECE.findall(folded)[0]][len(folded)].setdefault(folded, kind)
 
     def find(self, text: str) -> Iterator[Span]:
         if not self._by_start:
             return
         folded = fold(text)
-        for piece in _pieces(folded):
+        if len(self._by_start) < 200 and not any(start in folded for start in self._by_start):
+            return
+        for piece in _PIECE.finditer(folded):
             for length, values in self._by_start.get(piece[0], {}).items():
                 start, end = piece.start(), piece.start() + length
                 if (kind := values.get(folded[start:end])) is not None and not _is_inside_a_word(folded, end):
                     yield Span(start, end, kind)
-
-
-def _pieces(folded: str) -> list[re.Match[str]]:
-    return list(re.finditer(r"(?s)[a-z\u00df-\u06ff]+|\d+|.", folded))
 
 
 def _is_inside_a_word(folded: str, position: int) -> bool:
@@ -77,14 +76,14 @@ class Spread:
                 yield Span(match.start(), match.end(), "birth_date")
         folded = fold(text)
         if len(self.words) > 50 or any(word in folded for word in self.words):
-            yield from self._names(text)
+            yield from self._names(text, folded)
 
-    def _names(self, text: str) -> Iterator[Span]:
+    def _names(self, text: str, folded: str) -> Iterator[Span]:
         for match in matches(WORD, text):
-            if fold(match[0]) in self.words and _is_used_as_name(text, match.start(), match.end()):
+            if folded[match.start() : match.end()] in self.words and _is_used_as_name(text, match.start(), match.end()):
                 yield Span(match.start(), match.end(), "name")
         for token in matches(_ID, text):
-            if not token[0].isalpha() or len(token[0]) > 5:
+            if not token[0].isdigit() and not (token[0].isalpha() and lexicon().is_everyday(token[0])):
                 yield from self._in_id(token[0], token.start())
 
     def _in_id(self, token: str, offset: int) -> Iterator[Span]:
@@ -101,6 +100,12 @@ class Spread:
             yield Span(offset, offset + len(token), "username")
         else:
             yield from (Span(a, b, "name") for a, b in parts)
+
+
+def name_words(surrogates: Iterable[str]) -> dict[str, str]:
+    """The words of those surrogates that are names, by their folded form."""
+    names = (value for value in surrogates if not search(r"[\d@]", value))
+    return {fold(word[0]): word[0] for name in names for word in matches(WORD, name)}
 
 
 def name_parts(run: str, names: set[str] | dict[str, str]) -> list[tuple[int, int]]:

@@ -10,7 +10,7 @@ from goldset.privacy.dates import MONTH_NUMBERS, MONTHS, date_key, day_and_month
 from goldset.privacy.lexicon import lexicon, names_of
 from goldset.privacy.secrets import VENDOR
 from goldset.privacy.spans import CJK, WORD, any_of, compiled, digits, fold, is_a, matches, search, starts
-from goldset.privacy.spreading import NOT_NAMES, name_parts
+from goldset.privacy.spreading import NOT_NAMES, name_parts, name_words
 
 _LOCALES = {
     "Cyrillic": "ru_RU",
@@ -49,12 +49,7 @@ class Surrogates:
         self.random = Random(seed)
         self.numbers = numbers.Numbers(self.random, text)
         self._taken = {fold(word[0]) for word in matches(WORD, text)}
-        self._words = {
-            fold(word[0]): word[0]
-            for value in known
-            if " " in value or value.isalpha()
-            for word in matches(WORD, value)
-        }
+        self._words = name_words(known)
         self._domains: dict[str, str] = {}
         self._dates: dict[tuple[int, ...], dict[int, int]] = {}
 
@@ -152,11 +147,9 @@ class Surrogates:
         if any(name_parts(run[0], self._words) for run in matches(r"\p{L}{3,}", value)):
             return self._username(value)
         prefix = starts(r"(?:\p{L}+[_ #:|-])+(?=.*\d)|\p{L}{1,4}(?=\d+$)|", value, 0)[0]
-        if (
-            any(len(w[0]) > 4 and not lexicon().is_english(w[0]) and w[0] != "paypal" for w in matches(WORD, prefix))
-            or (is_a(r"(?:[a-z]+_){2}\d+", value)
-            and lexicon().is_given(value.split("_")[0]))
-        ):
+        if any(
+            len(w[0]) > 4 and not lexicon().is_english(w[0]) and w[0] != "paypal" for w in matches(WORD, prefix)
+        ) or (is_a(r"(?:[a-z]+_){2}\d+", value) and lexicon().is_given(value.split("_")[0])):
             return self._username(value)
         return str(prefix + self.numbers.scrambled(value[len(prefix) :]))
 

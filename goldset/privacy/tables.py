@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from goldset.privacy.labelled import whole_value
 from goldset.privacy.labels import BUSINESS, kind_of_keys
 from goldset.privacy.spans import Span, is_a, matches
+from goldset.privacy.values import whole_value
 
 
 def cells(text: str) -> Iterator[Span]:
@@ -15,7 +15,7 @@ def cells(text: str) -> Iterator[Span]:
         for line in matches(r"[^\r\n]+", text):
             row = list(matches(rf'(?:^|(?<=[{separator}]))(?: *"(?P<cell>[^"]*)"|(?P<cell>[^{separator}]*))', line[0]))
             if len(row) != len(kinds):
-                kinds = _headings([cell["cell"].strip(" *") for cell in row])
+                kinds = headings([cell["cell"].strip(" *") for cell in row])
                 continue
             for cell, kind in zip(row, kinds, strict=True):
                 offset = line.start() + cell.start("cell")
@@ -24,7 +24,7 @@ def cells(text: str) -> Iterator[Span]:
                 yield from (Span(offset + a, offset + b, found) for a, b, found in whole_value(cell["cell"], kind))
 
 
-def _headings(names: list[str]) -> list[str | None]:
+def headings(names: list[str]) -> list[str | None]:
     if len(names) < 2 or not all(is_a(r"(?:[\p{L}_#.-]+\d? ?){0,3}", name[:60]) for name in names):
         return []
-    return [kind_of_keys([name], names) for name in names]
+    return [kind_of_keys((name,), frozenset(names)) for name in names]

@@ -9,7 +9,7 @@ import numpy as np
 from goldset.inference import ModelError, ModelFiles, Network, bert, load_tokenizer
 from goldset.progress import Progress
 
-DEFAULT_MODEL = "dslim/bert-base-NER@d1a3e8f13f8c3566299d95fcfc9a8d2382a9affc"
+DEFAULT_MODEL = "dslim/bert-base-NER-uncased@301540b48433e31000058882c971ddd7bc726547"
 _PIECES_PER_WORD = 8
 
 Sentence = tuple[str, ...]
@@ -17,8 +17,9 @@ Sentence = tuple[str, ...]
 
 class Tag(NamedTuple):
     person: float
+    place: float
     other: float
-    """That it names an organisation, a place or a product."""
+    """That it names anything else, such as an organisation or a product."""
 
 
 class Tagger:
@@ -28,7 +29,8 @@ class Tagger:
         config = files.settings("config.json")
         labels = {int(n): label.upper().split("-")[-1] for n, label in config.get("id2label", {}).items()}
         self._person = [n for n, label in labels.items() if label.startswith("PER") or _is_name_label(label)]
-        self._other = [n for n, label in labels.items() if label != "O" and n not in self._person]
+        self._place = [n for n, label in labels.items() if label in ("LOC", "LOCATION", "GPE", "CITY")]
+        self._other = [n for n, label in labels.items() if label != "O" and n not in self._person + self._place]
         if not self._person:
             raise ModelError(f"The model {files.name} has no label for people, such as PER or PERSON.")
         ready = ("model.onnx", "onnx/model.onnx")
@@ -48,9 +50,9 @@ class Tagger:
         for done, (place, logits) in enumerate(self._network.run(ids, batch=self._is_converted), 1):
             odds = np.exp(logits - logits.max(axis=1, keepdims=True))
             shares = odds / odds.sum(axis=1, keepdims=True)
-            person, other = shares[:, self._person].sum(axis=1), shares[:, self._other].sum(axis=1)
+            sums = [shares[:, labels].sum(axis=1) for labels in (self._person, self._place, self._other)]
             firsts = np.cumsum([len(self._ends[:1]), *map(len, pieces[place])])[:-1]
-            self.tags[new[place]] = [Tag(float(person[i]), float(other[i])) for i in firsts]
+            self.tags[new[place]] = [Tag(*(float(share[i]) for share in sums)) for i in firsts]
             self._progress("Looking for names", done, len(new))
 
     def _split(self, word: str) -> list[int]:

@@ -1,0 +1,72 @@
+"""The words around a name that say whether it is a person's."""
+
+from goldset.privacy.labels import ROLES
+from goldset.privacy.spans import any_of
+
+TITLES = frozenset(
+    "mr mrs ms miss mx dr prof sir herr herrn frau sr sra srta senor senora mme mlle monsieur madame".split()
+)
+LINKS = frozenset("de del della di da das do dos du des la le el al van von der den ten ter bin binti ibn".split())
+FILE_NAME = r"[\w-]{0,60}\.(?:pdf|docx?|odt|pages|jpe?g|vcf)\b"
+
+_INTRODUCTION = any_of("""
+    (?:my|his|her)_(?:full_)?name(?:_is|['’]?s) (?:sur|last_|first_|maiden_|family_)name(?:_is|\\?)? your_name\\?
+    under_the_name ich_hei(?:ß|ss)e mein_name_ist me_llamo mi_nombre_es je_m['’]appelle mon_nom_est meu_nome_é me_chamo
+    chamo-me меня_зовут اسمي
+""")
+INTRODUCED = rf"(?i)\b(?:{any_of(' '.join(sorted(TITLES - {'dr', 'ms', 'miss', 'sir', 'sr'})))}\.?|(?-i:Ms)\.?|{_INTRODUCTION}:?) "
+
+_GREETINGS = any_of("""
+    hi hello hey dear thanks thank_you thx regards cheers sincerely best love morning afternoon evening sorry
+    hallo liebe[rs]? grüße gruß danke hola gracias saludos bonjour merci cordialement olá oi obrigad[oa] abraços?
+""")
+_PEOPLE = any_of(f"""
+    wife husband son daughter mother father mom mum dad brother sister friend colleague coworker partner boss niece
+    nephew aunt uncle cousin grand(?:ma|pa|son|daughter|mother|father) in-law neighbou?r roommate flatmate fianc[ée]e?
+    girlfriend boyfriend kid baby landlord nanny nurse teacher lawyer accountant engineer technician rep agent assistant
+    ceo cfo cto dr\\.? ms miss sir pt pax {ROLES}
+    mann sohn tochter kollegin? espos[oa] hij[oa] madre padre mari femme fils fille filh[oa] marido
+""")
+_SELF = any_of("""
+    i['’]?m i_am this_is it['’]?s that['’]?s_me named named_h(?:im|er) called call_me name spelled signed attn c/o
+    hier_ist ich_bin soy c['’]est je_suis sou(?:_[oa])? aqui_é(?:_[oa])? todo fixme
+""")
+BEFORE_A_NAME = rf"(?i)(?:\b(?:{_GREETINGS}|{_PEOPLE}|{_SELF})[,:!]?[\s(]{{1,4}}|(?:^|[.!?]\s|\n)[-–—~]{{1,2}} ?)"
+
+DEALT_WITH = (
+    r"(?i)\b"
+    + any_of("""
+    ask asked tell told remind call ring text email message ping cc invite meet pay thank contact notify loop_in ask_for
+    (?:speak|spoke|talk|talked|chat|check|meeting|call|lunch|1:1)_(?:to|with) under behalf_of
+    (?:assign|forward|send|sent|pay|payment|transfer|give|gift|owe)\\w*(?:_\\S+){0,3}_(?:to|for) [$€£][\\d.,]+_to
+    habl\\w+_con fal\\w+_com(?:_[oa])? parl\\w+_(?:à|avec)
+""")
+    + " "
+)
+ACTS = (
+    r"(?i),? "
+    + any_of("""
+    here speaking said says told asked asks wants wanted needs called wrote sent promised confirmed thinks mentioned
+    lives works approved replied from who and_i will_(?:call|be|pick|collect) is_my was_born
+""")
+    + r"\b"
+)
+OF_A_THING = (
+    r"(?i)\b"
+    + any_of("""
+    the an? my our your his her their this these those some two three \\d+x? new pair_of buy bought order ordered sell
+    carry stock use using install run play compare vs\\.? versus than brand hurricane saint st\\.?
+    der die das den eine?n? meine?n? el la los una? mi le les une mon ma uma? meu minha
+""")
+    + " "
+)
+OF_A_PLACE = r"(?i)\b(?:in|at|near|via|nach|en|em|(?:fl[iy]\w+|trains?|trip|travel\w*|go|going|from \w+) (?:to|from)) "
+INSTITUTION = (
+    r"(?i)(?:['’]s)? "
+    + any_of("""
+    airport international station hotel hall cent(?:er|re) university college school hospital museum library stadium
+    arena bridge theat(?:er|re) foundation institute inc llc ltd gmbh &_(?:co|sons) disease syndrome algorithm theorem
+    law_of day
+""")
+    + r"\b"
+)

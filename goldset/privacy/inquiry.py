@@ -1,0 +1,166 @@
+"""Weigh all the evidence in one document, and say where its personal data is."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
+
+from goldset.privacy import context
+from goldset.privacy.analyzer import without_blobs
+from goldset.privacy.dates import LONG_AGO
+from goldset.privacy.document import Document, Field
+from goldset.privacy.evidence import brands
+from goldset.privacy.labelled import answers
+from goldset.privacy.labels import BUSINESS
+from goldset.privacy.lexicon import lexicon
+from goldset.privacy.names import names
+from goldset.privacy.passage import Passage
+from goldset.privacy.reserved import is_reserved
+from goldset.privacy.scripts import other_scripts
+from goldset.privacy.spans import WORD, Span, coverage, fold, follows, is_a, matches, merged, search, starts
+from goldset.privacy.spreading import NOT_NAMES, Literals, Spread, name_words
+from goldset.privacy.values import whole_value
+
+Found = list[list[Span]]
+"""For each field of a document, its spans in order."""
+Value = tuple[str, str]
+"""A text and its kind."""
+
+
+@dataclass(frozen=True)
+class Rules:
+    find: Callable[[str], list[Span]]
+    custom: Callable[[str], Iterable[Span]]
+    allow: Collection[str]
+
+    @cached_property
+    def allowed(self) -> Literals:
+        return Literals((value, "") for value in self.allow)
+
+
+class Inquiry:
+    """Rules go first. What they find needs no second look, so the model reads only the rest, in `passages`."""
+
+    def __init__(
+        self, rules: Rules, document: Document, known: Collection[str], keep_reserved: bool, extra: Collection[Value]
+    ) -> None:
+        self._rules, self._fields, self._keep_reserved = rules, document.fields, keep_reserved
+        self._missed = Literals(extra)
+        surrogates = Literals((value, "") for value in known)
+        self._safe = cache(lambda text: coverage(text, [*rules.allowed.find(text), *surrogates.find(text)]))
+        self._known, self._known_words = set(known), name_words(known)
+        self._kinds, self._case_ids = context.announced_kinds(self._fields), context.case_ids(self._fields)
+        by_rule = cache(lambda text, kind: list(self._by_rule(text, kind)))
+        self._ruled = [by_rule(field.text, kind) for field, kind in zip(self._fields, self._kinds, strict=True)]
+        for question, place in context.exchanges(self._fields):
+            text = self._fields[place].text
+            given = (span for span in answers(question, text) if span.of(text) not in self._case_ids)
+            self._ruled[place] = [*self._ruled[place], *given]
+        self.passages = self._passages()
+
+    def _by_rule(self, text: str, kind: str | None) -> Iterator[Span]:
+        if kind == BUSINESS and len(text) < 100 and is_a(r"[#\w.-]*\d[\w.-]*", text):
+            yield from (Span(0, len(text), BUSINESS), *self._rules.custom(text))
+            return
+        spans = self._rules.find(text)
+        yield from self._missed.find(text)
+        yield from (s for s in spans if s.kind not in ("account_id", "phone") or s.of(text) not in self._case_ids)
+        if kind not in ("address", "role") or not any(span.kind in ("address", "email") for span in spans):
+            yield from whole_value(text, kind)
+
+    def _passages(self) -> dict[str, Passage]:
+        spread, passages = self._spread(self._ruled), {}
+        things = Literals((thing, "") for thing in context.things(self._fields, self._kinds))
+        for field, kind, spans in zip(self._fields, self._kinds, self._ruled, strict=True):
+            if (text := field.text) not in passages and _may_hold_names(text, field.form == "key", kind):
+                sure = [
+                    s
+                    for s in (*spans, *spread.find(text))
+                    if s.kind != BUSINESS and (s.kind != "name" or " " in s.of(text))
+                ]
+                not_people = coverage(text, [*things.find(text), *brands().find(text)])
+                passages[text] = Passage(
+                    without_blobs(text), coverage(text, sure), not_people, spread.words, self._known_words
+                )
+        return passages
+
+    def result(self, *, with_model: bool) -> Found:
+        by_text = {text: list(_people(passage, with_model)) for text, passage in self.passages.items()}
+        direct = [
+            [*spans, *by_text.get(field.text, ())] for field, spans in zip(self._fields, self._ruled, strict=True)
+        ]
+        spread = self._spread(direct)
+        elsewhere = cache(lambda text: list(spread.find(text)))
+        result = []
+        for field, spans in zip(self._fields, direct, strict=True):
+            if not spans and not elsewhere(field.text):
+                result.append([])
+                continue
+            codes = coverage(field.text, (span for span in spans if span.kind == BUSINESS))
+            more = [span for span in elsewhere(field.text) if _may_spread(field, span, codes)]
+            result.append(_joined(field.text, self._personal(field.text, [*spans, *more])))
+        return result
+
+    def _spread(self, found: Found) -> Spread:
+        pairs = zip(self._fields, found, strict=True)
+        values = [
+            (s.of(f.text), s.kind)
+            for f, spans in pairs
+            if spans
+            for s in _joined(f.text, self._personal(f.text, spans))
+        ]
+        return Spread(dict.fromkeys(values))
+
+    def _personal(self, text: str, spans: list[Span]) -> Iterator[Span]:
+        """Without what is allowed, reserved or already a surrogate. A name comes word by word."""
+        for span in _joined(text, merged(span for span in spans if span.kind != BUSINESS)):
+            safe = self._safe(text)
+            if span.of(text) in self._known or (self._keep_reserved and is_reserved(span.of(text), span.kind)):
+                continue
+            if span.kind == "name":
+                for word in matches(WORD, span.of(text)):
+                    folded = fold(word[0])
+                    if (
+                        not safe[span.start + word.start()]
+                        and folded not in self._known_words
+                        and (folded not in NOT_NAMES or word[0] == span.of(text))
+                    ):
+                        yield Span(span.start + word.start(), span.start + word.end(), "name")
+            elif not all(safe[i] or not text[i].isalnum() for i in range(span.start, span.end)):
+                yield span
+
+
+@lru_cache(maxsize=4096)
+def _may_hold_names(text: str, is_key: bool, kind: str | None) -> bool:
+    if is_key:
+        return bool(is_a(r"\p{Lu}\p{Ll}+(?:,? \p{Lu}[\p{L}.'-]*){0,3}|[^\p{Latin}\d]+", text))
+    if kind == BUSINESS and " " not in text:
+        return False
+    return bool(search(r"\p{L}{2}", text)) and not is_a(r"[a-z\d]*+_\w*+", text)
+
+
+def _people(passage: Passage, with_model: bool) -> Iterator[Span]:
+    for name in *names(passage, with_model=with_model), *other_scripts(passage.text):
+        yield name
+        if born := starts(rf"[ ,;(|-]{{1,3}}(?P<date>{LONG_AGO})", passage.text, name.end):
+            yield Span(born.start("date"), born.end("date"), "birth_date")
+
+
+def _may_spread(field: Field, span: Span, codes: bytearray) -> bool:
+    if span.end - span.start < 7 and span.kind != "name" and codes[span.start]:
+        return False
+    if field.form == "key" and span.kind == "name":
+        return not field.text.islower() or not all(lexicon().is_everyday(word[0]) for word in matches(WORD, field.text))
+    return field.form != "number" or span.of(field.text) == field.text
+
+
+def _joined(text: str, spans: Iterable[Span]) -> list[Span]:
+    """The words of one name as one span."""
+    result: list[Span] = []
+    for span in spans:
+        is_name = result and span.kind == result[-1].kind == "name" and span.start - result[-1].end in (1, 2)
+        gap = follows(r"[ -]|(?<=\b\w)\. ", text, span.start) if is_name else None
+        if gap and (gap.start() == result[-1].end or follows(r"\b\w\. ", text, span.start)):
+            result[-1] = result[-1]._replace(end=span.end)
+        else:
+            result.append(span)
+    return result

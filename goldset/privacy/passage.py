@@ -1,0 +1,122 @@
+"""A text as words. The model reads only around those that may be names, which is what keeps a scan fast."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+
+from goldset.privacy import cues
+from goldset.privacy.lexicon import lexicon
+from goldset.privacy.spans import WORD, fold, follows, is_a, matches, starts
+from goldset.privacy.tagger import Sentence, Tag
+
+_TOKEN = rf"{WORD}|\d+|\n|\S"
+_CONTEXT, _LONGEST = 8, 44
+_UNREAD = Tag(0.0, 0.0, 0.0)
+
+
+@dataclass(eq=False)
+class Word:
+    text: str
+    start: int
+    end: int
+    is_free: bool = False
+    """A word of prose in Latin letters that nothing else explains."""
+    is_doubtful: bool = False
+    tag: Tag = _UNREAD
+    before: "Word | None" = None
+    """The neighbours that only a space, a hyphen or an initial's full stop parts from it."""
+    after: "Word | None" = None
+
+
+class Passage:
+    def __init__(
+        self, text: str, explained: bytearray, things: bytearray, names: Collection[str], surrogates: Collection[str]
+    ) -> None:
+        """`things` marks what the document calls a product or a place. `names` and `surrogates` are folded words."""
+        self.text, self.names, self._surrogates, self._explained = text, names, surrogates, explained
+        self.words = [Word(match[0], *match.span()) for match in matches(_TOKEN, text)]
+        self._link([word for word in self.words if word.text[0].isalpha()], explained)
+        for word in self.words:
+            is_thing = things[word.start] and not follows(cues.BEFORE_A_NAME, text, word.start)
+            is_open = word.is_free and not is_thing and not self._is_settled(word)
+            word.is_doubtful = is_open and self._may_be_name(word)
+        self.sentences = {(a, b): tuple(self._as_read(word) for word in self.words[a:b]) for a, b in self._windows()}
+
+    def take(self, tags: Mapping[Sentence, list[Tag]]) -> None:
+        for (start, end), sentence in self.sentences.items():
+            for word, tag in zip(self.words[start:end], tags[sentence], strict=True):
+                word.tag = max(tag, word.tag)
+
+    def _is_settled(self, word: Word) -> bool:
+        return (folded := fold(word.text)) in self.names or folded in self._surrogates
+
+    def _link(self, words: list[Word], explained: bytearray) -> None:
+        for place, word in enumerate(words):
+            around = self.text[word.start - 1 : word.start] + self.text[word.end : word.end + 1]
+            in_code = any(c == "_" or c.isdigit() for c in around) and not starts(cues.FILE_NAME, self.text, word.end)
+            is_latin = len(word.text) <= 30 and (word.text.isascii() or is_a(r"[\p{Latin}\p{M}'’]+", word.text))
+            word.is_free = bool(is_latin) and not explained[word.start] and not in_code
+            left = words[place - 1]
+            gap = self.text[left.end : word.start] if place and word.start - left.end < 3 else ""
+            is_ticket = gap == "/" and left.text.isupper() and word.text.isupper()
+            if gap in (" ", "-", "_") or (gap in (". ", ".") and len(left.text) == 1) or is_ticket:
+                left.after, word.before = word, left
+
+    def _may_be_name(self, word: Word) -> bool:
+        known, text, after = lexicon(), word.text, word.after
+        if known.is_everyday(text) and not known.is_name(text):
+            return False
+        if len(text) < 2 or fold(text) in cues.TITLES or follows(r"\w['’]|://\S*|\S\.", self.text, word.start):
+            return False
+        if not known.is_everyday(text):
+            return known.is_name(text) or len(text) > (4 if text.isupper() else 2)
+        if follows(cues.BEFORE_A_NAME, self.text, word.start):
+            return text[0].isupper() or (known.is_given(text) and not known.is_frequent(text))
+        if text.islower():
+            return (
+                known.is_given(text) and not known.is_frequent(text) and not (after and known.is_frequent(after.text))
+            )
+        if known.is_given(text):
+            if known.is_frequent(text) and starts(r"\W{0,2}:", self.text, word.end):
+                return False
+            is_inside = follows(r"\p{Ll},? ", self.text, word.start) or starts(r"[,!]|$", self.text, word.end)
+            return bool(
+                is_inside or not known.is_frequent(text) or (after and after.text.istitle() and after.text != "I")
+            )
+        return bool(follows(cues.DEALT_WITH, self.text, word.start) or starts(cues.ACTS, self.text, word.end))
+
+    def _windows(self) -> Iterator[tuple[int, int]]:
+        start = end = 0
+        for place in (place for place, word in enumerate(self.words) if word.is_doubtful):
+            left, right = self._reach(place, -1), self._reach(place, 1) + 1
+            if left >= end or right - start > _LONGEST:
+                if end:
+                    yield start, end
+                start = left
+            end = right
+        if end:
+            yield start, end
+
+    def _reach(self, place: int, step: int) -> int:
+        """As far as the sentence goes, within `_CONTEXT` words. A question belongs with its answer."""
+        edge = place
+        while abs(edge - place) < _CONTEXT and 0 <= edge + step < len(self.words):
+            left = self.words[min(edge, edge + step)]
+            is_end = left.text in ".!" and follows(r"\w{4}[.!]\s", self.text, left.end + 1)
+            if is_end or (left.text == "\n" and not follows(r"[,?]\s*", self.text, left.end)):
+                break
+            edge += step
+        return edge
+
+    def _as_read(self, word: Word) -> str:
+        """Numbers and settled names are all read alike: fewer tokens, and the same sentence before and after scrubbing."""
+        text = word.text
+        if text.isdigit():
+            return text if len(text) < 3 else "100"
+        if self._is_settled(word) and not lexicon().is_everyday(text):
+            return "Smith" if word.before and self._is_settled(word.before) else "Anna"
+        if self._explained[word.start] and text.isalpha() and not lexicon().is_frequent(text):
+            return "x"
+        # A cased model knows a name by its capital, so doubtful words get one, and shouting loses the rest.
+        if word.is_doubtful:
+            return text.title() if text.islower() or text.isupper() else text
+        return text.lower() if text.isupper() and len(text) > 1 and lexicon().is_everyday(text) else text

@@ -1,0 +1,65 @@
+"""Names in scripts that the model can't read, from the name lists and the words around them."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from goldset.privacy import cues
+from goldset.privacy.lexicon import lexicon
+from goldset.privacy.spans import CJK, Span, follows, found, matches
+
+_CJK_CUED = (
+    r"(?<=我叫|名字是|姓名:? ?|收件人:? ?)\p{Han}{2,3}|\p{Han}{2,4}(?=さん|様|と申します|先生|女士)"
+    r"|(?<=名前は)\p{Han}{2,5}|(?<=私は)\p{Han}{2,5}(?=です)"
+    r"|(?<=이름은 |저는 )\p{Hangul}{3}(?=입니다|이에요|예요|\b)|\b\p{Hangul}{3}(?= ?(?:님|씨))"
+)
+_LETTER = rf"[^\W\d_\p{{Latin}}{CJK}]"
+_CASED = rf"(?={_LETTER})\p{{Lu}}{_LETTER}+"
+_UNCASED = rf"(?:(?={_LETTER})[\p{{Lo}}\p{{M}}])+"
+
+
+def other_scripts(text: str) -> Iterator[Span]:
+    if text.isascii():
+        return
+    yield from found(_CJK_CUED, text, "name")
+    for run in found(rf"[{CJK}]+(?:[ ・][{CJK}]{{1,5}}(?![{CJK}]))?", text, "name"):
+        if _is_cjk_name(run.of(text)) or (run.end - run.start <= 6 and _is_cued(text, run)):
+            yield run
+    is_guest = len(list(matches(r"\p{Latin}", text))) > len(list(matches(_LETTER, text))) / 2
+    for run in found(rf"\b{_CASED}(?:[ -]{_CASED})*|{_UNCASED}(?: {_UNCASED})*", text, "name"):
+        yield from _in_run(text, run, is_guest)
+
+
+def _is_cued(text: str, run: Span) -> bool:
+    return any(follows(cue, text, run.start) for cue in (cues.INTRODUCED, cues.BEFORE_A_NAME, cues.DEALT_WITH))
+
+
+def _is_cjk_name(run: str) -> bool:
+    known, compact = lexicon(), run.replace(" ", "")
+    if "・" in run or not 1 < len(compact) <= 5:
+        return "・" in run
+    has_long_surname = any(compact[:size] in known.family for size in (2, 3))
+    has_given_name = any(compact[size:] in known.given for size in (1, 2, 3))
+    return (
+        has_long_surname or (compact[0] in known.family and len(compact) <= 3) or (has_given_name and len(compact) > 3)
+    )
+
+
+def _in_run(text: str, run: Span, is_guest: bool) -> Iterator[Span]:
+    """A few foreign words that are guests in Latin text are likely a name. Within their own language, a list must say so."""
+    known = lexicon()
+    words = [Span(run.start + word.start, run.start + word.end, "name") for word in found(r"[^ -]+", run.of(text), "")]
+    is_cased = text[run.start].isupper()
+    if len(words) <= 4 and (is_guest or is_cased):
+        is_listed = any(_is_listed(word.of(text)) for word in words)
+        if is_listed or (is_guest and len(words) > 1 and is_cased) or _is_cued(text, run):
+            yield run
+        return
+    for left, right in pairwise(words):
+        is_introduced = follows(cues.INTRODUCED, text, left.start)
+        if is_introduced or (known.is_given(left.of(text)) and known.is_name(right.of(text))):
+            yield Span(left.start, right.end, "name")
+
+
+def _is_listed(word: str) -> bool:
+    """Also with the ending of another grammatical case."""
+    return any(lexicon().is_name(form) for form in (word, word[:-1], word[:-1] + "а", word[:-2]) if len(form) > 2)
