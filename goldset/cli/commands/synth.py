@@ -86,7 +86,7 @@ def _say_counts(result: Synthesis) -> None:
     if result.waiting:
         say(f"Counted {count(len(result.waiting), 'draft')} from an earlier run towards the balance.")
     if not result.requested:
-        say("There is no gap to fill.")
+        say("No new case is needed.")
         return
     maker = "rules" if result.model == "rules" else f"the model {result.model}"
     say(f"Requested {_counted(result.requested)} from {maker}.")
@@ -97,11 +97,12 @@ def _say_counts(result: Synthesis) -> None:
     if result.stopped:
         say(f"Stopped early: {result.stopped}\nWhat was paid for is kept. Run it again, or add --offline to use rules.")
     elif len(drafts) < result.requested.total():
-        say(
-            f"Short by {_counted(result.requested - tiers_of(drafts))}: these parents gave no more, and a variant is "
-            "never easier than its parent. Add entries, or try "
-            + ("a model." if result.model == "rules" else "again, a stronger model, or --offline.")
+        advice = (
+            "These parents give no more, and a variant is never easier than its parent. Add entries."
+            if not result.rejected
+            else "Run it again, choose a stronger model in goldset.yaml, or add --offline."
         )
+        say(f"Short by {_counted(result.requested - tiers_of(drafts))}. {advice}")
 
 
 def _counted(numbers: Counter[Any]) -> str:
