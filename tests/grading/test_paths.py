@@ -1,7 +1,13 @@
+import json
+import os
+import subprocess
+import sys
 from itertools import combinations, permutations
+from pathlib import Path
 from random import Random
 
 import pytest
+from uv import find_uv_bin
 
 from goldset.grading import grade
 
@@ -64,3 +70,26 @@ def get(n):
 def test_selection_arguments_and_sequence_are_reported_apart(calls, checks):
     failures = graded([get(1), get(2), {"tool": "put"}], calls, True, True).failures
     assert [failure.partition(":")[0] for failure in failures] == checks
+
+
+def test_the_modes_agree_with_agentevals():
+    """It has no in-order mode, and matches greedily, so arguments are left free only where the order is fixed."""
+    here = Path(__file__).parent
+    pins = here.parent / "runners/requirements/python.txt"
+    python = [find_uv_bin(), "tool", "run", "-q", "-p", sys.executable, "-c", pins, "--from", "agentevals", "python"]
+    if subprocess.run([*python, "-V"], capture_output=True).returncode:
+        pytest.skip("agentevals can't be installed without a package registry")
+    theirs = {"strict": (True, False), "unordered": (False, False), "superset": (False, True)}
+    whole, partial = (list(random_cases(500, partial=partial)) for partial in (False, True))
+    cases = [(mode, "exact", *case) for mode in theirs for case in whole]
+    cases += [
+        (mode, "ignore", [one | {"params": {}} for one in path], calls) for mode in theirs for path, calls in whole
+    ]
+    cases += [("strict", "superset", *case) for case in partial]
+    quiet = os.environ | {"LANGSMITH_TRACING": "false", "LANGSMITH_TRACING_V2": "false"}
+    output = subprocess.check_output(
+        [*python, here / "agentevals_verdicts.py"], input=json.dumps(cases).encode(), env=quiet
+    )
+    ours = [graded(path, calls, *theirs[mode]).passed for mode, _, path, calls in cases]
+    assert ours == json.loads(output)
+    assert 0.3 < sum(ours) / len(ours) < 0.8

@@ -12,6 +12,8 @@ from goldset.model.entry import EXPECTATION_FIELDS
 from goldset.model.expectations import AgentBehavior, UserResponse, Validation
 from goldset.model.grading import JUDGE_CHECKS, RULE_CHECKS
 
+MANUAL = Path(__file__).parents[2] / "docs/grading.md"
+
 
 def call(tool, **more):
     return {"tool": tool, **more}
@@ -146,7 +148,7 @@ def test_what_needs_a_judge_is_not_judged(field):
 def test_every_field_and_check_is_tested_and_documented():
     fields = {*EXPECTATION_FIELDS, *Validation.model_fields, *AgentBehavior.model_fields, *UserResponse.model_fields}
     assert fields - {"agent_behavior", "user_response"} <= {*FIELDS, *JUDGED}
-    manual = (Path(__file__).parents[2] / "docs/grading.md").read_text()
+    manual = MANUAL.read_text(encoding="utf-8")
     assert {*fields, *RULE_CHECKS, *JUDGE_CHECKS} <= set(re.findall(r"[`.](\w+)(?=[`.])", manual))
 
 
@@ -283,3 +285,10 @@ def test_grading_imports_nothing_heavy():
     code = "import sys, goldset.grading as g; g.grade({'expected_chunk_ids': ['a']}, 'Hi'); print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
     assert not loaded & {"numpy", "git", "dvc", "presidio_analyzer", "anthropic", "httpx2", "jsonschema", "click"}
+
+
+def test_the_manuals_examples_run():
+    examples = re.findall(r"```python\n(.*?)```", MANUAL.read_text(encoding="utf-8"), re.DOTALL)
+    assert len(examples) == 2
+    for example in examples:
+        exec(example, {})

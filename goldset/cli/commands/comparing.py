@@ -50,7 +50,11 @@ def _emit_comparison(found: Comparison) -> None:
     for title, changes in groups.items():
         emit(f"{title}: {len(changes):,}")
         for change in changes[:_MOST_CHANGES]:
-            shares = "" if {change.before, change.after} <= {0, 1} else f", passed {change.before:.0%} then {change.after:.0%}"
+            shares = (
+                ""
+                if {change.before, change.after} <= {0, 1}
+                else f", passed {change.before:.0%} then {change.after:.0%}"
+            )
             emit("\n    ".join([f"  {change.id}{shares}", *map(brief, change.failures)]))
         if more := len(changes[_MOST_CHANGES:]):
             emit(f"  and {more:,} more: --json lists all")
