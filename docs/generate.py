@@ -50,9 +50,8 @@ def _fields() -> Iterator[str]:
     queue = ["Entry"]
     for name in queue:
         model = schema["$defs"].get(name, schema)
-        queue += [
-            one for one in dict.fromkeys(re.findall(r"#/\$defs/(\w+)", str(model["properties"]))) if one not in queue
-        ]
+        used = dict.fromkeys(re.findall(r"#/\$defs/(\w+)", str(model["properties"])))
+        queue += [one for one in used if one not in (*queue, "JsonValue")]
         rows = [
             (
                 f"`{key}`" + " (required)" * (key in model.get("required", ())),
@@ -71,7 +70,7 @@ def _type(field: dict[str, Any]) -> str:
         return _type(field["anyOf"][0])
     if "enum" in field:
         return ", ".join(f"`{value}`" for value in field["enum"])
-    default = f", default {str(field['default']).lower()}" if field["type"] == "boolean" else ""
+    default = f", default {str(field['default']).lower()}" if isinstance(field.get("default"), bool) else ""
     return f"list of {_type(field['items'])}" if field["type"] == "array" else field["type"] + default
 
 

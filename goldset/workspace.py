@@ -18,7 +18,7 @@ from goldset.actions.diff import diff
 from goldset.actions.drift import Drift, drift
 from goldset.actions.export import Export, export
 from goldset.actions.holdout import HoldoutStatus, holdout_status, open_holdout
-from goldset.actions.import_files import import_files
+from goldset.actions.import_files import Import, import_files
 from goldset.actions.init import init
 from goldset.actions.intake import Intake
 from goldset.actions.mine import Mining, mine
@@ -102,13 +102,16 @@ class Workspace:
     def import_files(
         self,
         *files: PathLike,
+        map: Mapping[str, str] | None = None,
         tier: Tier | None = None,
         category: str | None = None,
         scrub: bool = False,
         approve: bool = False,
         dry_run: bool = False,
-    ) -> Intake:
-        return import_files(self._context(dry_run), files, tier=tier, category=category, scrub=scrub, approve=approve)
+    ) -> Import:
+        return import_files(
+            self._context(dry_run), files, map=map, tier=tier, category=category, scrub=scrub, approve=approve
+        )
 
     def add(self, case: Mapping[str, Any] | Case, *, approve: bool = False) -> Intake:
         return curate.add(self._context(), case, approve=approve)
@@ -217,8 +220,28 @@ class Workspace:
         context = self._context()
         return load(context.dataset, version, agent_commit=agent_commit, root=context.start)
 
-    def export(self, version: str | None = None, *, format: str = "json", drafts: bool = False) -> Export:
-        return export(self._context(), version, format, drafts=drafts)
+    def export(
+        self,
+        version: str | None = None,
+        *,
+        format: str = "json",
+        drafts: bool = False,
+        suffix: str = "",
+        tiers: Sequence[Tier] = (),
+        categories: Sequence[str] = (),
+        tags: Sequence[str] = (),
+    ) -> Export:
+        """`suffix`, such as ".yaml", picks the container where a runner takes several."""
+        return export(
+            self._context(),
+            version,
+            format,
+            drafts=drafts,
+            suffix=suffix,
+            tiers=tiers,
+            categories=categories,
+            tags=tags,
+        )
 
     # Grade an agent. `options` are `version`, `only`, `least`, `judge`, `trust_judge` and `keep_outcomes`.
 
