@@ -110,7 +110,7 @@ class Workspace:
         dry_run: bool = False,
     ) -> Import:
         return import_files(
-            self._context(dry_run), files, map=map, tier=tier, category=category, scrub=scrub, approve=approve
+            self._context(dry_run), files, map=map or {}, tier=tier, category=category, scrub=scrub, approve=approve
         )
 
     def add(self, case: Mapping[str, Any] | Case, *, approve: bool = False) -> Intake:

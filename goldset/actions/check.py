@@ -1,8 +1,7 @@
 """Run the checks on the work tree: `check` for a person or a hook, and `inspect` for a release."""
 
-import gc
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from collections.abc import Mapping
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -15,6 +14,7 @@ from goldset.actions.rescan import record_rescan
 from goldset.checks import KEY_CHECKS, MODEL_CHECKS, Check, Subject
 from goldset.checks.sealed_drafts import exposing
 from goldset.errors import ScanError
+from goldset.model.bulk import collector_paused
 from goldset.model.entry import Entry
 from goldset.model.finding import Finding
 from goldset.model.hashes import digest
@@ -26,18 +26,7 @@ if TYPE_CHECKING:
 __all__ = ["Inspection", "check", "inspect"]
 
 
-@contextmanager
-def _seldom_collecting() -> Iterator[None]:
-    """Entries hold no cycles, and looking for some would double the time."""
-    usual = gc.get_threshold()
-    gc.set_threshold(1_000_000)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
-
-
-@_seldom_collecting()
+@collector_paused()
 def inspect(context: Context, *, rescan: bool = False) -> Inspection:
     """It trusts no cache, since a release must hold what was checked. It writes nothing, and needs no key."""
     inspection = read(context, rescan=rescan)
@@ -45,7 +34,7 @@ def inspect(context: Context, *, rescan: bool = False) -> Inspection:
     return inspection
 
 
-@_seldom_collecting()
+@collector_paused()
 def check(context: Context, *, rescan: bool = False, holdout: bool = True, similarity: bool = True) -> Inspection:
     """Everything, at the cost of what changed since the last time.
 

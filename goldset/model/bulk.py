@@ -7,16 +7,14 @@ from contextlib import contextmanager
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """Entries hold no cycles, and looking for some would double the time that reading them takes."""
-    if not gc.isenabled():
-        yield
-        return
-    gc.disable()
+    """Entries hold no cycles, and looking for some would double the time. It still runs once in a million objects."""
+    usual = gc.get_threshold()
+    gc.set_threshold(max(usual[0], 1_000_000) if usual[0] else 0)
     try:
         yield
     finally:
         # This pair moves the new objects to the oldest generation unvisited. Objects that the program froze stay so.
-        if gc.get_count()[0] > 100_000 and not gc.get_freeze_count():
+        if gc.get_count()[0] > 10_000 and not gc.get_freeze_count():
             gc.freeze()
             gc.unfreeze()
-        gc.enable()
+        gc.set_threshold(*usual)

@@ -67,7 +67,7 @@ class Case(Model):
         default_factory=list, description="Chunks that must be retrieved, where retrieval is not a tool call."
     )
     agent_behavior: AgentBehavior = Field(default_factory=blank(AgentBehavior), description="Rules for the whole run.")
-    user_response: UserResponse = Field(default_factory=blank(UserResponse), description="Rules for the final reply.")
+    user_response: UserResponse = Field(default_factory=blank(UserResponse), description="Rules for the reply.")
     tool_fixtures: list[Fixture] = Field(default_factory=list, description="Results and faults to replay.")
     metadata: Labels = Field(default_factory=Labels, description="How it is filed.")
     provenance: Provenance = Field(default_factory=Provenance, description="Where it came from.")

@@ -72,7 +72,12 @@ def log(context: Context, as_json: bool) -> None:
 @click.command()
 @click.argument("old", metavar="[A]", required=False)
 @click.argument("new", metavar="[B]", required=False)
-@click.option("--format", type=click.Choice(["text", "json", "markdown"], case_sensitive=False), default="text")
+@click.option(
+    "--format",
+    type=click.Choice(["text", "json", "markdown"], case_sensitive=False),
+    default="text",
+    help="Default: text.",
+)
 @options.as_json
 @options.with_context
 def diff(context: Context, old: str | None, new: str | None, format: str, as_json: bool) -> None:
