@@ -1,26 +1,23 @@
 """One sitting of a reviewer: the commands' own actions, guarded against changes made meanwhile, with undo."""
 
-import threading
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from goldset.actions import approve, curate
 from goldset.actions.approve import Approval
 from goldset.actions.context import Context
+from goldset.actions.lookup import find_editable
+from goldset.actions.review_context import WarmContext
 from goldset.actions.review_queue import Filters, Listing, Ranking
 from goldset.actions.review_replace import Replacement, replace_value
 from goldset.actions.undo import History, Step
 from goldset.errors import InvalidError, RefusedError
 from goldset.model.fields import Tier, is_id
 from goldset.model.text import some
+from goldset.privacy import Scrubber
 from goldset.store.dataset import DatasetStore
 from goldset.store.queue import Card, Cards, file_version
-
-if TYPE_CHECKING:
-    from goldset.privacy import Scrubber
 
 Seen = Mapping[str, str]
 """Ids, each with the version of the case that the reviewer had before them."""
@@ -39,17 +36,6 @@ def require_unchanged(store: DatasetStore, seen: Seen) -> None:
         raise StaleError(f"{some(changed)} changed elsewhere since this page read it, so nothing was written.")
 
 
-@dataclass(frozen=True)
-class _WarmContext(Context):
-    """Keeps the scrubber, whose model takes seconds to load, for as long as its settings stay the same."""
-
-    scrubbers: dict[str, "Scrubber"] = field(default_factory=dict)
-
-    @cached_property
-    def scrubber(self) -> "Scrubber":
-        return self.scrubbers.setdefault(self.store.workspace.privacy.to_json(), super().scrubber)
-
-
 class Review:
     def __init__(self, context: Context) -> None:
         self._root, self._name, self._patterns_only = context.store.root, context.store.name, context.patterns_only
@@ -58,14 +44,12 @@ class Review:
         self._ranking: Ranking | None = None
         self.skipped: list[str] = []
         self.history = History()
-        self.scanning = threading.RLock()
-        """Held while the scrubber may be in use."""
         self._drafts.current(context.store.drafts, context.progress)
         self._entries.current(context.store.entries, context.progress)
 
     def context(self) -> Context:
         """A new one for each request, so that changed settings and tools count."""
-        return _WarmContext(self._root, self._name, self._patterns_only, scrubbers=self._scrubbers)
+        return WarmContext(self._root, self._name, self._patterns_only, scrubbers=self._scrubbers)
 
     def drafts(self, context: Context) -> dict[str, Card]:
         return self._drafts.current(context.store.drafts)
@@ -105,9 +89,13 @@ class Review:
             curate.remove(context, list(seen))
 
     def set_tier(self, context: Context, seen: Seen, tier: Tier) -> Approval:
+        """The entries among them are approved anew, in one go."""
         with self._step(context, "change of tier", seen):
-            results = [curate.change(context, id, {"metadata.tier": tier}) for id in seen]
-        return Approval(held=[finding for approval in results if approval for finding in approval.held])
+            entries = find_editable(context.store, (id for id in seen if id not in context.store.drafts))
+            for id in seen.keys() - {entry.id for entry in entries}:
+                curate.change(context, id, {"metadata.tier": tier})
+            filed = [entry.replace(metadata=entry.metadata.replace(tier=tier)) for entry in entries]
+            return approve.approve_drafts(context, filed, reviewed=True) if filed else Approval()
 
     def skip(self, ids: Collection[str]) -> None:
         """To the end of the queue, for this sitting."""
@@ -115,7 +103,7 @@ class Review:
         self.history.add(Step("skip", list(ids)))
 
     def replace(self, context: Context, id: str, seen: str, value: str, kind: str) -> Replacement:
-        with self.scanning, context.store.locked():
+        with context.store.locked():
             require_unchanged(context.store, {id: seen})
             cards = [*self.drafts(context).values(), *self.entries(context).values()]
             family = next(card.family for card in cards if card.id == id)
@@ -132,6 +120,6 @@ class Review:
     @contextmanager
     def _step(self, context: Context, what: str, seen: Seen, *others: str) -> Iterator[None]:
         ids = list(dict.fromkeys(filter(is_id, [*seen, *others])))
-        with self.scanning, self.history.step(context.store, what, ids):
+        with self.history.step(context.store, what, ids):
             require_unchanged(context.store, seen)
             yield

@@ -31,7 +31,7 @@ class Labelling:
 
     def label(self, context: Context, id: str, *, passed: bool, note: str) -> None:
         store = context.store
-        with self._review.scanning, store.locked():
+        with store.locked():
             if not (question := self.waiting(context).get(id)):
                 raise StaleError("This question was labelled elsewhere since the page read it, so nothing was written.")
             with self._review.history.step(store, "label", [id], also=[labels(store.layout).file(id)]):

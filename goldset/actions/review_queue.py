@@ -84,7 +84,7 @@ class Listing:
     @property
     def version(self) -> str:
         """Stands for all of them as they are, for a decision on more than a page shows."""
-        return digest(sorted(f"{card.id} {card.version}" for card in self.cards))
+        return digest("".join(sorted([card.version for card in self.cards])))
 
     def place(self, id: str | None) -> int | None:
         return next((place for place, card in enumerate(self.cards) if card.id == id), None)

@@ -25,6 +25,7 @@ class Card:
     tier: Tier | None = None
     category: str = ""
     source: str = ""
+    variant: str = ""
     family: str = ""
     tools: tuple[str, ...] = ()
     """Those that it expects, or else those that the agent called."""
@@ -56,6 +57,7 @@ class Card:
             tier=labels.tier,
             category=labels.category,
             source=origin.source,
+            variant=origin.variant or "",
             family=case.family,
             tools=tuple(case.tools() or called),
             state=state,

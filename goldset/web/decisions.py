@@ -33,7 +33,8 @@ def decide(visit: Visit) -> str:
     asked, listing = visit.body(Decision), visit.listing
     if asked.listing not in (None, listing.version):
         raise StaleError("The list changed since you selected all of it, so nothing was written.")
-    seen = {card.id: card.version for card in listing.cards} if asked.listing else asked.seen
+    listed = (visit.drafts.get(card.id, card) for card in listing.cards)  # A waiting change stands for its entry.
+    seen = {card.id: card.version for card in listed} if asked.listing else asked.seen
     if not seen:
         raise InvalidError("Nothing is selected.")
     notice, approval = _carry_out(visit, asked, seen)
@@ -63,7 +64,7 @@ def _carry_out(visit: Visit, asked: Decision, seen: Seen) -> tuple[Notice, Appro
             return _outcome(approval), approval
         case "tier" if asked.tier:
             approval = review.set_tier(context, seen, asked.tier)
-            waiting = f" For {_named(approval.held_ids)}, the change waits as a draft." if approval.held else ""
+            waiting = f" Findings keep {_named(approval.held_ids)} unchanged." if approval.held else ""
             return Notice(f"Filed {which} as {asked.tier}.{waiting}", offer="undo"), approval
         case "reject":
             review.reject(context, seen)

@@ -12,7 +12,7 @@ Kind = Literal["text", "lines", "json", "choice", "flag", "ticks"]
 Document = dict[str, Any]
 """The parts of a case that the form edits, as JSON. While a field is marked, it may be invalid."""
 
-_ABSENT: Any = object()
+ABSENT: Any = object()
 
 
 def name_of(path: Place) -> str:
@@ -29,7 +29,7 @@ def value_at(document: Any, path: Place, default: Any = None) -> Any:
     return document
 
 
-def put(node: Any, path: Place, value: Any = _ABSENT) -> None:
+def put(node: Any, path: Place, value: Any = ABSENT) -> None:
     """Without a value, take the field away, and the objects that this leaves empty."""
     step, rest = path[0], path[1:]
     if rest:
@@ -37,7 +37,7 @@ def put(node: Any, path: Place, value: Any = _ABSENT) -> None:
         put(inner, rest, value)
         if inner == {} and isinstance(node, dict):
             del node[step]
-    elif value is _ABSENT:
+    elif value is ABSENT:
         node.pop(step, None)
     else:
         node[step] = value
@@ -59,7 +59,7 @@ class Field:
 
     @classmethod
     def at(cls, document: Document, path: Place, label: str, kind: Kind, **more: Any) -> "Field":
-        return cls(path, label, kind, value_at(document, path, _ABSENT), **more)
+        return cls(path, label, kind, value_at(document, path, ABSENT), **more)
 
     @property
     def name(self) -> str:
@@ -67,13 +67,13 @@ class Field:
 
     @property
     def is_set(self) -> bool:
-        return bool(self.value != self.default if self.kind == "flag" else self.text) and self.value is not _ABSENT
+        return bool(self.value != self.default if self.kind == "flag" else self.text) and self.value is not ABSENT
 
     @property
     def text(self) -> str:
-        if self.value is _ABSENT or (self.value is None and "params" not in self.path):
+        if self.value is ABSENT or (self.value is None and "params" not in self.path):
             return ""
-        if self.kind in ("lines", "ticks") and self.value is not None:
+        if self.kind in ("lines", "ticks"):
             return "\n".join(self.value)
         as_typed = isinstance(self.value, str) and (self.kind == "text" or _decoded(self.value) == self.value)
         return self.value if as_typed else json.dumps(self.value, ensure_ascii=False)
@@ -86,20 +86,20 @@ class Field:
 
     @property
     def checked(self) -> bool:
-        return self.default if self.value is _ABSENT else bool(self.value)
+        return self.default if self.value is ABSENT else bool(self.value)
 
     @property
     def ticked(self) -> list[str]:
-        return [] if self.value is _ABSENT else self.value
+        return [] if self.value is ABSENT else self.value
 
     def fill(self, document: Document, typed: list[str]) -> None:
         """Text that isn't what the field takes goes in as text, so that the checks say so and nothing is lost."""
         text = typed[0] if typed else ""
         if self.kind == "flag":
-            put(document, self.path, _ABSENT if bool(typed) == self.default else bool(typed))
+            put(document, self.path, ABSENT if bool(typed) == self.default else bool(typed))
         elif self.kind in ("lines", "ticks"):
             items = [line.strip() for line in text.split("\n")] if self.kind == "lines" else dict.fromkeys(typed)
-            put(document, self.path, [item for item in items if item.strip()] or _ABSENT)
+            put(document, self.path, [item for item in items if item.strip()] or ABSENT)
         elif not text.strip():
             put(document, self.path)
         else:

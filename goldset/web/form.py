@@ -11,7 +11,7 @@ from goldset.model.entry import EXPECTATION_FIELDS, Case, Labels
 from goldset.model.expectations import AgentBehavior, UserResponse, Validation
 from goldset.model.fields import TIERS
 from goldset.model.tools import Tool, Toolbox
-from goldset.web.fields import Document, Field, Kind, name_of, value_at
+from goldset.web.fields import ABSENT, Document, Field, Kind, name_of, value_at
 
 EDITED = ("query", *EXPECTATION_FIELDS, "metadata")
 Rows = dict[str, tuple[str, Kind]]
@@ -133,7 +133,7 @@ class Form:
     def _param(self, path: Place, tool: Tool) -> Field:
         name = str(path[-1])
         schema = _plain(tool.parameters.get(name), tool)
-        kind, options = _control(schema, value_at(self.document, path), tool)
+        kind, options = _control(schema, value_at(self.document, path, ABSENT), tool)
         shape = "one per line" if kind == "lines" else schema.get("type", "JSON") if kind == "json" else None
         more = {"hint": str(schema.get("description", "")), "placeholder": f"any ({shape})" if shape else "any"}
         return Field.at(self.document, path, name, kind, options=options, required=name in tool.required, **more)
@@ -161,11 +161,13 @@ def _control(schema: dict[str, Any], value: Any, tool: Tool) -> tuple[Kind, list
     kind = schema.get("type")
     if isinstance(schema.get("enum"), list) or kind == "boolean":
         return "choice", schema.get("enum") or [True, False]
-    if (kind == "string" and value is None) or (kind in ("string", None) and isinstance(value, str) and value.strip()):
+    if (kind == "string" and value is ABSENT) or (
+        kind in ("string", None) and isinstance(value, str) and value.strip()
+    ):
         return "text", []
     is_plain = (
         isinstance(value, list) and value and all(isinstance(v, str) and v.split("\n") == [v.strip()] for v in value)
     )
-    if kind == "array" and _plain(schema.get("items"), tool).get("type") == "string" and (is_plain or value is None):
+    if kind == "array" and _plain(schema.get("items"), tool).get("type") == "string" and (is_plain or value is ABSENT):
         return "lines", []
     return "json", []

@@ -68,8 +68,7 @@ def checks() -> str:
         drafts, entries = visit.drafts.values(), visit.entries.values()
     findings, near = list[Finding](), list[Near]()
     try:
-        with visit.review.scanning:
-            findings.extend(slow_findings(visit.context, draft))
+        findings.extend(slow_findings(visit.context, draft))
     except GoldsetError as error:
         findings.append(Finding.error("check", str(error)))
     try:

@@ -99,7 +99,7 @@ class Sheet:
         if self.is_draft and self.id in store.entries:
             title, id, folders = "A change to the entry", self.id, [store.entries]
         elif origin.parent:
-            title, id = f"A {origin.variant or 'synthetic'} variant of".replace("_", " "), origin.parent
+            title, id = f"Variant ({origin.variant}) of" if origin.variant else "Variant of", origin.parent
             folders = [store.entries, store.drafts]  # type: ignore[list-item]
         else:
             return None

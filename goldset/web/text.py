@@ -11,7 +11,8 @@ from markupsafe import Markup, escape
 
 _MOST_DIFFED = 3000
 _COMMAND = re.compile(r"(?:(?<=[.?]) (?:(?![.?] ).)*?)?: goldset (?:edit|approve|reject|check) .*", re.DOTALL)
-_LAYOUT = re.compile(r"\*\*((?:[^*<\n]|<mark>[^*<\n]*</mark>)+)\*\*|\n{2,}")
+_LAYOUT = re.compile(r"(\*\*[^*\n]+\*\*|\n{2,})")
+_STARS = Markup('<span class="stars">**</span>')
 _UNSEEN = "[\u200b\u202a-\u202e\u2066-\u2069\ufeff\U000e0000-\U000e007f]+"
 
 
@@ -35,9 +36,15 @@ class Highlighter:
 
     def prose(self, text: str) -> Markup:
         """Easier to skim, with every character still there: **starred** words are bold, and blank lines are low."""
-        bold = '<b><span class="stars">**</span>\\1<span class="stars">**</span></b>'
-        gap = '<span class="gap">\\g<0></span>'
-        return Markup(_LAYOUT.sub(lambda match: match.expand(bold if match[1] else gap), self(text.strip())))
+        parts = []
+        for place, part in enumerate(_LAYOUT.split(text.strip())):
+            if place % 2 == 0:
+                parts.append(self(part))
+            elif part.isspace():
+                parts.append(Markup('<span class="gap">{}</span>').format(part))
+            else:
+                parts.append(Markup("<b>{0}{1}{0}</b>").format(_STARS, self(part[2:-2])))
+        return Markup("").join(parts)
 
 
 def pretty(value: Any) -> str:

@@ -102,6 +102,7 @@ const commands = {
   source: () =>
     onThisCase(async () => {
       if (!(await settle())) return;
+      $("#source .finding").hidden = true;
       $("#source").showModal();
       $("#source-text").setSelectionRange(0, 0);
       $("#source-text").scrollTop = 0;
@@ -110,6 +111,7 @@ const commands = {
     const value = getSelection().toString().trim();
     $("#value").value = value;
     $("#kind").value = likelyKind(value);
+    $("#personal .finding").hidden = true;
     $("#personal").showModal();
   },
 };

@@ -58,8 +58,9 @@ async function redraw(change) {
   forgetEdits();
   for (const { id, value } of late) Object.assign(document.getElementById(id) ?? {}, { value });
   const target = document.getElementById(wanted || active.id);
-  const control = target?.matches("fieldset") ? $("textarea, select, input", target) : target;
-  (control ?? $("#chat")).focus();
+  const field = target?.matches("fieldset") ? $("textarea, select, input", target) : target;
+  (field ?? $("#chat")).focus();
+  if (wanted) field?.select?.();
   checkSoon();
 }
 

@@ -50,7 +50,7 @@ async function ask(url, body) {
   if (response.ok) return page;
   const notice = $("#notice", page);
   const inDialog = $("dialog[open] .finding");
-  if (inDialog) Object.assign(inDialog, { textContent: (notice ? $("p", notice).textContent : text), hidden: false });
+  if (inDialog) Object.assign(inDialog, { textContent: notice ? $("p", notice).textContent : text, hidden: false });
   else if (notice) $("#notice").replaceWith(notice);
   else tell(text);
   return null;
@@ -62,7 +62,7 @@ function update(page) {
   for (const part of $$("[data-live]")) {
     const fresh = page.getElementById(part.id);
     if (!fresh) part.replaceChildren();
-    else if (!fresh.isEqualNode(part)) part.replaceWith(fresh.cloneNode(true));
+    else if (part.id === "notice" || !fresh.isEqualNode(part)) part.replaceWith(fresh.cloneNode(true));
   }
   history.replaceState(null, "", here().url);
   if ($("#rows")) {

@@ -1,0 +1,103 @@
+"""What the review page's requests cost as the queue grows. Run: python -m benchmarks.review"""
+
+import json
+import os
+import random
+import re
+import statistics
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from goldset.actions.approve import approve_drafts
+from goldset.actions.context import Context
+from goldset.actions.init import init
+from goldset.actions.intake import Intake, take
+from goldset.actions.review import version
+from goldset.model.draft import Draft
+from goldset.model.hashes import new_scan
+from goldset.web.app import create_app
+from goldset.web.fields import name_of
+
+_WORDS = "lamp kettle sofa jacket camera tent late broken missing blue cheap refund invoice courier voucher".split()
+_ENTRIES = 1000
+
+
+def _draft(number: int, words: random.Random) -> Draft:
+    """About 10 KB, as a conversation of eight turns with a tool's results is."""
+
+    def text(length: int) -> str:
+        return " ".join(words.choices(_WORDS, k=length))
+
+    call = {"tool": "get_order", "params": {"order_id": f"A-{number}"}}
+    fields = {
+        "id": f"d{number}",
+        "query": f"{text(12)} {number}",
+        "history": [{"role": role, "content": text(60)} for role in ("user", "assistant") * 8],
+        "expected_tool_calls": [call],
+        "metadata": {"tier": words.choice(["happy", "edge"]), "category": f"topic_{number % 20}"},
+        "observed": {"tool_calls": [call | {"result": text(200)}], "response": text(60)},
+    }
+    draft = Draft.parse(fields, "benchmark")
+    return draft.with_provenance(source="trace", scan=new_scan(draft))
+
+
+def _milliseconds(step: Callable[[], object], times: int = 9) -> float:
+    spent = []
+    for _ in range(times):
+        start = time.process_time()
+        step()
+        spent.append(time.process_time() - start)
+    return 1000 * statistics.median(spent)
+
+
+def measure(root: Path, size: int) -> dict[str, float]:
+    root.mkdir()
+    init(root, "shop", None, None, None, [])
+    context, words = Context(root), random.Random(0)
+    approve_drafts(context, [_draft(size + n, words) for n in range(_ENTRIES)], reviewed=True, split="open")
+    take(context, Intake([_draft(number, words) for number in range(size)]), approve=False)
+    clients = []
+    row = {"start": _milliseconds(lambda: clients.append(create_app(context, "t").test_client()), times=1)}
+
+    def ask(path: str, body: object = None, **query: str) -> str:
+        answer = clients[0].open(
+            path, method="POST" if body else "GET", json=body, query_string={"token": "t", **query}
+        )
+        assert answer.status_code == 200, answer.text
+        return answer.text
+
+    ids = (f"d{number}" for number in range(size // 2, size))
+
+    def edit() -> None:
+        draft = context.store.drafts.read(id := next(ids))
+        document = json.dumps({key: draft.to_dict()[key] for key in ("query", "expected_tool_calls", "metadata")})
+        typed = {name_of(("metadata", "tier")): ["adversarial"]}
+        ask("/edit", {"version": version(context.store, id), "document": document, "typed": typed}, id=id)
+
+    def approve() -> None:
+        page = ask("/decide", {"do": "approve", "seen": {(id := next(ids)): version(context.store, id)}}, id=id)
+        assert re.search(f"Approved {id} ", page)
+
+    row["next draft"] = _milliseconds(lambda: ask("/", id=next(ids)))
+    row["search"] = _milliseconds(lambda: ask("/", search="kettle 77"))
+    row["edit"] = _milliseconds(edit)
+    row["approve"] = _milliseconds(approve)
+    row["page, KB"] = len(ask("/", id=next(ids))) / 1000
+    return row
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ |= {"XDG_CONFIG_HOME": folder, "DVC_SITE_CACHE_DIR": folder}
+        os.environ |= {f"GIT_{who}_{what}": "bench" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")}
+        rows = {size: measure(Path(folder, str(size)), size) for size in (100, 10_000)}
+    print(f"CPU milliseconds on the server, beside {_ENTRIES:,} open entries")
+    print(f"{'drafts':>8}", *(f"{name:>11}" for name in rows[100]))
+    for size, row in rows.items():
+        print(f"{size:>8,}", *(f"{value:>11,.0f}" for value in row.values()))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,114 @@
+import json
+import re
+
+import pytest
+
+from tests.builders import commit, everything, goldset
+
+
+@pytest.mark.parametrize("do", ["approve", "reject", "remove", "tier"])
+def test_a_decision_on_a_changed_draft_writes_nothing(shop, do):
+    seen = shop.seen(shop.draft(1), shop.draft(2))
+    goldset("edit", "case-2", "--tier", "edge")
+    before = shop.files()
+    assert "case-2 changed elsewhere" in shop.ask("/decide", {"do": do, "seen": seen, "tier": "adversarial"}, 409)
+    assert shop.files() == before
+
+
+def test_all_of_a_list_means_the_list_that_was_seen(shop):
+    for number in range(60):
+        shop.draft(number, "edge" if number < 55 else "happy")
+    [listing] = re.findall(r'data-listing="(\w+)"', shop.ask(tier="edge"))
+    late = shop.draft(99, "edge")
+    shop.ask("/decide", {"do": "approve", "listing": listing}, 409, tier="edge")
+    goldset("remove", late)
+    assert "55 open" in shop.ask("/decide", {"do": "approve", "listing": listing}, tier="edge")
+    assert len(shop.store.drafts.ids()) == 5
+
+
+def test_a_sealing_is_undone_without_the_key_and_leaves_no_text_behind(shop, monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "no-key"))
+    shop.seal(1)
+    id = shop.draft(1, query="Where is my marmalade?")
+    shop.draft(2, provenance={"source": "synthetic", "parent": id})
+    shop.edit(id, {("metadata", "tier"): "edge"})
+    before = shop.files()
+    pages = [shop.decide("approve", id), shop.ask(id=id), shop.ask(view="entries"), shop.ask(id="case-2")]
+    pages += [shop.ask("/checks", status=409, id=id), shop.ask("/checks", id="case-2")]
+    assert "and sealed it" in pages[0] and "is sealed" in pages[1] and "which is sealed" in pages[3]
+    assert "marmalade" not in "".join(pages) and b"marmalade" not in everything()
+    assert shop.listed(search="marmalade") == []
+    assert "marmalade" in shop.ask("/undo", {})
+    assert shop.files() == before
+
+
+@pytest.mark.parametrize("share", [0, 1])
+def test_an_approval_that_git_has_is_not_undone(shop, share):
+    shop.seal(share)
+    shop.decide("approve", shop.draft(1))
+    commit()
+    assert "git has" in shop.ask("/undo", {}, 409)
+    assert shop.store.drafts.ids() == []
+
+
+def test_undo_keeps_a_later_change_and_goes_on_to_the_step_before(shop):
+    shop.decide("reject", shop.draft(1, provenance={"source": "trace", "fingerprint": "f"}))
+    assert len(shop.store.rejected()) == 1
+    id = shop.entry(2)
+    goldset("edit", id, "--tier", "edge", "--patterns-only")
+    assert "has changed since" in shop.ask("/undo", {}, 409)
+    assert shop.read(id)["metadata"]["tier"] == "edge"
+    shop.ask("/undo", {})
+    assert (shop.store.drafts.ids(), shop.store.rejected()) == (["case-1"], set())
+    assert "nothing to undo" in shop.ask("/undo", {}, 409)
+
+
+def test_undoing_an_edit_never_unseals_what_was_approved_since(shop):
+    id = shop.draft(1)
+    shop.edit(id, {("metadata", "tier"): "edge"})
+    goldset("approve", id, "--split", "holdout")
+    shop.ask("/undo", {}, 409)
+    assert b"parcel" not in everything()
+
+
+def test_the_page_writes_what_the_command_writes(shop):
+    id = shop.entry(1)
+    by_page = shop.files()
+    shop.ask("/undo", {})
+    goldset("approve", id)
+    assert shop.files() == by_page
+
+
+def test_held_drafts_stay_and_say_why(shop):
+    good, bad = shop.draft(1), shop.draft(2, expected_tool_calls=[{"tool": "get_ordr"}])
+    page = shop.decide("approve", good, bad)
+    assert "Held back case-2" in page and "did you mean &#34;get_order&#34;?" in page
+    assert (shop.store.entries.ids(), shop.store.drafts.ids()) == ([good], [bad])
+
+
+def test_a_tier_is_set_in_bulk(shop):
+    ids = shop.draft(1, metadata={}), shop.entry(2)
+    shop.decide("tier", *ids, tier="adversarial")
+    assert [shop.read(id)["metadata"]["tier"] for id in ids] == ["adversarial"] * 2
+    assert shop.store.drafts.ids() == ["case-1"]
+
+
+def test_a_missed_value_gets_one_surrogate_in_the_whole_family(shop):
+    family = {"family": "kin"}
+    entry = shop.entry(1, query="I am Zorvath Quill.", provenance=family)
+    commit()
+    result = json.dumps({"customer": "ZORVATH QUILL", "login": "zorvath_quill_12"})
+    seen = {"tool_calls": [{"tool": "get_order", "result": result}], "response": "Hello, Zorvath."}
+    id = shop.draft(2, query="Is that Zorvath Quill's?", observed=seen, notes=["From Quill"], provenance=family)
+    stranger = shop.draft(3, query="Zorvath Quill is in another conversation.")
+    before = shop.files()
+    request = {"version": shop.seen(id)[id], "kind": "name"}
+    shop.ask("/replace", request | {"value": "Nobody"}, 404, id=id)
+    page = shop.ask("/replace", request | {"value": "Zorvath Quill"}, id=id)
+    assert "in 2 cases" in page and f"still holds it, in {entry}" in page
+    assert not re.search("zorvath|quill", json.dumps([shop.read(id), shop.read(entry)]), re.IGNORECASE)
+    name = shop.read(entry)["query"][5:-1]
+    assert shop.read(id)["query"] == f"Is that {name}'s?" and f"<mark>{name}</mark>" in page
+    assert "Zorvath" in shop.read(stranger)["query"]
+    shop.ask("/undo", {})
+    assert shop.files() == before

@@ -1,0 +1,71 @@
+import re
+
+from goldset.store import queue
+from tests.builders import goldset
+
+
+def test_the_most_valuable_come_first_and_the_order_holds_still(shop):
+    shop.entry(0)
+    variant = shop.draft(1, provenance={"source": "synthetic", "family": "case-0"})
+    plain = shop.draft(2)
+    uncovered = shop.draft(3, expected_tool_calls=[{"tool": "cancel_order"}])
+    failed = shop.draft(4, expected_tool_calls=[], observed={"error": "HTTP 500"})
+    assert shop.listed() == [failed, uncovered, plain, variant]
+    assert shop.listed(order="arrival") == [variant, plain, uncovered, failed]
+
+    shop.entry(5, expected_tool_calls=[{"tool": "cancel_order"}])
+    assert shop.listed(id=plain) == [failed, uncovered, plain, variant]
+    assert shop.listed() == [failed, plain, uncovered, variant]
+
+
+def test_filters_and_search(shop):
+    shop.draft(1, "edge", history=[{"role": "user", "content": "Die Straße ist gesperrt"}])
+    shop.draft(2, metadata={"category": "refunds", "tags": ["vip"]}, provenance={"source": "import"})
+    shop.draft(3, observed={"tool_calls": [{"tool": "cancel_order"}]})
+    wanted = {
+        "case-1": [{"tier": "edge"}, {"search": "gesperrt STRASSE"}],
+        "case-2": [{"tier": "none"}, {"category": "refunds"}, {"source": "import"}, {"state": "incomplete"}],
+        "case-3": [{"search": "cancel_order", "state": "ready"}],
+    }
+    for id, queries in wanted.items():
+        for query in queries:
+            assert shop.listed(**query) == [id], query
+    assert "Nothing fits" in shop.ask(search="vip", tier="edge")
+
+
+def test_a_page_lists_fifty_and_reads_only_what_changed(shop, monkeypatch):
+    ids = [shop.draft(number) for number in range(120)]
+    assert shop.listed() == ids[:50]
+    goldset("edit", ids[7], "--set", "query=Changed meanwhile")
+    reads, read = [], queue._read
+    monkeypatch.setattr(queue, "_read", lambda folder, id: reads.append(id) or read(folder, id))
+    assert shop.listed(id=ids[119]) == ids[100:]
+    assert shop.listed(search="meanwhile") == reads == [ids[7]]
+    assert re.search(r'href="[^"]*id=case-100\b[^"]*" data-do="go" data-key="]"', shop.ask(id=ids[60]))
+
+
+def test_a_variant_is_shown_against_its_parent(shop):
+    parent = shop.entry(1)
+    fields = {
+        "provenance": {"parent": parent, "variant": "typos"},
+        "query": "Where is the parcle for order number 1 now?",
+    }
+    page = shop.ask(id=shop.draft(2, **fields))
+    assert "<del>parcel</del><ins>parcle</ins>" in page
+    assert re.search(r"<ins>\+ +&#34;id&#34;: &#34;2&#34;", page)
+
+
+def test_duplicates_and_near_duplicates_are_in_view(shop):
+    shop.entry(1, query="How do I reset my password?")
+    shop.draft(2, query="What does shipping to Canada cost?")
+    same, near = shop.draft(3, query="how do I reset my password?"), shop.draft(4, query="How can I reset my password?")
+    assert "It has the same input as case-1." in shop.ask("/checks", id=same)
+    shop.set("goldset.yaml", similarity={"enabled": True})
+    assert sorted(re.findall(r">(case-\d)</a>", shop.ask("/checks", id=near))) == ["case-1", same]
+    assert not list(shop.root.glob(".goldset/cache/shop/vectors*"))
+
+
+def test_a_missing_model_is_a_note(shop):
+    shop.set("goldset.yaml", similarity={"model": "."})
+    shop.draft(1)
+    assert "Near-duplicates weren&#39;t looked for" in shop.ask("/checks", id=shop.draft(2))
