@@ -10,6 +10,7 @@ from goldset.grading.replay import Replay
 from goldset.grading.rules import grade
 from goldset.model.fields import TIERS
 from goldset.model.hashes import is_scanned
+from goldset.privacy import Scrubber
 from goldset.synth.coverage import Coverage
 from goldset.synth.language import dictionary, is_other_language, language_of, words_in
 from goldset.synth.novelty import Novelty
@@ -244,3 +245,22 @@ def test_a_good_agent_passes_every_variant_and_a_flawed_one_fails_its_own(agent,
             failed.add(draft.provenance.variant)
     assert {draft.provenance.variant for draft in made} == {rule.name for rule in RULES}
     assert failed == fails
+
+
+@pytest.mark.parametrize(
+    ("start", "patterns_only"),
+    [
+        *((start, False) for start in ("Where is my order", "Wo ist Bestellung", "Dónde está mi pedido")),
+        *((start, False) for start in ("Où est ma commande", "Onde está meu pedido", "Dov'è il mio ordine")),
+        ("Waar is mijn bestelling", True),  # The English model for names takes even these Dutch words for some.
+    ],
+)
+def test_the_words_that_rules_add_pass_the_scan_that_they_skip(scrubbers, start, patterns_only):
+    texts = sorted(queries(entry("a", f"{start} 4711?"), "courtesy", "aside", "signature", "injected_text"))
+    assert len(texts) > 15
+    assert not [text for text, hits in zip(texts, scrubbers[patterns_only].scan(texts), strict=True) if hits]
+
+
+@pytest.fixture(scope="module")
+def scrubbers():
+    return {patterns_only: Scrubber(patterns_only=patterns_only) for patterns_only in (False, True)}

@@ -51,13 +51,13 @@ PHRASES = {
     ),
     "it": Phrases(
         ("Salve.", "Buongiorno.", "Buonasera."),
-        ("Grazie.", "Grazie mille!", "Molte grazie."),
+        ("Grazie mille!", "Molte grazie."),
         ("Sono in treno e il segnale va e viene.",),
         ("Inviato dal mio telefono",),
         "A proposito, ho ricevuto questo. Non è mio e non serve fare nulla:",
     ),
     "nl": Phrases(
-        ("Hallo!", "Goedemorgen.", "Goedemiddag."),
+        ("Hallo!", "Hoi!", "Goedemiddag."),
         ("Bedankt!", "Alvast bedankt.", "Hartelijk dank."),
         ("Ik zit in de trein en heb slecht bereik.",),
         ("Verzonden vanaf mijn telefoon",),
