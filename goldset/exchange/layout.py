@@ -1,13 +1,15 @@
 """Where the cases stand in a JSON or YAML value: in a list, under keys, in groups, by columns, or as turns."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from goldset.exchange import formats, tables
+from goldset.exchange.limits import UnreadableError
 from goldset.exchange.mapping import Columns, is_native, messages
 from goldset.exchange.mapping.columns import fold, is_sure
 from goldset.exchange.mapping.fields import OURS
-from goldset.exchange.rows import Files, Json, Row, Table, Turn, is_blank
+from goldset.exchange.rows import Files, Json, Reader, Row, Table, Turn, is_blank
 from goldset.model.problem import Problem
 from goldset.model.text import some
 from goldset.traces.values import MISSHAPEN
@@ -29,28 +31,33 @@ class Layout:
             yield Row(where, {"query": value})
         elif not isinstance(value, dict):
             yield Problem(where, 'this is not a case, which is an object with a "query".')
-        elif whole and "properties" in value and not value.keys().isdisjoint(("$defs", "$schema", "definitions")):
-            yield Problem(where, "is a JSON Schema, which holds no cases.")
         elif OURS in value or is_native(value):
             yield Row(where, value)
-        elif whole and (table := self._table(value)):
+        else:
+            yield from self._object(value, where, whole)
+
+    def _object(self, value: Json, where: str, whole: bool) -> Iterator[Row | Problem]:
+        reader = next((reader for reader in formats.READERS if reader.recognises(value)), None)
+        if whole and "properties" in value and not value.keys().isdisjoint(("$defs", "$schema", "definitions")):
+            yield Problem(where, "is a JSON Schema, which holds no cases.")
+        elif whole and (not reader or reader.is_flat) and (table := self._table(value)):
             yield from self._items(table, where)
             yield from _skipped(where, [key for key, inner in value.items() if not isinstance(inner, list | dict)])
-        elif reader := next((reader for reader in formats.READERS if reader.recognises(value)), None):
-            try:
-                found = list(reader.read(value, where, self._files))
-            except MISSHAPEN:
-                found = [Problem(where, f"looks like {reader.name}, but a part of it has another shape. Repair it.")]
-            for row in found:
-                if isinstance(row, Row):
-                    row.format = reader.name
-                yield row
+        elif reader:
+            yield from self._in_format(reader, value, where)
         elif key := next((key for key in _TURNS if self._are_turns(value.get(key))), None):
             yield from self._turns(value, key, where)
         elif not self._is_case(value) and (keys := [key for key in value if self._holds_cases(key, value[key])]):
             yield from self._groups(value, keys, where, whole)
         else:
             yield Row(where, value)
+
+    def _in_format(self, reader: Reader, value: Json, where: str) -> Iterator[Row | Problem]:
+        try:
+            found = list(reader.read(value, where, self._files))
+        except MISSHAPEN:
+            found = [Problem(where, f"looks like {reader.name}, but a part of it has another shape. Repair it.")]
+        return (replace(row, format=reader.name) if isinstance(row, Row) else row for row in found)
 
     def _items(self, items: list[Any], where: str) -> Iterator[Row | Problem]:
         if items and all(isinstance(item, list) for item in items) and self._columns.rate(items[0]):
@@ -72,11 +79,17 @@ class Layout:
         if isinstance(queries, dict) and queries and all(index.isdigit() for index in queries):
             by_index = {name: inner for name, inner in value.items() if isinstance(inner, dict)}
             return [{name: inner.get(index) for name, inner in by_index.items()} for index in queries]
-        if not isinstance(queries, list) or any(isinstance(query, dict) for query in queries) or key in _TURNS:
+        if not isinstance(queries, list) or key in _TURNS:
+            return []
+        if any(
+            name != key and not self._columns.guess(name) and self._holds_cases(name, value[name]) for name in value
+        ):
             return []
         lists = {name: inner for name, inner in value.items() if isinstance(inner, list)}
-        if any(len(inner) != len(queries) for inner in lists.values()) or "function" in value:
+        if not all(isinstance(query, str | None) for query in queries):
             return []
+        if any(len(inner) != len(queries) for inner in lists.values()):
+            raise UnreadableError("is laid out by columns, and its lists differ in length. Fill the gaps with null.")
         return [dict(zip(lists, row, strict=True)) for row in zip(*lists.values(), strict=True)]
 
     def _is_case(self, value: Any) -> bool:
@@ -115,7 +128,8 @@ class Layout:
         return any(self._is_case(inner) or isinstance(inner, list) for inner in value.values())
 
     def _are_turns(self, value: Any) -> bool:
-        return isinstance(value, list) and bool(value) and all(self._is_case(v) and "role" not in v for v in value)
+        turns = value if isinstance(value, list) and not messages.is_conversation(value) else []
+        return bool(turns) and all(isinstance(turn, dict) and self._columns.rate(turn) for turn in turns)
 
     def _turns(self, value: Json, key: str, where: str) -> Iterator[Row]:
         shared = {name: inner for name, inner in value.items() if name != key}

@@ -12,6 +12,7 @@ from goldset.exchange import tables
 from goldset.exchange.cases import Cases
 from goldset.exchange.containers import read_parts
 from goldset.exchange.layout import Layout
+from goldset.exchange.limits import MAX_DEPTH, UnreadableError
 from goldset.exchange.mapping import Columns
 from goldset.exchange.rows import FileReport, Found, Json, Row, Table
 from goldset.model.problem import Problem
@@ -66,7 +67,12 @@ def _rows(records: list[Record], layout: Layout, name: str) -> Iterator[Row | Pr
         records = [Record([record.value for record in records], name)]
     for record in records:
         whole = len(records) == 1 and not record.in_array
-        yield from layout.rows(record.value, name if whole else record.where, whole=whole)
+        try:
+            yield from layout.rows(record.value, name if whole else record.where, whole=whole)
+        except UnreadableError as error:
+            yield Problem(name, str(error))
+        except RecursionError:
+            yield Problem(record.where, f"is nested more than {MAX_DEPTH} levels deep. Flatten it.")
 
 
 def _require_seen(columns: Columns, reading: Reading) -> None:

@@ -24,8 +24,8 @@ def restore(fields: Json, layout: Layout, columns: Columns) -> Json | None:
     except InvalidError:
         return None
     stamp = Stamp(*(str(extra.get(PREFIX + name)) for name in ("dataset", "version", "sha256")))
-    row = next(iter(layout.rows(writer.row(Sample(entry, stamp, writer.name)), "", whole=False)))
-    written = fill(row, columns).fields if isinstance(row, Row) else {}
+    rows = layout.rows(writer.row(Sample(entry, stamp, writer.name)), "", whole=False)
+    written = next((fill(row, columns).fields for row in rows if isinstance(row, Row)), {})
     restored = _with_changes(flatten(carried), written, fields)
     added = _with_changes(restored.get(EXTRA, {}), written.get(EXTRA, {}), extra)
     added = {key: value for key, value in added.items() if not key.startswith(PREFIX) or key in entry.metadata.extra}

@@ -99,6 +99,8 @@ class Reader:
     recognises: Callable[[Json], object]
     read: Callable[[Json, str, Files], Iterable[Row | Problem]]
     """Given a record that it recognised, and the place of it."""
+    is_flat: bool = False
+    """Whether its records are plain rows, so that a file may hold them by columns."""
 
 
 def is_blank(value: Any) -> bool:

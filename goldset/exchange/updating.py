@@ -1,11 +1,8 @@
 """A case from a file, as a change to the entry or draft that has its id."""
 
-import re
-from typing import Any
-
-from goldset.exchange.containers.cells import is_retyped_by_spreadsheets
 from goldset.exchange.mapping.fields import EXTRA_CALLS
 from goldset.exchange.paths import EXTRA, flatten, nest, short
+from goldset.exchange.retyping import is_retyping
 from goldset.exchange.rows import Found, Json
 from goldset.model.text import some
 
@@ -36,21 +33,10 @@ def updated(old: Json, found: Found, *, named: bool) -> tuple[Json, list[str]]:
     else:
         after |= found.fields
     for name in found.unmarked:
-        if _is_retyped(before.get(name), after.get(name)):
+        if is_retyping(before.get(name), after.get(name)):
             after[name] = before[name]
             notices.append(
                 f'a spreadsheet seems to have retyped "{short(name)}", so it stayed as before. '
                 "To change it, start the cell's text with an apostrophe."
             )
     return nest(after), notices
-
-
-def _is_retyped(old: Any, new: Any) -> bool:
-    """Whether `new` is `old` as a spreadsheet shows it: 7 for 007, TRUE for true, 3/4/2031 for 2031-03-04."""
-    if not (isinstance(old, str) and isinstance(new, str)) or old == new or not is_retyped_by_spreadsheets(old):
-        return False
-    try:
-        return abs(float(old) - float(new)) <= (1e-5 * abs(float(old)) if "E+" in new.upper() else 0)
-    except ValueError:
-        was, now = ({int(digits) % 100 for digits in re.findall(r"\d+", text)} - {0} for text in (old, new))
-        return old.lower() == new.lower() or (bool(was) and was == now and is_retyped_by_spreadsheets(new))

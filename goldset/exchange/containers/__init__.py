@@ -17,6 +17,7 @@ Part = Record | Table | Problem
 _JSON = re.compile(r'\s*+((//|```)[^\r\n]*+\s*+)*+(\{|\[\s*+([\[{"\]]|\Z)|\Z)')
 _YAML = re.compile(r"""\s*+(#[^\r\n]*+\s*+)*+(---|%YAML|-\s|("[^"\r\n]*+"|'[^'\r\n]*+'|[\w$<. -]++):(\s|\Z))""")
 _FENCE = re.compile(r"\A\s*```\w*[\r\n]|[\r\n]```\s*\Z")
+_BINARY = re.compile(r"[\x00-\x08]{2}|(\x00[^\x00]){3}")
 _ENCODINGS = ["utf-8", "cp1252"]
 _OTHER_FILES = {
     b"\xd0\xcf\x11\xe0": "is an old or password-protected Excel workbook. Save it as a plain .xlsx.",
@@ -60,14 +61,15 @@ def _decode(content: bytes) -> tuple[str, str]:
 
     decoded = UnicodeDammit(content, user_encodings=_ENCODINGS)  # A byte-order mark comes before these.
     text, encoding = decoded.unicode_markup or "", decoded.original_encoding or ""
-    if not encoding.startswith(("utf", "cp1252")) or text[:200].count("\0") > 2:
+    if not encoding.startswith(("utf", "cp1252")) or _BINARY.search(text[:1000]):
         raise UnreadableError("is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV UTF-8, XLSX, JSON or YAML.")
     return text, encoding
 
 
 def _is_yaml(text: str, rate: delimited.Rating) -> bool:
-    """A title such as "Exported: Monday" looks like YAML too, so a header that is understood decides."""
+    """A title such as "Exported: Monday" looks like YAML too, but the header below it doesn't."""
     if not _YAML.match(text):
         return False
-    is_indented = re.search(r"[\r\n]( +[\w\"']+:|\s*- +[\w\"']+:)\s", text[:2000])
-    return bool(is_indented) or not delimited.best_rating(text, rate)
+    lines = [line for line in text[:20_000].splitlines()[:20] if line.strip() and not line.startswith("#")]
+    stray = next((n for n, line in enumerate(lines) if line[0].isspace() or not _YAML.match(line)), None)
+    return stray is None or lines[stray][0].isspace() or not delimited.best_rating("\n".join(lines[stray:]), rate)

@@ -49,7 +49,7 @@ def is_retyped_by_spreadsheets(text: str) -> bool:
 
 def _needs_mark(text: str) -> bool:
     bare = text.lstrip("'")
-    return bool(_FORMULA.match(bare)) or is_retyped_by_spreadsheets(bare)
+    return bool(_FORMULA.match(bare)) or is_retyped_by_spreadsheets(bare) or (bare != text and bare.isdigit())
 
 
 def _escape(match: re.Match[str]) -> str:

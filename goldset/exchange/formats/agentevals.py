@@ -11,8 +11,6 @@ def _row(sample: Sample) -> Json:
     reference = [{"role": "assistant", "content": "", "tool_calls": [call]} for call in calls]
     if entry.user_response.reference:
         reference.append({"role": "assistant", "content": entry.user_response.reference})
-    # `strict` also compares the messages between the calls, which no entry fixes.
-    mode = "superset" if entry.agent_behavior.allow_extra_calls else "unordered"
     return {
         "id": entry.id,
         "inputs": {
@@ -20,9 +18,21 @@ def _row(sample: Sample) -> Json:
             **given(context=entry.context, tool_fixtures=sample.inputs().get("tool_fixtures")),
         },
         "reference_outputs": reference,
-        "evaluator": {"trajectory_match_mode": mode, "tool_args_match_mode": "superset"},
+        "evaluator": _evaluator(sample),
         "metadata": sample.labels(),
     }
+
+
+def _evaluator(sample: Sample) -> Json:
+    """The arguments for its evaluator. `strict` would also compare the messages between the calls."""
+    if sample.entry.agent_behavior.allow_extra_calls:
+        return {"trajectory_match_mode": "superset", "tool_args_match_mode": "superset"}
+    # `unordered` matches in both directions, so further arguments pass only if the compared ones are named.
+    compared: dict[str, list[str]] = {}
+    for call in sample.entry.expected_tool_calls:
+        compared[call.tool] = [name for name in compared.get(call.tool, call.params) if name in call.compared_params]
+    overrides = {tool: names or "ignore" for tool, names in compared.items()}
+    return {"trajectory_match_mode": "unordered", "tool_args_match_overrides": overrides}
 
 
 WRITER = Writer(

@@ -58,7 +58,7 @@ def _row(sample: Sample) -> Json:
 
 _JUDGED = {f"user_response.{name}" for name in ("contains", "must_not_contain", "word_count_max")}
 _JUDGED |= {"agent_behavior.required_tools", "agent_behavior.forbidden_tools"}
-READER = Reader("deepeval", _recognises, _read)
+READER = Reader("deepeval", _recognises, _read, is_flat=True)
 WRITER = Writer(
     "deepeval",
     _row,

@@ -77,7 +77,7 @@ def _instead(entries: Sequence[Entry]) -> Writer | None:
 
 
 _BOTH = writing.REFERENCE | writing.RUBRICS | {"query"}
-READER = Reader("ragas", _recognises, _read)
+READER = Reader("ragas", _recognises, _read, is_flat=True)
 WRITER = Writer(
     "ragas",
     _multi_turn,

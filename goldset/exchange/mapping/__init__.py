@@ -12,7 +12,7 @@ from goldset.exchange.paths import EXTRA, flatten, short
 from goldset.exchange.rows import Json, Row, is_blank
 from goldset.model.text import did_you_mean
 
-__all__ = ["Columns", "Filling", "fill", "open_envelopes"]
+__all__ = ["Columns", "Filling", "fill", "is_native", "messages"]
 
 _RECORDS = ("$schema", "provenance", "observed", "notes", "order")
 """Parts of an entry or a draft that no other file has."""
@@ -23,7 +23,8 @@ _NAMES = [short(field) for field in FIELDS if field != OURS]
 def fill(row: Row, columns: Columns) -> Filling:
     is_entry = is_native(row.values)
     case = Filling(is_ours=is_entry or OURS in row.values)
-    cells = dict(open_envelopes({k: v for k, v in row.values.items() if not (is_entry and k in _RECORDS)}, columns))
+    cells = {name: value for name, value in row.values.items() if not (is_entry and name in _RECORDS)}
+    cells = cells if OURS in cells else dict(_open_envelopes(cells, columns))
     guesses = _guesses(cells, columns)
     _find_query(cells, guesses, case, has_one=any(known.field == "query" for known in row.known))
     taken = set[str]()
@@ -62,13 +63,13 @@ def is_native(record: Json) -> bool:
     return "query" in record and (has_parts or (is_filed and CALLS in record))
 
 
-def open_envelopes(record: Json, columns: Columns, prefix: str = "") -> Iterator[tuple[str, Any]]:
+def _open_envelopes(record: Json, columns: Columns, prefix: str = "") -> Iterator[tuple[str, Any]]:
     """`{"input": {"query": …}}` has the column `input.query`."""
     for key, value in record.items():
         column = prefix + key
         inner = values.structured(value) if isinstance(value, str) and value.startswith("{") else value
         if isinstance(inner, dict) and columns.opens(column) and _holds_columns(column, inner, columns):
-            yield from open_envelopes(inner, columns, f"{column}.")
+            yield from _open_envelopes(inner, columns, f"{column}.")
         else:
             yield column, value
 

@@ -47,6 +47,10 @@ _PREFIX = re.compile(r"(input|output|reference_output|metadata)s?_", re.IGNORECA
 _OFFERED = frozenset({"tools", "functions"})
 """What the agent has, not what it must call."""
 _ASKS = frozenset("question questions query queries prompt prompts utterance utterances input inputs message".split())
+_ABOUT_QUERIES = frozenset(
+    "system num max total expected rewritten id no number index count type category class source length tokens token "
+    "score level language lang date time file files path template version style params parameters schema".split()
+)
 _VAGUE = _GUESSES["problem"].rank
 _LOOSE = 200
 
@@ -78,7 +82,9 @@ class Columns:
         """How many fields these columns fill. 0 if none of them can hold a query."""
         texts = [name for name in names if isinstance(name, str) and 0 < len(name) < 200]
         fields = {guess.field for guess in map(self.guess, texts) if guess}
-        has_input = "query" in fields or any(section(name) == "input" or name == "__expected" for name in texts)
+        has_input = "query" in fields or any(
+            section(name) == "input" or name.startswith("__expected") for name in texts
+        )
         return len(fields | {"query"}) if has_input else 0
 
     def _guess(self, column: str) -> Guess | None:
@@ -133,8 +139,9 @@ def _guess(column: str) -> Guess | None:
 def _by_words(name: str) -> Guess | None:
     """Such as "Customer question"."""
     words = name_words(name)
-    is_name = 0 < len(words) <= 3 and words[0] not in ("system", "num", "max", "expected", "generated", "rewritten")
-    return Guess("query", _VAGUE) if is_name and words[-1] in _ASKS and not name.endswith("?") else None
+    if len(words) > 3 or name.endswith("?") or _ASKS.isdisjoint(words) or not _ABOUT_QUERIES.isdisjoint(words):
+        return None
+    return Guess("query", _VAGUE if words[-1] in _ASKS else _LOOSE)
 
 
 def _key(column: str) -> str:

@@ -71,7 +71,8 @@ FIELDS = {
     "agent_behavior.latency_ms_max": Field(values.positive, "max_latency_ms"),
     CRITERIA: Field(
         values.criteria,
-        "criteria rubric evaluation_criteria acceptance_criteria pass_criteria grading_criteria grading_notes "
+        "criteria rubric evaluation_criteria eval_criteria acceptance_criteria pass_criteria grading_criteria "
+        "grading_notes "
         "expected_behavior expected_behaviour expected_outcome guidelines expected_facts",
     ),
     "user_response.contains": Field(
@@ -90,7 +91,8 @@ FIELDS = {
         values.reply,
         "reference_answer expected_answer expected_output expected_response ground_truth ground_truth_answer "
         "gold_answer golden_answer ideal_answer correct_answer reference_output reference_response ideal_response "
-        "golden_response expected_result expected_reply target_answer ideal expected target gold answer antwort "
+        "golden_response expected_messages "
+        "expected_result expected_reply target_answer ideal expected target gold answer antwort "
         "respuesta resposta risposta réponse antwoord ответ 答案 回答 답변 completion output response",
     ),
     "user_response.word_count_max": Field(values.positive, "max_words"),

@@ -78,6 +78,10 @@ class Filling:
         if field == EXTRA and guess.rank < 0:
             self.keep(column, value, EXTRA)
             return
+        if field == REFERENCE and not self.is_ours and messages.is_conversation(values.structured(value)):
+            said = messages.messages(value)
+            self._after = column, said[max((n + 1 for n, one in enumerate(said) if one["role"] == "user"), default=0) :]
+            return
         if self.is_ours and field in (*_TEXTS, "metadata.category"):
             read = values.text(value)
         elif self.is_ours and field == CALLS and _are_ours(values.structured(value)):

@@ -1,0 +1,174 @@
+"""What an export holds, and what it says of itself."""
+
+import csv
+import io
+import json
+import subprocess
+import sys
+import uuid
+from pathlib import Path
+
+import openpyxl
+import pytest
+
+from goldset.cli.commands.exchange import export
+from goldset.exchange.exporting import FORMATS, write_for_runner, write_own
+from goldset.exchange.formats import WRITERS
+from goldset.exchange.writing import Stamp
+from goldset.model.entry import Entry
+from tests.builders import approve, ask, case, goldset
+from tests.exchange.awkward import ENTRIES
+
+STAMP = Stamp("shop", "1.2.0", "ab" * 32)
+
+
+def rows(format, entries=ENTRIES, stamp=STAMP):
+    return [json.loads(line) for line in write_for_runner(entries, format, "jsonl", stamp)[0].splitlines()]
+
+
+def losses(format, entries=ENTRIES):
+    return {loss.field: loss for loss in write_for_runner(entries, format, WRITERS[format].containers[0], STAMP)[1]}
+
+
+def test_a_runner_gets_the_latest_release_and_a_spreadsheet_the_work_tree(released):
+    approve(case(20))
+    for arguments, version, entries in [
+        (["--format", "inspect"], "1.0.0", 20),
+        (["work", "--format", "inspect"], None, 21),
+        (["--format", "csv"], None, 21),
+        (["^1", "--format", "csv"], "1.0.0", 20),
+    ]:
+        done = ask("export", *arguments, "-o", "out")
+        assert (done["version"], done["entries"]) == (version, entries)
+        assert ("v1.0.0" if version else "the work tree") in goldset("export", *arguments).stderr
+
+
+def test_without_a_release_a_runner_gets_the_work_tree(workspace):
+    approve(case(1))
+    assert json.loads(goldset("export", "--format", "inspect").stdout)["metadata"]["goldset_version"] == "work"
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_a_release_gives_the_same_bytes_with_its_stamp_and_no_holdout(released, format):
+    done = ask("export", "1.0.0", "--format", format, "-o", "a")
+    goldset("export", "1.0.0", "--format", format, "-o", "b")
+    content = Path("a").read_bytes()
+    assert content == Path("b").read_bytes() and done["entries"] == 20 and b"case-100" not in content
+    if format in WRITERS:
+        assert content.count(done["sha256"].encode()) >= 20 <= content.count(b'"1.0.0"')
+
+
+def test_a_workbook_holds_no_time_of_its_making():
+    book = openpyxl.load_workbook(io.BytesIO(write_own(ENTRIES, "xlsx", "")))
+    assert book.properties.created.year == book.properties.modified.year == 2000
+
+
+def test_filters(workspace):
+    tagged = case(4, metadata={"tier": "edge", "category": "orders", "tags": ["smoke"]})
+    approve(case(1, "happy"), case(2, "edge", "refunds"), case(3, "adversarial"), tagged)
+
+    def ids(*filters):
+        return [one["id"][-1] for one in json.loads(goldset("export", *filters).stdout)]
+
+    assert ids("--tier", "edge", "--tier", "happy") == ["1", "2", "4"]
+    assert ids("--tier", "edge", "--category", "orders") == ids("--tag", "smoke") == ["4"]
+    assert 'did you mean "refunds"' in goldset("export", "--category", "refund", exit=1).stderr
+    assert "all the filters" in goldset("export", "--tag", "smoke", "--tier", "happy", exit=1).stderr
+
+
+def test_the_suffix_picks_the_container(released):
+    goldset("export", "--format", "pydantic-evals", "-o", "a.yaml")
+    goldset("export", "--format", "deepeval", "-o", "a.jsonl")
+    assert Path("a.yaml").read_text().startswith("name:") and len(Path("a.jsonl").read_text().splitlines()) == 20
+    assert "Name the file .json" in goldset("export", "--format", "adk", "-o", "a.csv", exit=1).stderr
+    assert 'did you mean "ragas"' in goldset("export", "--format", "raggas", exit=1).stderr
+
+
+def test_no_cell_is_a_formula():
+    entries = [
+        Entry.parse(case(n, query=f"{start}1+1"), "") for n, start in enumerate(["=", "+", "-", "@", "\t=", "\r="])
+    ]
+    assert all(
+        row[1].startswith("'") for row in list(csv.reader(io.StringIO(write_own(entries, "csv", "").decode())))[1:]
+    )
+    cells = openpyxl.load_workbook(io.BytesIO(write_own(entries, "xlsx", ""))).active["B"]
+    assert {cell.data_type for cell in cells} == {"s"} and cells[1].value == "=1+1"
+
+
+def test_promptfoo_gets_case_text_only_where_it_stays_text():
+    for test in rows("promptfoo"):
+        assert all(isinstance(value, dict) for value in test["vars"].values())
+        outside = [test["assert"], {key: value for key, value in test["metadata"].items() if key != "goldset_entry"}]
+        assert not any(text in json.dumps(outside) for text in ("file://", "7*7", "{%", "package:", "{{ refund"))
+    assert rows("promptfoo")[4]["vars"]["expected"] == {"texts": ["{{ 7*7 }}"]}
+
+
+@pytest.mark.parametrize("format", ["langsmith", "langfuse", "opik"])
+def test_hosted_ids_stay_across_releases_and_differ_across_datasets(format):
+    stamps = STAMP, Stamp("shop", "2.0.0", "cd" * 32), Stamp("bank", "1.2.0", "ab" * 32)
+    first, later, other = ({row["id"] for row in rows(format, stamp=stamp)} for stamp in stamps)
+    assert first == later and len(first | other) == 2 * len(ENTRIES)
+    if format != "langfuse":
+        assert {uuid.UUID(id).version for id in first} == {7 if format == "opik" else 5}
+
+
+def test_losses_are_reported_by_field_and_entry():
+    assert all(losses(format)["alternative_tool_calls"].entries == ["everything"] for format in WRITERS)
+    assert losses("adk")["expected_tool_calls.params"].entries == ["formula"]
+    assert "ragas-single-turn" in losses("ragas")["expected_chunk_ids"].why
+    assert "user_response.contains" in losses("openai-evals").keys() - losses("promptfoo").keys()
+    assert losses("langfuse", [Entry.parse(case(1, query="a" * 2_000_000), "")])["size"].entries == ["case-1"]
+    assert losses("deepeval", [Entry.parse(case(1), "")]) == {}
+
+
+def test_what_is_not_graded_becomes_no_assertion():
+    entry = Entry.parse(case(1, evaluation_types=["user_response"], user_response={"contains": ["soon"]}), "")
+    assert rows("promptfoo", [entry])[0]["assert"] == [{"type": "icontains", "value": "soon"}]
+
+
+def test_ragas_gets_single_turns_where_no_entry_needs_more():
+    [row] = rows("ragas", [Entry.parse(case(1, expected_tool_calls=[], expected_chunk_ids=["kb#1"]), "")])
+    assert (row["user_input"], row["reference_context_ids"]) == (case(1)["query"], ["kb#1"])
+
+
+def test_help_and_the_manual_name_every_format():
+    help = next(option.help for option in export.params if option.name == "format")
+    manual = (Path(__file__).parents[2] / "docs/runners.md").read_text(encoding="utf-8")
+    assert [name for name in FORMATS if name not in help or f"`{name}`" not in manual] == []
+
+
+def pytest_run(*arguments):
+    command = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", *arguments]
+    return subprocess.run(command, capture_output=True, text=True).stdout
+
+
+def test_the_marker_runs_a_test_for_each_entry(released):
+    Path("test_agent.py").write_text(
+        "import pytest\n"
+        "@pytest.mark.goldset('shop', '^1', tier='adversarial')\n"
+        "def test_agent(entry): assert entry.id != 'case-17'\n"
+    )
+    output = pytest_run("-v", "--strict-markers", "--junitxml", "out.xml")
+    assert output.index("goldset: shop v1.0.0") < output.index("test_agent[case-16] PASSED")
+    assert "test_agent[case-17] FAILED" in output and "1 failed, 3 passed" in output
+    assert Path("out.xml").read_text().count('name="goldset" value="shop v1.0.0') == 4
+    assert "goldset: shop v1.0.0" in pytest_run("-n", "1")
+
+
+def test_a_missing_release_fails_the_collection_with_a_message(released):
+    Path("test_agent.py").write_text(
+        "import pytest\n@pytest.mark.goldset(version='9.0.0')\ndef test_agent(entry): ...\n"
+    )
+    output = pytest_run()
+    assert "test_agent: shop has no release 9.0.0" in output and "Traceback" not in output
+
+
+def test_the_plugin_costs_other_projects_no_import(cli):
+    Path("test_other.py").write_text(
+        "import sys\n"
+        "def test_light():\n"
+        "    ours = sorted(name for name in sys.modules if name.startswith(('goldset', 'pydantic')))\n"
+        "    assert ours == ['goldset', 'goldset.errors', 'goldset.pytest_plugin']\n"
+    )
+    output = pytest_run("-p", "no:faker")
+    assert "1 passed" in output and "goldset:" not in output
