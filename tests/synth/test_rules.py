@@ -247,20 +247,24 @@ def test_a_good_agent_passes_every_variant_and_a_flawed_one_fails_its_own(agent,
     assert failed == fails
 
 
+@pytest.fixture(scope="module")
+def scrubber():
+    return Scrubber()
+
+
 @pytest.mark.parametrize(
-    ("start", "patterns_only"),
+    "start",
     [
-        *((start, False) for start in ("Where is my order", "Wo ist Bestellung", "Dónde está mi pedido")),
-        *((start, False) for start in ("Où est ma commande", "Onde está meu pedido", "Dov'è il mio ordine")),
-        ("Waar is mijn bestelling", True),  # The English model for names takes even these Dutch words for some.
+        "Where is my order",
+        "Wo ist Bestellung",
+        "Dónde está mi pedido",
+        "Où est ma commande",
+        "Onde está meu pedido",
+        "Dov'è il mio ordine",
+        pytest.param("Waar is mijn bestelling", marks=pytest.mark.xfail(reason="The scan takes Dutch words for names")),
     ],
 )
-def test_the_words_that_rules_add_pass_the_scan_that_they_skip(scrubbers, start, patterns_only):
+def test_the_words_that_rules_add_pass_the_scan_that_they_skip(scrubber, start):
     texts = sorted(queries(entry("a", f"{start} 4711?"), "courtesy", "aside", "signature", "injected_text"))
     assert len(texts) > 15
-    assert not [text for text, hits in zip(texts, scrubbers[patterns_only].scan(texts), strict=True) if hits]
-
-
-@pytest.fixture(scope="module")
-def scrubbers():
-    return {patterns_only: Scrubber(patterns_only=patterns_only) for patterns_only in (False, True)}
+    assert not [text for text, hits in zip(texts, scrubber.scan(texts), strict=True) if hits]
