@@ -35,7 +35,8 @@ def _grade_score(metric: Metric, grade: Grade) -> float | None:
         found = grade.retrieval
         return (found.recall if metric.kind == "recall@" else found.precision)(metric.k) if found else None
     statuses = {check.status for check in grade.checks if check.name == metric.kind}
-    return 0.0 if "failed" in statuses else 1.0 if statuses == {"passed"} else None
+    crashed = statuses and any(check.name == "run" for check in grade.checks)
+    return 0.0 if crashed or "failed" in statuses else 1.0 if statuses == {"passed"} else None
 
 
 def all_metrics(entries: Sequence[EntryResult], gated: Iterable[str]) -> dict[str, Rate]:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 
 from goldset.errors import InvalidError
@@ -11,6 +12,7 @@ from goldset.model.draft import Observed
 from goldset.model.entry import Entry
 from goldset.model.problem import Problem
 from goldset.model.text import normalise, some
+from goldset.model.trace import Trace
 from goldset.sources import Record, Source, read_records
 
 _HOLDERS = ("observed", "outcome")
@@ -23,6 +25,8 @@ class Recorded:
     entries: Sequence[Entry]
     outcomes: defaultdict[str, list[Observed]] = field(default_factory=lambda: defaultdict(list))
     unmatched: int = 0
+    strangers: list[Trace] = field(default_factory=list)
+    """Traces with the words of no entry. They are counted in `unmatched`."""
     problems: list[Problem] = field(default_factory=list)
 
     def __post_init__(self) -> None:
@@ -34,12 +38,12 @@ class Recorded:
             self._asked[normalise(entry.query)].append(entry)
 
     def read(self, sources: Iterable[Source]) -> None:
-        """A file holds outcomes if its first record is one, and otherwise traces."""
+        """A file holds outcomes if one of its first records is one, and otherwise traces."""
         traces = []
         for source in sources:
             if source.path or source.url:
-                first = next((one for one in self._records(source) if isinstance(one, Record)), None)
-                if not first or not _is_outcome(first.value):
+                first = islice((one for one in self._records(source) if isinstance(one, Record)), 5)
+                if not any(_is_outcome(record.value) for record in first):
                     traces.append(source)
                     continue
             for record in self._records(source):
@@ -86,6 +90,7 @@ class Recorded:
                     break
             else:
                 self.unmatched += 1
+                self.strangers.append(trace)
 
     def _place(self, found: list[Entry], outcome: Observed, where: str) -> None:
         """Entries with the same words differ in their fixtures, which show in what the tools gave."""
@@ -103,9 +108,10 @@ def _is_outcome(value: Any) -> bool:
     if not isinstance(value, dict) or "messages" in value or value.keys().isdisjoint(("id", "query")):
         return False
     # Spans and runs have an `id` and an `error` too, among many other keys.
-    only_error = "error" in value and value.keys() <= {"id", "query", *Observed.model_fields}
+    own = value.keys() - {"id", "query"}
+    only_ours = bool(own) and own <= Observed.model_fields.keys()
     has_reply = isinstance(value.get("response"), str)
-    return only_error or has_reply or not value.keys().isdisjoint((*_HOLDERS, "tool_calls", "chunk_ids"))
+    return only_ours or has_reply or not value.keys().isdisjoint((*_HOLDERS, "tool_calls", "chunk_ids"))
 
 
 def _said(texts: Iterable[str]) -> tuple[str, ...]:

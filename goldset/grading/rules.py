@@ -9,7 +9,7 @@ from goldset.grading.conduct import behavior_checks, ended_badly, reply_checks
 from goldset.grading.outcomes import to_outcome
 from goldset.grading.paths import Alignment, made_calls
 from goldset.grading.retrieval import retrieval
-from goldset.grading.values import check
+from goldset.grading.values import check, unchecked
 from goldset.model.draft import Draft, Observed
 from goldset.model.entry import Case
 from goldset.model.expectations import ToolCall
@@ -46,14 +46,14 @@ def grade_case(case: Case, outcome: Observed, toolbox: Toolbox) -> Grade:
         checks += reply_checks(case.user_response, outcome.response)
         criteria = {name: getattr(case.user_response, name) for name in ("success_criteria", "reference")}
         asked += [questions.about_reply(case, outcome, name, text) for name, text in criteria.items() if text]
-    if ended_badly(outcome):  # Keeping a rule by crashing earns nothing.
-        crash = check("run", False, "an answer", outcome.error or "", quotes=True)
-        checks, asked = [crash, *(one for one in checks if one.status == "failed")], []
     checks += (
         Check(name=q.check, status="not judged", expected=questions.asked_for(q), got="it needs a judge", by_judge=True)
         for q in asked
     )
-    return best.replace(checks=_condensed(checks), latency_ms=outcome.latency_ms, outcome=outcome, questions=asked)
+    checks = _condensed(checks)
+    if ended_badly(outcome):
+        checks, asked = _crashed(checks, outcome), []
+    return best.replace(checks=checks, latency_ms=outcome.latency_ms, outcome=outcome, questions=asked)
 
 
 def _grades(case: Case, part: str) -> bool:
@@ -86,6 +86,12 @@ def _distance(on_path: Grade) -> tuple[bool, int]:
     """The path that is reported is one that passes, or else the one that the agent came nearest to."""
     failed = [one.name for one in on_path.checks if one.status == "failed"]
     return "tool_selection" in failed, len(failed)
+
+
+def _crashed(checks: list[Check], outcome: Observed) -> list[Check]:
+    """Keeping a rule by crashing earns nothing."""
+    rest = (one if one.status == "failed" else unchecked(one.name, "an answer", "the run failed") for one in checks)
+    return [check("run", False, "an answer", outcome.error or "", quotes=True), *rest]
 
 
 def _condensed(checks: list[Check]) -> list[Check]:

@@ -7,7 +7,9 @@ import importlib
 import inspect
 import json
 import os
+import signal
 import sys
+import threading
 import time
 import traceback
 from collections.abc import Callable
@@ -105,7 +107,15 @@ def describe(error: BaseException) -> str:
     return f"it raised {type(error).__name__}{f': {error}' if str(error) else ''}{where}"
 
 
+def end_with(parent: int) -> None:
+    """A goldset that is killed can't end an agent that hangs."""
+    while os.getppid() == parent:
+        time.sleep(1)
+    os.killpg(os.getpid(), signal.SIGKILL)
+
+
 def main() -> None:
+    threading.Thread(target=end_with, args=(os.getppid(),), daemon=True).start()
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "w", buffering=1, encoding="ascii")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)  # What the agent prints, in whatever language, can't be taken for a reply.

@@ -21,7 +21,7 @@ LOUD = """
 
 @pytest.fixture
 def sealed(cli, entries, workspace):
-    secret = "zebra" + "finch"
+    secret = "the striped parcel"
     entries(
         hidden1=EXPECTS | {"query": f"{secret} ok"},
         hidden2=EXPECTS | {"query": f"{secret} crash"},

@@ -16,6 +16,7 @@ def statuses(result):
     [
         '{"id": "a", "response": "ok"}\n\n{"id": "B", "response": "no", "model": "m"}',
         '\ufeff[{"id": "a", "observed": {"response": "ok"}},\r\n {"id": "b", "outcome": "no"}]',
+        '{"id": "b", "response": null, "latency_ms": 3}\n{"id": "a", "response": "ok"}',
         '{"a": {"response": "ok"}, "b": "no"}',
         '{"query": " A", "response": "ok"}\n{"id": "b", "error": "It crashed"}',
     ],
@@ -102,3 +103,12 @@ def test_variants_that_fail_together_count_once(cli, entries, scored, families, 
     cases = {f"e{n}": GETS | {"provenance": {"family": f"f{n % families}"}} for n in range(6)}
     entries(**cases)
     assert verdict in cli("compare", scored("a.json", [], cases), scored("b.json", cases, cases)).stdout
+
+
+def test_the_trace_that_an_entry_was_made_from_is_found_again(cli, outcomes, workspace):
+    score = outcomes(trace("I am zq.wrobel@gmail.com", "Where is it?"), trace("Hello"))
+    [draft, _] = json.loads(cli("add-from-trace", "outcomes.jsonl", "--patterns-only", "--dry-run", "--json").stdout)
+    cli("add-from-trace", "outcomes.jsonl", "--patterns-only")
+    cli("approve", draft["id"], "--split", "open", "--patterns-only")
+    result = cli(*score, "--min", "pass=1", "--json")
+    assert statuses(result) == {draft["id"]: [True]} and "Left out 1 record" in result.stderr

@@ -173,7 +173,8 @@ def test_a_failed_call_is_made_only_where_the_fixtures_leave_no_other_way():
 def test_a_crash_fails_an_entry_that_only_forbids():
     entry = expects(forbidden_tools=["a"]) | {"user_response": {"success_criteria": "Is kind"}}
     result = grade(entry, {"error": "It ran out of memory"})
-    assert list(map(str, result.checks)) == ["run: expected an answer; It ran out of memory"]
+    assert result.failures == ["run: expected an answer; It ran out of memory"]
+    assert len(result.not_judged) == 2 and not result.questions
     assert grade(entry, did(call("b", error="500"), "b", error="500", response=None)).passed
 
 

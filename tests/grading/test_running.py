@@ -163,6 +163,13 @@ def test_gates(cli, entries, outcomes, workspace):
     assert 'did you mean "pass"' in cli(*score, exit=1).stderr
 
 
+def test_a_crash_counts_against_every_check_of_its_entry(cli, entries, outcomes):
+    forbids = {"agent_behavior": {"forbidden_tools": ["t"]}}
+    entries(a=forbids, b=forbids)
+    score = outcomes({"id": "a", "response": "Hi"}, {"id": "b", "error": "It crashed"})
+    assert "it is 0.5" in cli(*score, "--min", "forbidden_tools=1", exit=1).stderr
+
+
 def test_a_set_that_only_a_judge_can_check_passes_no_gate(cli, entries, outcomes):
     entries(a={"user_response": {"success_criteria": "Is kind"}})
     said = cli(*outcomes({"id": "a", "response": "Hi"}), "--min", "pass=0", exit=1).stderr
@@ -214,3 +221,13 @@ def test_without_the_scrubbers_model_failures_quote_nothing(cli, entries, outcom
     shown = cli("score", "outcomes.jsonl").output
     assert "withheld" in shown and "Wrobel" not in shown
     cli("score", "outcomes.jsonl", "--keep-outcomes", exit=1)
+
+
+@pytest.mark.parametrize("stop", ["kill", "terminate"])
+def test_an_agent_that_hangs_ends_with_goldset(entries, agent, stop):
+    entries(a=SAYS_OK)
+    options = agent("import time\ndef answer(query): print('working'); time.sleep(100)")
+    process = subprocess.Popen([sys.executable, "-m", "goldset", "run", *map(str, options)], stderr=subprocess.PIPE)
+    assert process.stderr.readline() == b"working\n"
+    getattr(process, stop)()
+    assert process.communicate(timeout=30) == (None, b"")  # The agent holds the pipe open while it lives.

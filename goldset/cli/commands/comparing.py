@@ -63,8 +63,9 @@ def _emit_comparison(found: Comparison) -> None:
         f"{count(found.families, 'family')} (exact McNemar p = {found.p_value:.2g})."
     )
     points = f"about {found.detectable * 100:.0f} points"
+    shows = f"a change reliably only from {points}" if found.detectable < 1 else "no change reliably"
     verdicts = {
-        "too small to tell": f"The set is too small to tell: it shows a change reliably only from {points}.",
+        "too small to tell": f"The set is too small to tell: it shows {shows}.",
         "no difference": f"No difference: the set would have shown one of {points}.",
     }
     emit(verdicts.get(found.verdict) or f"B is {found.verdict} than A.")
