@@ -19,7 +19,7 @@ ENDINGS = """straße strasse str weg platz allee gasse damm ring ufer steig chau
     gatan vägen gata veien vegen vej gade stræde katu tie kuja utca braut vegur stræti straeti graben baan"""
 UNITS = """apt apartment suite ste unit flat floor fl building bldg block piso apto andar bloco sala appt appartement
     bâtiment bât étage wohnung whg depto"""
-PARTICLES = "de del della di da das do dos du des la las le les el los van von der den am an im of the and y e"
+PARTICLES = "de dei del della di da das do dos du des la las le les el los van von der den am an im of the and y e"
 _STATES = any_of(
     "AL AK AZ AR CA CO CT DE DC FL GA HI ID IL IN IA KS KY LA ME MD MA MI MN MS MO MT NE NV NH NJ NM NY NC ND OH OK "
     "OR PA RI SC SD TN TX UT VT VA WA WV WI WY PR AA AE AP"
@@ -45,11 +45,11 @@ _SURE = (
     rf"\b(?=\p{{Lu}}|ul\.|rue ){_LEADING} (?:\d\d? de )?{_NAME},? (?:(?i:n[º°o.]{{1,2}}|número|#) ?)?{_HOUSE}",
     rf"\b(?i:calle|avenida|rua|travessa|paseo|carrera) (?:\p{{L}}+,? ){{0,4}}{_HOUSE}",
     rf"\b(?:\p{{Lu}}\p{{L}}+(?:er|e) )?\p{{Lu}}[\p{{L}}-]{{2,40}}(?i: ?{any_of(ENDINGS)})\.? {_HOUSE}",
-    rf"\b{_NAME} (?:u|út|útja|tér|rkp|krt|kapu|terrasse)\.? {_HOUSE}",
+    rf"\b{_NAME}(?: {_ANY})? (?:u|út|útja|tér|rkp|krt|kapu|terrasse)\.? {_HOUSE}",
     rf"\b\p{{L}}[\p{{L}}-]{{2,40}}(?i:straße|strasse|str\.|weg|gasse|allee|straat) ?{_HOUSE}",
     rf"(?:{_NUMBERED}{_NAME}(?: {_ANY})?|\b{_NAME} {_HOUSE}(?: {_NAME})?)(?: {_HOUSE})?(?={_GAP}{_HOME}|\.? (?i:st|street)\b)",
     rf"\b(?={_HOME}){_WORDED_UNIT}(?:,? (?:{_HOUSE} )?{_NAME}){{1,2}}(?: {_HOUSE}|(?<={_STREET}))",
-    rf"(?i:\bcorner of) (?:{_HOUSE} |\w{{1,3}}\. )*{_NAME}(?: [\w.]+){{0,3}}? and {_NAME}",
+    rf"(?<=(?i:\bcorner of) )(?:{_HOUSE} |\w{{1,3}}\. )*{_NAME}(?: [\w.]+){{0,3}}? and {_NAME}",
     r"(?i)\b(?:p\.? ?o\.? ?box|post office box|postfach|apartado(?: de correos)?|caixa postal|boîte postale) #?\d{1,6}\b",
     r"(?i)\b(?:psc|unit) \d+,? box \d{1,6}\b|\b(?:uss|usn[sv]|uscgc) \p{L}+(?=\s+fpo)",
     r"(?i)\b(?:ул|улица|пр|проспект)\.? [\p{L} ]{3,30},? (?:д\. ?)?\d+(?:, кв\. ?\d+)?",
@@ -99,6 +99,9 @@ def _street_lines(text: str) -> Iterator[Span]:
         if _FUNCTION_WORDS.isdisjoint(words) and not (
             is_idiom and all(map(known.is_everyday, words)) and not known.is_name(words[0])
         ):
+            yield Span(match.start(), match.end(), "address")
+    for match in matches(rf"(?<=\bat ){_HOUSE} (?P<name>\p{{Ll}}{{6,}})\b", text):
+        if not known.is_everyday(match["name"]):
             yield Span(match.start(), match.end(), "address")
     for span in found(_ANNOUNCED, text, "address"):
         if not any(

@@ -13,13 +13,13 @@ from goldset.privacy.addresses import addresses
 from goldset.privacy.forms import credentials, forms
 from goldset.privacy.labelled import labelled
 from goldset.privacy.labels import BUSINESS
-from goldset.privacy.secrets import secrets
+from goldset.privacy.secrets import random_keys, secrets
 from goldset.privacy.spans import KINDS, Span, compiled, coverage, found, is_a, search
 from goldset.privacy.tables import cells
 
 Rule = Callable[[str], Iterable[Span]]
 
-BLOB = r"(?<![A-Za-z\d+/_-])[A-Za-z\d+/_-]{200,}+"
+_BLOB = r"(?<![A-Za-z\d+/_-])(?:[A-Za-z\d+/_-]{200,}+|(?:[A-Za-z\d+/]{60,80}+\r?\n){4,}+[A-Za-z\d+/]*+)"
 # Presidio compares each result with every other, so long text goes in windows.
 _WINDOW, _MARGIN = 4000, 400
 _STOCK: dict[Any, str] = {
@@ -68,7 +68,9 @@ class Analyzer:
         by_shape += [_from_stock(recognizer(), kind) for recognizer, kind in _STOCK.items()]  # type: ignore[misc]
 
         def numbers(text: str) -> Iterator[Span]:
-            return (span for rule in by_shape for span in rule(text)) if search(r"\d", text) else iter(())
+            return (
+                (span for rule in by_shape for span in rule(text)) if search(r"\d|\bliv|corner of", text) else iter(())
+            )
 
         recognizers = [
             _Recognizer("numbers", numbers, _SHAPE),
@@ -89,7 +91,7 @@ class Analyzer:
             return list(self.custom(text))
         spans = [*shapes.emails(text), *secrets(text), *self.custom(text)]
         plain = without_blobs(text)
-        spans += cells(plain)
+        spans += [*cells(plain), *random_keys(plain)]
         for start in range(0, len(plain), _WINDOW):
             left = max(0, start - _MARGIN)
             inside = self._analyze(plain[left : start + _WINDOW + _MARGIN])
@@ -120,5 +122,5 @@ class Analyzer:
 
 
 def without_blobs(text: str) -> str:
-    """With encoded data blanked, but for its two ends, where a value may be stuck to it."""
-    return str(compiled(BLOB).sub(lambda m: m[0][:40] + " " * (len(m[0]) - 80) + m[0][-40:], text))
+    """With encoded data, such as an image, blanked. Emails, keys and custom patterns are still looked for in it."""
+    return str(compiled(_BLOB).sub(lambda m: " " * len(m[0]), text))

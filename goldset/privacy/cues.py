@@ -3,6 +3,7 @@
 from goldset.privacy.labels import ROLES
 from goldset.privacy.spans import any_of
 
+SPEAKERS = frozenset("bot user agent assistant system admin human ai".split())
 TITLES = frozenset(
     "mr mrs ms miss mx dr prof sir herr herrn frau sr sra srta senor senora mme mlle monsieur madame".split()
 )
@@ -23,9 +24,9 @@ _GREETINGS = any_of("""
 _PEOPLE = any_of(f"""
     wife husband son daughter mother father mom mum dad brother sister friend colleague coworker partner boss niece
     nephew aunt uncle cousin grand(?:ma|pa|son|daughter|mother|father) in-law neighbou?r roommate flatmate fianc[ée]e?
-    girlfriend boyfriend kid baby landlord nanny nurse teacher lawyer accountant engineer technician rep agent assistant
+    girlfriend boyfriend gf bf producer kid baby landlord nanny nurse teacher lawyer accountant engineer technician rep agent assistant
     ceo cfo cto dr\\.? ms miss sir pt pax {ROLES}
-    mann sohn tochter kollegin? espos[oa] hij[oa] madre padre mari femme fils fille filh[oa] marido
+    mann sohn tochter kollegin? espos[oa] hij[oa] madre padre mari femme fils fille filh[oa] marido mãe pai mère père mutter vater tenant
 """)
 _SELF = any_of("""
     i['’]?m i_am this_is it['’]?s that['’]?s_me named named_h(?:im|er) called call_me name spelled signed attn c/o
@@ -33,13 +34,14 @@ _SELF = any_of("""
 """)
 BEFORE_A_NAME = rf"(?i)(?:\b(?:{_GREETINGS}|{_PEOPLE}|{_SELF})[,:!]?[\s(]{{1,4}}|(?:^|[.!?]\s|\n)[-–—~]{{1,2}} ?)"
 
+GREETED = rf"(?i)\b(?:{_GREETINGS}|{_SELF})[,:!]? "
 DEALT_WITH = (
     r"(?i)\b"
     + any_of("""
     ask asked tell told remind call ring text email message ping cc invite meet pay thank contact notify loop_in ask_for
     (?:speak|spoke|talk|talked|chat|check|meeting|call|lunch|1:1)_(?:to|with) under behalf_of
     (?:assign|forward|send|sent|pay|payment|transfer|give|gift|owe)\\w*(?:_\\S+){0,3}_(?:to|for) [$€£][\\d.,]+_to
-    habl\\w+_con fal\\w+_com(?:_[oa])? parl\\w+_(?:à|avec)
+    habl\\w+_con fal\\w+_com(?:_[oa])? parl\\w+_(?:à|avec) prévenir a_nombre_de au_nom_de em_nome_de auf_den_namen
 """)
     + " "
 )
@@ -61,12 +63,21 @@ OF_A_THING = (
     + " "
 )
 OF_A_PLACE = r"(?i)\b(?:in|at|near|via|nach|en|em|(?:fl[iy]\w+|trains?|trip|travel\w*|go|going|from \w+) (?:to|from)) "
+GOODS = (
+    r"(?i) "
+    + any_of("""
+    stores? shop outlet brand collection range app api sdk plugin server cluster version plan points card pods?
+    shoes boots sneakers trainers jeans jackets? coats? dress(?:es)? shirts? polos? suits? bags? watch(?:es)? perfume
+    sunglasses sofa chair cookware pans? sauce dressing wine
+""")
+    + r"\b"
+)
 INSTITUTION = (
     r"(?i)(?:['’]s)? "
     + any_of("""
     airport international station hotel hall cent(?:er|re) university college school hospital museum library stadium
     arena bridge theat(?:er|re) foundation institute inc llc ltd gmbh &_(?:co|sons) disease syndrome algorithm theorem
-    law_of day
+    law razor palsy day team support
 """)
     + r"\b"
 )

@@ -139,7 +139,7 @@ def _json_in(text: str) -> Iterator[tuple[int, int]]:
         start = opening.end() - len(opening[0].lstrip())
         try:
             position = _DECODER.raw_decode(text, start)[1]
-        except json.JSONDecodeError:
+        except (json.JSONDecodeError, RecursionError):
             position, failures = start + 1, failures + 1
         else:
             if text[start] != '"' or position == len(text):

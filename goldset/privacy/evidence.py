@@ -5,40 +5,41 @@ from functools import cache
 from importlib.resources import files
 
 from goldset.privacy import cues
-from goldset.privacy.lexicon import lexicon
+from goldset.privacy.lexicon import Lexicon, lexicon
 from goldset.privacy.passage import Passage, Word
 from goldset.privacy.spans import fold, follows, search, starts
 from goldset.privacy.spreading import Literals
 
 # Log odds, from `python -m tests.privacy.fit_weights`: with the model, and without it.
 WEIGHTS: dict[str, tuple[float, float]] = {
-    "base": (0.4, 0.6),
+    "base": (-0.2, -0.5),
     "model: person": (3.5, 0.0),
-    "model: place": (-0.4, 0.0),
-    "model: organisation or product": (1.4, 0.0),
-    "model: person beside it": (0.7, 0.0),
-    "given name": (0.4, 1.0),
-    "family name": (0.6, 1.3),
-    "ends as names do": (0.3, 0.7),
-    "everyday word": (-0.6, -1.9),
-    "frequent word": (-0.0, -0.4),
-    "in the dictionary": (-0.6, -0.9),
-    "lower case": (-0.4, -0.6),
-    "capitals": (-0.2, -1.6),
-    "short": (-1.4, -1.8),
-    "given name, then a rare word": (1.0, 1.7),
-    "after a given name": (1.0, 2.2),
-    "beside an initial": (1.4, 1.5),
-    "greeted or introduced": (1.8, 2.3),
-    "dealt with": (2.2, 2.0),
-    "speaks or acts": (0.9, 1.4),
-    "starts a line and ends it, or a turn": (1.6, 1.1),
-    "after an article or a verb of buying": (-1.4, -2.2),
-    "after a word of place": (-0.5, -2.3),
-    "before a model number": (-0.8, -1.8),
-    "before a capitalised word": (-0.6, -1.1),
-    "also a brand or a term": (-3.9, -3.1),
-    "listed with a likely name": (0.4, 1.1),
+    "model: place": (-1.2, 0.0),
+    "model: organisation or product": (0.9, 0.0),
+    "given name": (1.1, 1.8),
+    "family name": (0.5, 1.3),
+    "ends as names do": (0.4, 0.7),
+    "everyday word": (-1.6, -2.2),
+    "frequent word": (0.1, -0.6),
+    "in the dictionary": (-0.8, -0.8),
+    "lower case": (-0.3, -0.7),
+    "capitals": (-0.7, -1.5),
+    "short": (-0.5, -1.0),
+    "given name, then a rare word": (-0.0, 0.1),
+    "after a given name": (0.3, 1.2),
+    "capitalised beside another rare word": (2.0, 2.1),
+    "beside an initial": (1.8, 1.8),
+    "greeted or introduced": (2.5, 2.4),
+    "dealt with": (2.9, 2.3),
+    "speaks or acts": (0.7, 1.1),
+    "starts a line and ends it, or a turn": (2.0, 1.1),
+    "after an article or a verb of buying": (-1.1, -2.4),
+    "after a word of place": (-0.7, -3.0),
+    "before a model number": (-0.9, -2.1),
+    "before a capitalised word": (-0.2, -0.9),
+    "before a plural or a product": (-3.3, -2.3),
+    "also a brand or a term": (-3.7, -2.7),
+    "listed with a likely name": (0.0, 0.7),
 }
 
 
@@ -49,21 +50,19 @@ def is_name(passage: Passage, word: Word, *, with_model: bool) -> bool:
 
 def signs(passage: Passage, word: Word) -> dict[str, float]:
     first, last = _edge(word, "before"), _edge(word, "after")
-    return {"base": 1, **_of_model(word), **_of_word(word), **_of_phrase(passage, word, first, last)}
+    return {"base": 1, **_of_model(word), **_of_word(passage.known, word), **_of_phrase(passage, word, first, last)}
 
 
 def _of_model(word: Word) -> dict[str, float]:
-    beside = [other.tag.person for other in (word.before, word.after) if other and _is_alike(word, other)]
     return {
-        "model: person": math.log((word.tag.person + 0.002) / (1.002 - word.tag.person)) / 6,
+        "model: person": math.log((word.tag.person + 0.001) / (1.001 - word.tag.person)) / 6,
         "model: place": word.tag.place,
         "model: organisation or product": word.tag.other,
-        "model: person beside it": max(beside, default=0),
     }
 
 
-def _of_word(word: Word) -> dict[str, float]:
-    known, text, before, after = lexicon(), word.text, word.before, word.after
+def _of_word(known: Lexicon, word: Word) -> dict[str, float]:
+    text, before, after = word.text, word.before, word.after
     is_everyday = known.is_everyday(text)
     return {
         "given name": known.is_given(text),
@@ -74,9 +73,14 @@ def _of_word(word: Word) -> dict[str, float]:
         "in the dictionary": not is_everyday and fold(text) in known.listed,
         "lower case": text.islower(),
         "capitals": not text.islower() and not text.istitle() and not starts(r"Ma?c|\w['’]|De", text, 0),
-        "short": len(text) < 4,
-        "given name, then a rare word": bool(after and _is_pair(word, after)),
-        "after a given name": bool(before and _is_pair(before, word)),
+        "short": len(text) < 4 and not any(o and _is_alike(word, o) for o in (before, after)),
+        "given name, then a rare word": bool(after and _is_pair(known, word, after)),
+        "after a given name": bool(before and _is_pair(known, before, word)),
+        "capitalised beside another rare word": not is_everyday
+        and any(
+            o and o.is_doubtful and o.text.istitle() == text.istitle() and not known.is_everyday(o.text)
+            for o in (before, after)
+        ),
         "beside an initial": any(other and _is_initial(other) for other in (before, after)),
     }
 
@@ -98,6 +102,7 @@ def _of_phrase(passage: Passage, word: Word, first: Word, last: Word) -> dict[st
             starts(r"[ -](?:[A-Z]{0,4}-?\d{1,4}[A-Za-z]{0,3}\b(?![-/.: ]\d)|Pro\b)", text, last.end)
         ),
         "before a capitalised word": bool(after and after.text.istitle() and len(after.text) > 1),
+        "before a plural or a product": bool(starts(cues.GOODS, text, last.end)),
         "also a brand or a term": is_namesake,
         "listed with a likely name": _is_listed(passage, first, last),
     }
@@ -116,8 +121,7 @@ def _is_alike(word: Word, other: Word) -> bool:
     return other.is_doubtful and word.text.islower() == other.text.islower()
 
 
-def _is_pair(given: Word, other: Word) -> bool:
-    known = lexicon()
+def _is_pair(known: Lexicon, given: Word, other: Word) -> bool:
     is_rare = not known.is_everyday(other.text) or (other.text.istitle() and fold(other.text) in known.family)
     return known.is_given(given.text) and given.is_doubtful and is_rare and given.text.islower() == other.text.islower()
 

@@ -68,7 +68,8 @@ def credentials(text: str) -> Iterator[Span]:
     for mention in matches(_SIGNING_IN, text):
         rest = starts(r"[^\n]{0,50}\S*", text, mention.end())[0][:100]
         for start, end, kind in found(_STRONG, rest, "secret"):
-            if not is_a(r"\S+@\S+\.\w+|[A-Z]\w*(?:[ -]?\d+(?:\.\d+)*)(?<!\d{3})", rest[start:end]):
+            is_stated = search(r"(?i)[:=/]|\b(?:is|are|was|to|with|pass|ist|es|est|é)\b", rest[:start])
+            if is_stated and not is_a(r"\S+@\S+\.\w+|[A-Z]\w*(?:[ -]?\d+(?:\.\d+)*)(?<!\d{3})", rest[start:end]):
                 yield Span(mention.end() + start, mention.end() + end, kind)
     for pattern in _LOGINS:
         yield from (

@@ -11,7 +11,7 @@ from goldset.privacy.values import as_kind
 _GROUP = r"(?=[A-Za-z_-]{0,20}\d)[A-Za-z\d]{1,40}(?:[_./-][A-Za-z\d]{1,40}){0,8}"
 _AREA = r"(?:\(\d{1,5}\) ?)?"
 _NEXT_GROUP = rf" {_AREA}(?=[A-Z]{{0,4}}\d\w|\d(?! ?\p{{Ll}})){_GROUP}"
-_CODE = rf"{DATE}|(?<![^\W_]|[$€£]|\d[.,:])(?:\+ ?)?{_AREA}{_GROUP}(?:{_NEXT_GROUP}){{0,7}}(?![^\W_]|[,:]\d)"
+_CODE = rf"{DATE}|(?<![^\W_]|[$€£]|\d[.,:])(?:\+ ?)?{_AREA}{_GROUP}(?:{_NEXT_GROUP}){{0,7}}(?![^\W_]|[,:]\d{{1,3}}\b)"
 _MEASURE = r"(?i) ?(?:[%€]|(?:usd|eur|gbp|dollars?|euros?|points?|miles|days?|hours?|times|items|units|users|tokens|ms|kg|gb|mb)\b)"
 _FILLER = any_of(f"{NUMBER} is was are reads now ist lautet es est é le el o de du da do card my on file should be")
 _LAST_DIGITS = r"(?i)end(?:s|ing)|last|termin|final|endet|[*•x]{2}"
@@ -68,6 +68,12 @@ def _by_label(text: str, code: Span, labels: Sequence[Label]) -> str | None:
             return None
         phrase = text[label.start : code.start]
         extra = [word for word in matches(r"\p{L}+", gap) if not is_a(rf"(?i){_FILLER}|(?-i:[A-Z]{{1,3}})", word[0])]
+        if (
+            label.kind == "birth_date"
+            and follows(rf"{DATE} (?:in \w+ )?", text, label.start)
+            and text[label.start] == "g"
+        ):
+            return None
         if label.kind == BUSINESS:
             is_near = len(extra) < 3 and not search(r"(?i)\b(?:to|at|on|with|by|me|from|using|call|text)\b", gap)
             return BUSINESS if is_near else None

@@ -10,7 +10,7 @@ BUSINESS = "business"
 """The label of what a case needs and that is no one's identity, such as an order number."""
 
 ROLES = any_of("""
-    customer client user member patient passenger guest employee student applicant candidate tenant subscriber
+    customer client user member patient passenger guest employee student applicant candidate subscriber
     holder cardholder owner recipient sender payee payer beneficiary buyer seller driver courier travell?er person
     contact author assignee reporter requester requestor reviewer approver manager caller attendee participant
     spouse partner child parent guardian mother father doctor physician signer signatory insured claimant borrower
@@ -20,10 +20,10 @@ ROLES = any_of("""
 """)
 NUMBER = any_of("number numbers num nbr no nr id ids identifier code ref reference # numero nummer n[º°]")
 _LABELS = {
-    "email": "e-?_?mails? e-?_?mail_address correo courriel",
+    "email": "e_?mails? e_?mail_address correo courriel",
     "phone": r"""phones? telephone tel mobile mob cell cellphone fax whats_?app sms landline msisdn caller_id callback
         telefon\w* handy\w* rufnummer mobil\w* telefone telemovel celular movil portable contact_(?:number|no)""",
-    "birth_date": r"""dob d\.o\.b born birth birth_?da(?:te|y) b-?day geboren geb geburts(?:datum|tag) nacimiento
+    "birth_date": r"""dob d\.o\.b born birth birth_?da(?:te|y) b_?day geboren geb geburts(?:datum|tag) nacimiento
         naci naci(?:do|da|o) naissance nee?_le nascimento nasci nascid[oa] nasceu cumpleanos""",
     "card": "card cc visa mastercard amex pan cvv2? cvc2? security_code last_?(?:4|four) kreditkarte\\w* "
     "karte kartennummer tarjeta carte cartao",
@@ -34,7 +34,7 @@ _LABELS = {
         government_id gov_id state_id document_(?:number|no) steuer\w* \w*ausweis\w* reisepass\w* passnummer
         fuhrerschein\w* sozialversicherung\w* dni nie nif curp rfc rut cedula pasaporte seguridad_social passeport
         securite_sociale secu nir permis fiscal cpf rg cnh passaporte contribuinte codice_fiscale""",
-    "account_id": rf"""accounts? acct acc a/c routing aba sort_code bsb membership loyalty rewards frequent_fl[yi]er
+    "account_id": rf"""accounts? acct acc a/c routing aba sort_code bsb clabe \w+miles membership loyalty rewards frequent_fl[yi]er
         mrn medical_record insurance policy badge payroll plate number_plate license_plate vin imei wallet payment_method
         {ROLES}_?{NUMBER} {ROLES} uid konto\w* \w*(?:kunden|mitglieds|versicherten|versicherungs|personal)(?:nummer|nr)
         kennzeichen cuenta poliza matricula compte adherent conta apolice utente""",
@@ -42,8 +42,8 @@ _LABELS = {
     "nombre_de_usuario identifiant pseudo nome_de_usuario",
     "secret": r"""pass_?words? passwd pwd pw pass_?phrase pass_?code pin otp secret secret_?key api_?key access_?key
         private_?key token credentials? authorization bearer cookie session_?key creds auth
-        (?:verification|recovery|backup|access|door|gate|entry|alarm|safe|lock|lockbox|login|sms|2fa|mfa|one[_-]time)_code
-        security_answer passwort kennwort contrasena clave mot_de_passe mdp senha palavra-passe""",
+        (?:verification|recovery|backup|access|door|gate|entry|alarm|safe|lock|lockbox|login|sms|2fa|mfa|one_time)_code
+        security_answer passwort kennwort contrasena clave mot_de_passe mdp senha palavra_passe""",
     "postcode": r"zip zip_?code post_?code postal postal_?code pin_?code eircode plz postleitzahl codigo_postal cp "
     "code_postal cep",
     "address": r"address addr address_?line street street_?name line_?[12] house_(?:number|no) adresse anschrift "
@@ -79,8 +79,8 @@ class Label(NamedTuple):
 
 @lru_cache(maxsize=8)
 def labels_in(text: str) -> list[Label]:
-    folded, labels = fold(text).replace("_", " "), list[Label]()
-    for word in re.finditer(r"[^\W\d]+", folded):
+    folded, labels = fold(text).replace("_", " ").replace("-", " "), list[Label]()
+    for word in re.finditer(r"(?:2(?=fa))?[^\W\d]+", folded):
         is_new = not labels or word.start() >= labels[-1].end
         if is_new and _may_open_a_label(word[0][:40]) and (match := starts(_IN_PROSE, folded, word.start())):
             labels.append(Label(match.start(), match.end(), match.lastgroup))
@@ -90,7 +90,7 @@ def labels_in(text: str) -> list[Label]:
 @lru_cache(maxsize=2**16)
 def _may_open_a_label(word: str) -> bool:
     """Trying every label at every word would take most of a scan's time."""
-    return any(compiled(_LABEL).fullmatch(word + gap, partial=bool(gap)) for gap in ("", " ", "-", ".", "/", "4", "1"))
+    return any(compiled(_LABEL).fullmatch(word + gap, partial=bool(gap)) for gap in ("", " ", ".", "/", "4", "1"))
 
 
 @lru_cache(maxsize=4096)

@@ -3,11 +3,12 @@
 import json
 import pkgutil
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from importlib import import_module, metadata
 from pathlib import Path
+from typing import Any
 
 from goldset.privacy.spans import fold
 
@@ -29,6 +30,8 @@ class Lexicon:
     given: frozenset[str]
     family: frozenset[str]
     name_endings: frozenset[str]
+    reads_compounds: bool = False
+    """German joins words freely. So do surnames, so this is only for text that isn't English."""
 
     def is_name(self, word: str) -> bool:
         return (folded := fold(word)) in self.given or folded in self.family
@@ -37,7 +40,7 @@ class Lexicon:
         return fold(word) in self.given
 
     def is_english(self, word: str) -> bool:
-        folded = fold(word)
+        folded = word.lower()
         if folded in self.english:
             return True
         if not word.islower() or self.is_name(word):
@@ -49,7 +52,27 @@ class Lexicon:
 
     def is_everyday(self, word: str) -> bool:
         """Whether it has a meaning besides any as a name, as "bill" and "will" do, and "john" doesn't."""
-        return fold(word) in self.foreign or self.is_english(word)
+        folded = fold(word)
+        if folded in self.foreign or self.is_english(word):
+            return True
+        halves = (
+            (folded[:cut], folded[cut:]) for cut in range(5, len(folded) - 3) if self.reads_compounds and len(word) < 30
+        )
+        return not self.is_name(word) and any(
+            a in self.foreign and (b in self.foreign or b in self.frequent) for a, b in halves
+        )
+
+    def for_words(self, words: Iterable[str]) -> "Lexicon":
+        """In English text, "nina" and "ravi" are names, whatever they mean in Spanish and French."""
+        frequent = [folded for word in words if (folded := fold(word)) in self.frequent]
+        foreign = sum(word not in self.english for word in frequent)
+        if foreign * 3 > len(frequent):
+            return replace(self, reads_compounds=True)
+        return self._english_only
+
+    @cached_property
+    def _english_only(self) -> "Lexicon":
+        return replace(self, foreign=frozenset(), frequent=self.frequent & self.english)
 
     def ends_as_name(self, word: str) -> bool:
         return any(fold(word)[-size:] in self.name_endings for size in (3, 4))
@@ -69,7 +92,8 @@ def lexicon() -> Lexicon:
 
     recipe = f"words-{metadata.version('faker')}-{metadata.version('pyspellchecker')}.json"
     lists = json.loads(built_from(Path(__file__), recipe, _build).read_bytes())
-    return Lexicon(**{name: frozenset(words.split("\n")) for name, words in lists.items()})
+    sets: dict[str, Any] = {name: frozenset(words.split("\n")) for name, words in lists.items()}
+    return Lexicon(**sets)
 
 
 def _build() -> bytes:

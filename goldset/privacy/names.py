@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from goldset.privacy import cues, evidence
 from goldset.privacy.labels import is_role
-from goldset.privacy.lexicon import lexicon
 from goldset.privacy.passage import Passage, Word
 from goldset.privacy.spans import Span, fold, follows, starts
 
@@ -12,20 +11,22 @@ _MOST_WORDS = 6
 
 
 def names(passage: Passage, *, with_model: bool) -> Iterator[Span]:
-    text, known, done = passage.text, lexicon(), 0
+    text, known, done = passage.text, passage.known, 0
     for word in passage.words:
         if not word.is_free or word.start < done:
             continue
-        is_sure = _is_introduced(text, word) or (fold(word.text) in passage.names and not known.is_everyday(word.text))
+        is_sure = _is_introduced(passage, word) or (
+            fold(word.text) in passage.names and not known.is_everyday(word.text)
+        )
         if is_sure or (word.is_doubtful and evidence.is_name(passage, word, with_model=with_model)):
-            first, last = _extent(text, word, "before"), _extent(text, word, "after")
+            first, last = _extent(passage, word, "before"), _extent(passage, word, "after")
             done = last.end
             if is_sure or not starts(cues.INSTITUTION, text, last.end):
                 yield Span(first.start, last.end, "name")
 
 
-def _is_introduced(text: str, word: Word) -> bool:
-    known = lexicon()
+def _is_introduced(passage: Passage, word: Word) -> bool:
+    text, known = passage.text, passage.known
     is_plain = not word.is_doubtful and word.text.islower() and not known.is_given(word.text)
     if (
         is_plain
@@ -44,23 +45,23 @@ def _is_introduced(text: str, word: Word) -> bool:
     )
 
 
-def _extent(text: str, start: Word, side: str) -> Word:
+def _extent(passage: Passage, start: Word, side: str) -> Word:
     edge = word = start
     for _ in range(_MOST_WORDS):
         previous, word = word, getattr(word, side)
         if not word or not word.is_free or fold(word.text) in cues.TITLES:
             break
-        is_joined = text[min(previous.end, word.end)] == "-"
-        if _continues(text, start, word, is_joined, previous is not edge or len(previous.text) == 1):
+        is_joined = passage.text[min(previous.end, word.end)] == "-"
+        if _continues(passage, start, word, is_joined, previous is not edge or len(previous.text) == 1):
             edge = word
         elif word.text not in cues.LINKS and word.text != "A":
             break
     return edge
 
 
-def _continues(text: str, name: Word, word: Word, is_joined: bool, is_expected: bool) -> bool:
+def _continues(passage: Passage, name: Word, word: Word, is_joined: bool, is_expected: bool) -> bool:
     """`is_joined` by a hyphen, as in Min-seo; `is_expected` after an initial or a particle."""
-    known, is_after = lexicon(), word.start > name.start
+    text, known, is_after = passage.text, passage.known, word.start > name.start
     if (
         is_joined
         and word.text != "s"

@@ -34,9 +34,10 @@ class Passage:
         """`things` marks what the document calls a product or a place. `names` and `surrogates` are folded words."""
         self.text, self.names, self._surrogates, self._explained = text, names, surrogates, explained
         self.words = [Word(match[0], *match.span()) for match in matches(_TOKEN, text)]
+        self.known = lexicon().for_words(word.text for word in self.words)
         self._link([word for word in self.words if word.text[0].isalpha()], explained)
         for word in self.words:
-            is_thing = things[word.start] and not follows(cues.BEFORE_A_NAME, text, word.start)
+            is_thing = things[word.start] and not follows(cues.GREETED, text, word.start)
             is_open = word.is_free and not is_thing and not self._is_settled(word)
             word.is_doubtful = is_open and self._may_be_name(word)
         self.sentences = {(a, b): tuple(self._as_read(word) for word in self.words[a:b]) for a, b in self._windows()}
@@ -62,14 +63,20 @@ class Passage:
                 left.after, word.before = word, left
 
     def _may_be_name(self, word: Word) -> bool:
-        known, text, after = lexicon(), word.text, word.after
+        known, text, after = self.known, word.text, word.after
         if known.is_everyday(text) and not known.is_name(text):
-            return False
-        if len(text) < 2 or fold(text) in cues.TITLES or follows(r"\w['’]|://\S*|\S\.", self.text, word.start):
+            # The dictionaries of other languages hold names too.
+            is_rare = text.istitle() and not known.is_english(text) and not known.is_frequent(text)
+            return is_rare and bool(follows(r"[\p{Ll},] ", self.text, word.start))
+        if (
+            len(text) < 2
+            or fold(text) in cues.TITLES | cues.SPEAKERS
+            or follows(r"\w['’]|://\S*|\S\.", self.text, word.start)
+        ):
             return False
         if not known.is_everyday(text):
             return known.is_name(text) or len(text) > (4 if text.isupper() else 2)
-        if follows(cues.BEFORE_A_NAME, self.text, word.start):
+        if follows(cues.BEFORE_A_NAME, self.text, word.start) or follows(cues.DEALT_WITH, self.text, word.start):
             return text[0].isupper() or (known.is_given(text) and not known.is_frequent(text))
         if text.islower():
             return (
@@ -82,7 +89,7 @@ class Passage:
             return bool(
                 is_inside or not known.is_frequent(text) or (after and after.text.istitle() and after.text != "I")
             )
-        return bool(follows(cues.DEALT_WITH, self.text, word.start) or starts(cues.ACTS, self.text, word.end))
+        return bool(starts(cues.ACTS, self.text, word.end))
 
     def _windows(self) -> Iterator[tuple[int, int]]:
         start = end = 0
@@ -112,11 +119,11 @@ class Passage:
         text = word.text
         if text.isdigit():
             return text if len(text) < 3 else "100"
-        if self._is_settled(word) and not lexicon().is_everyday(text):
+        if self._is_settled(word) and not self.known.is_everyday(text):
             return "Smith" if word.before and self._is_settled(word.before) else "Anna"
-        if self._explained[word.start] and text.isalpha() and not lexicon().is_frequent(text):
+        if self._explained[word.start] and text.isalpha() and not self.known.is_frequent(text):
             return "x"
         # A cased model knows a name by its capital, so doubtful words get one, and shouting loses the rest.
         if word.is_doubtful:
             return text.title() if text.islower() or text.isupper() else text
-        return text.lower() if text.isupper() and len(text) > 1 and lexicon().is_everyday(text) else text
+        return text.lower() if text.isupper() and len(text) > 1 and self.known.is_everyday(text) else text

@@ -26,6 +26,10 @@ _PUBLIC_ID = r"(?i)(?:\bid|_ids?|sha\d*|hash|digest|commit|integrity|cursor|etag
 def secrets(text: str) -> Iterator[Span]:
     for pattern in _PATTERNS:
         yield from (span for span in found(pattern, text, "secret") if not is_placeholder(span.of(text)))
+
+
+def random_keys(text: str) -> Iterator[Span]:
+    """Keys of an unknown vendor, with no label."""
     for span in found(r"(?<![\w+/=-])[\w+/-]{24,120}+={0,2}(?![\w+/-])", text, "secret"):
         value = span.of(text)
         is_id = is_a(r"(?!.*(?:key|tok|sec|live|pat))[a-z]{2,10}[_-].*", value) or search(UUID, value)

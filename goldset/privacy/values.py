@@ -59,7 +59,7 @@ def as_kind(value: str, kind: str) -> str | None:
         case "iban" | "government_id":
             fits = is_code and count >= 4 and len(value) >= 6
         case "account_id":
-            fits = is_code and count >= 2 and len(value) >= 5 and not is_a(_RECORD_KEY, value)
+            fits = is_code and count >= 2 and len(value) >= 4 + value.isdigit() and not is_a(_RECORD_KEY, value)
         case "postcode":
             fits = is_a(POSTCODE, value)
         case "username":
