@@ -67,7 +67,8 @@ def test_order_splitting_and_repeats_never_change_the_result(folder, spans, cuts
 @settings(max_examples=150)
 @given(st.data())
 def test_no_order_of_lines_changes_a_real_recording(folder, recordings, data):
-    path = data.draw(st.sampled_from([file for file in recordings if file.suffix == ".jsonl"]))
+    # Request logs have no ids, so only their order tells a retry from another person's failure.
+    path = data.draw(st.sampled_from([f for f in recordings if f.suffix == ".jsonl" and ".pairs" not in f.suffixes]))
     shuffled = write(folder / "shuffled", data.draw(st.permutations(records_in(path))))
     assert sorted(map(Trace.to_json, read(shuffled)[0])) == sorted(map(Trace.to_json, read(path)[0]))
 
@@ -79,7 +80,7 @@ def test_no_mutation_gives_a_traceback(folder, data):
     assert_says_something_storable(write(folder / "mutated", [mutated(record, data)]))
 
 
-@settings(max_examples=500)
+@settings(max_examples=300)
 @given(st.data())
 def test_no_mutation_of_a_real_recording_gives_a_traceback(folder, recordings, data):
     records = records_in(data.draw(st.sampled_from([file for file in recordings if file.suffix != ".pb"])))

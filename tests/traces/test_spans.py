@@ -204,3 +204,10 @@ def test_spans_of_a_web_server_are_skipped_or_else_reported(tmp_path):
     health = request([span("GET /health", None, 0, {"http.route": "/health"}, trace="h")])
     assert "none from a model or a tool" in read(write(tmp_path / "a", [health]))[1][0]
     assert read(write(tmp_path / "b", [health, request(run("t", QUERY))]))[1] == []
+
+
+def test_a_failure_that_only_the_raw_request_flags(tmp_path):
+    result = {"type": "tool_result", "tool_use_id": "c", "content": "no luck", "is_error": True}
+    raw = {"messages": [USER, calling("c", "count", {}), {"role": "user", "content": [result]}]}
+    flattened = {"llm.input_messages.0.message.role": "user", "llm.input_messages.0.message.content": QUERY}
+    assert observed(tmp_path, [span("chat", None, 0, inference("LLM", raw, **flattened))]).error == "no luck"

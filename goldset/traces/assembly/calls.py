@@ -15,7 +15,7 @@ def gather_calls(ask: Ask, steps: list[Step]) -> tuple[list[Said], list[str]]:
     for step in steps:
         if step.kind == "model":
             ledger.add_reply(step)
-        elif step.kind == "tool" or (step.kind != "check" and ledger.unclaimed.get(step.span.name)):
+        elif step.kind == "tool" or (step.kind != "check" and step.span.name in ledger.unclaimed):
             ledger.add_run(step)
         if step.kind == "retriever" and not (step.parent and step.parent.kind == "retriever"):
             retrievers.append(step)  # An inner one's passages were candidates, which the outer one ranked.

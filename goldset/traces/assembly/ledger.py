@@ -1,6 +1,7 @@
 """Pairs the sightings of each call: by id, else by tool and order. Never by arguments alone: a retry has the same."""
 
 from collections import defaultdict
+from itertools import islice
 from typing import Any
 
 from goldset.traces.assembly.inputs import recorded_arguments
@@ -8,12 +9,12 @@ from goldset.traces.assembly.queries import after_query
 from goldset.traces.pieces import Step
 from goldset.traces.recording import parameters, split_turns
 from goldset.traces.speech import Call, Result, Said
-from goldset.traces.values import Json
+from goldset.traces.values import Json, decode
 
 _NO_TOOLS = ("(merged", "handoff to ")
 """Tool spans that sum up ADK's parallel calls, or repeat a hand-off that the model asked for under another name."""
 
-_NEAREST = 50
+_NEAREST = 20
 """How many calls of one tool are compared by their arguments, which keeps a long trace linear."""
 
 
@@ -42,12 +43,12 @@ class Ledger:
             if said.calls and (
                 calls := [call for call in said.calls if call.tool and not self._is_repeat(call, model)]
             ):
-                self._add(Said("assistant", said.text, calls), model, len(self.spoken))
+                self._add(Said("assistant", said.text, calls), model)
                 for call in calls:
                     self.unclaimed.setdefault(call.tool, []).append(call)
 
-    def _add(self, said: Said, model: Step | None, place: int) -> None:
-        self.spoken.insert(place, said)
+    def _add(self, said: Said, model: Step | None) -> None:
+        self.spoken.append(said)
         for call in said.calls:
             self._asked_by[call] = model
             self._by_tool.setdefault(call.tool, []).append(call)
@@ -90,8 +91,8 @@ class Ledger:
         call = self._enclosing(tool, step, arguments) or self._claim(tool, step.call_id, arguments)
         if call is None and step.kind == "tool" and not step.wraps_tools:
             call = self._claim_renamed(tool, arguments)
-        if call is None and step.kind == "tool" and not (step.wraps_tools and any(self.unclaimed.values())):
-            self._add(Said("assistant", calls=[call := Call(step.call_id, tool, arguments)]), None, len(self.spoken))
+        if call is None and step.kind == "tool" and not (step.wraps_tools and self.unclaimed):
+            self._add(Said("assistant", calls=[call := Call(step.call_id, tool, arguments)]), None)
         is_named = type(arguments) is dict and "input" not in arguments
         if call and (call.arguments is None or (is_named and call.arguments in ({}, "{}"))):
             call.arguments = arguments
@@ -101,7 +102,7 @@ class Ledger:
         """A span inside a span of the same tool records the same call, unless a sub-agent asked for it anew."""
         if not (outer := self.run_by.get(step.inside) or self.run_by.get(step.parent)):
             return None
-        model = self._asked_by[self.unclaimed[tool][-1]] if self.unclaimed.get(tool) else None
+        model = self._asked_by[self.unclaimed[tool][-1]] if tool in self.unclaimed else None
         if model and model.inside and model.inside is step.inside:
             return None
         is_handed_on = arguments and step.parent in self.run_by and parameters(outer) == arguments
@@ -109,8 +110,8 @@ class Ledger:
 
     def _claim_renamed(self, name: str, arguments: Any) -> Call | None:
         """A span may be named for the function behind a tool, or carry a prefix."""
-        for tool, waiting in self.unclaimed.items():
-            if waiting and (tool in name or name in tool or (arguments and parameters(waiting[0]) == arguments)):
+        for tool, waiting in islice(self.unclaimed.items(), _NEAREST):
+            if tool in name or name in tool or (arguments and decode(waiting[0].arguments) == arguments):
                 return self._claim(tool, None, arguments)
         return None
 
@@ -120,8 +121,10 @@ class Ledger:
         if call is None and waiting:
             nearest = waiting[:_NEAREST] if len(waiting) > 1 else []
             call = next((call for call in nearest if _agree(parameters(call), arguments)), waiting[0])
-        if call in waiting:
+        if call and call in waiting:
             waiting.remove(call)
+            if not waiting:
+                del self.unclaimed[call.tool]
         return call
 
     def add_transcript(self, messages: list[Said]) -> None:
@@ -130,7 +133,9 @@ class Ledger:
         for said in messages:
             if said.result and (call := self._by_id.get(said.result.id)):
                 call.result = call.result or said.result
-        anchor = None
+        # A call that only the transcript has goes after the known call that precedes it there.
+        places = {call: place for place, said in enumerate(self.spoken) for call in said.calls}
+        order, anchor = {said: (place, 0) for place, said in enumerate(self.spoken)}, -1
         for said in split_turns(messages)[0]:
             new = []
             for told in said.calls:
@@ -143,13 +148,14 @@ class Ledger:
                 if known is None:
                     new.append(told)
                     continue
-                anchor, known.id, known.result = known, known.id or told.id, known.result or told.result
+                anchor = places.get(known, anchor)
+                known.id, known.result = known.id or told.id, known.result or told.result
                 if not self._asked_by[known] and told.arguments is not None:
                     known.arguments = told.arguments
             if new:
-                place = next((n + 1 for n, other in enumerate(self.spoken) if anchor in other.calls), 0)
-                self._add(Said("assistant", said.text, new), None, place)
-                anchor = new[-1]
+                self._add(added := Said("assistant", said.text, new), None)
+                order[added] = anchor, 1
+        self.spoken.sort(key=order.__getitem__)
 
 
 def _agree(asked: Json | None, given: Any) -> bool:

@@ -1,10 +1,15 @@
 """Finds what the person asked. A model's user message may be a filled template, so outer spans are heard first."""
 
+from bisect import bisect_left
+
 from msgspec import Struct
 
 from goldset.traces.assembly.inputs import spoken_argument, wrapped_messages
 from goldset.traces.pieces import Step
 from goldset.traces.speech import Said
+
+_HEARERS = 10
+"""A query reaches one of the first few model calls."""
 
 
 class Ask(Struct):
@@ -56,7 +61,8 @@ def _ask(step: Step, models: list[Step]) -> Ask | None:
     messages = step.heard
     if (place := _last_user(messages)) < 0 and (step.kind == "other" or not messages):
         given = step.input() if callable(step.input) else step.input
-        text = spoken_argument(given, models if step.kind == "other" else [])
+        first = bisect_left(models, step.span.start, key=lambda model: model.span.start)
+        text = spoken_argument(given, models[first : first + _HEARERS] if step.kind == "other" else [])
         messages = wrapped_messages(given)
         if text and not (messages and messages[-1].role == "user"):
             return Ask(text, messages, step)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from goldset.traces.dialects import read_messages
 from goldset.traces.pieces import KINDS, Convention, Span, Step
 from goldset.traces.values import Json, decode, first, unflatten
 
@@ -21,12 +22,19 @@ def _read(span: Span) -> Step:
     if step.kind == "model":
         raw = step.input
         if raw or "llm.input_messages.0.message.role" in fields or "llm.input_messages" in fields:
-            step.input = lambda: [_message(item) for item in _items(fields, "llm.input_messages")] or raw
+            step.input = lambda: _input(fields, raw)
         step.output = [_message(item) for item in _items(fields, "llm.output_messages")] or step.output
     elif step.kind == "retriever":
         documents = [_inner(item, "document") for item in _items(fields, "retrieval.documents")]
         step.output = documents if any("id" in document for document in documents) else [*documents, step.output]
     return step
+
+
+def _input(fields: Json, raw: Any) -> Any:
+    """The flattened messages lose Anthropic's flag on a failed call."""
+    if type(raw) is str and '"is_error"' in raw and read_messages(raw):
+        return raw
+    return [_message(item) for item in _items(fields, "llm.input_messages")] or raw
 
 
 def _shown(value: Any) -> Any:
