@@ -67,7 +67,7 @@ def slow_findings(context: Context, draft: Draft) -> Iterator[Finding]:
     if not draft.missing:
         admission = Admission(store.open_facts(), sealed, store.settings.holdout)
         yield from admission.decide([Facts.of(draft.to_entry(), context.salt)], None, ())[1]
-    if not is_scanned(draft):
+    if draft.missing or not is_scanned(draft):  # One that has yet to change will need the model, so it loads now.
         yield from personal_data.scan([draft], context.scrubber)
 
 

@@ -30,7 +30,7 @@ class Card:
     tools: tuple[str, ...] = ()
     """Those that it expects, or else those that the agent called."""
     state: str = "unreadable"
-    """A draft is `ready` or `incomplete`, and an entry `read` or `unread`."""
+    """A draft is `complete` or `incomplete`, and an entry `read` or `unread`."""
     failed: bool = False
     order: int = 0
     text: str = ""
@@ -45,7 +45,7 @@ class Card:
         seen, notes = (case.observed, case.notes) if isinstance(case, Draft) else (None, [])
         called = [call.tool for call in seen.tool_calls] if seen else []
         if isinstance(case, Draft):
-            state = "incomplete" if case.missing else "ready"
+            state = "incomplete" if case.missing else "complete"
         else:
             state = "unread" if origin.reviewed is False else "read"
         outcome = [seen.response, seen.error] if seen else []

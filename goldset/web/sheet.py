@@ -16,6 +16,7 @@ from goldset.errors import InvalidError
 from goldset.model.draft import Draft, Observed, ObservedCall
 from goldset.model.entry import EXPECTATION_FIELDS, INPUT_FIELDS
 from goldset.model.inputs import Message
+from goldset.model.proposal import fixtures
 from goldset.model.results import Grade
 from goldset.web.fields import Document, value_at
 from goldset.web.form import EDITED, Form
@@ -55,6 +56,12 @@ class Sheet:
         """An entry keeps no observation, so there its fixtures are the calls on offer."""
         calls = [ObservedCall(**fixture.to_dict()) for fixture in self.stored.tool_fixtures]
         return self.stored.observed or Observed(tool_calls=calls)
+
+    @property
+    def has_own_fixtures(self) -> bool:
+        """Whether there are results to replay that the calls on the screen don't show."""
+        given = self._saved.get("tool_fixtures")
+        return bool(given and self.stored.observed and given != fixtures(self.stored.observed))
 
     @cached_property
     def form(self) -> Form:
@@ -99,7 +106,7 @@ class Sheet:
         if self.is_draft and self.id in store.entries:
             title, id, folders = "A change to the entry", self.id, [store.entries]
         elif origin.parent:
-            title, id = f"Variant ({origin.variant}) of" if origin.variant else "Variant of", origin.parent
+            title, id = f"{origin.variant or ''} variant of".replace("_", " "), origin.parent
             folders = [store.entries, store.drafts]  # type: ignore[list-item]
         else:
             return None

@@ -25,7 +25,7 @@ def test_filters_and_search(shop):
     wanted = {
         "case-1": [{"tier": "edge"}, {"search": "gesperrt STRASSE"}],
         "case-2": [{"tier": "none"}, {"category": "refunds"}, {"source": "import"}, {"state": "incomplete"}],
-        "case-3": [{"search": "cancel_order", "state": "ready"}],
+        "case-3": [{"search": "cancel_order", "state": "complete"}],
     }
     for id, queries in wanted.items():
         for query in queries:
