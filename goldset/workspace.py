@@ -24,6 +24,7 @@ from goldset.actions.intake import Intake
 from goldset.actions.mine import Mining, mine
 from goldset.actions.release import Release, release
 from goldset.actions.rename import Renamed, rename
+from goldset.actions.report import report
 from goldset.actions.run import HoldoutRun, run, run_holdout
 from goldset.actions.score import score
 from goldset.actions.seal import Moved, rotate, seal
@@ -199,6 +200,12 @@ class Workspace:
         limits = {"threshold": threshold, "tool_threshold": tool_threshold}
         return drift(self._context(), archive, version=version, scheduler=scheduler, **limits)
 
+    def report(self, version: str | None = None) -> str:
+        """The HTML page."""
+        from goldset.report.page import render
+
+        return render(report(self._context(), version))
+
     # Release it.
 
     def release(self, version: str, *, allow_unbalanced: str | None = None, dry_run: bool = False) -> Release:
@@ -224,7 +231,7 @@ class Workspace:
         self,
         version: str | None = None,
         *,
-        format: str = "json",
+        format: str | None = None,
         drafts: bool = False,
         suffix: str = "",
         tiers: Sequence[Tier] = (),

@@ -19,6 +19,7 @@ from goldset.model.grading import GradingSettings
 from goldset.model.hashes import grading_hash
 from goldset.model.results import EntryResult, Gate, Grade, Results
 from goldset.model.text import did_you_mean
+from goldset.model.version import WORK
 from goldset.model.versioned import FORMAT
 from goldset.store.releases import ENTRIES
 from goldset.store.results import save_results
@@ -34,7 +35,6 @@ Outcomes = Sequence[tuple[Entry, Sequence[Observed]]]
 class GradeOptions:
     version: str | None = None
     """Default: the latest release, or the work tree if there is none."""
-    work_tree: bool = False
     only: Sequence[str] = ()
     """Ids, tiers and capabilities. An entry is graded if any of them names it."""
     least: Mapping[str, float] = field(default_factory=dict)
@@ -79,16 +79,14 @@ class Assessor:
 
     def _dataset(self) -> tuple[str | None, str, Sequence[Entry]]:
         store, version = self.store, self.options.version
-        if version and self.options.work_tree:
-            raise InvalidError("Give a version or --work-tree, not both.")
-        if self.options.work_tree or not (version or store.releases.versions()):
+        if version.lower() == WORK if version else not store.releases.versions():
             entries = store.entries.read_all()
             return None, Snapshot(entries, ()).sha256[ENTRIES], entries
         manifest = store.releases.select(version)
         with suppress(InvalidError):  # A half-edited entry doesn't keep a release from being graded.
             if not version and {facts.id: facts.grading_hash for facts in store.open_facts()} != manifest.entries:
                 self.warnings.append(
-                    f"Entries changed since v{manifest.version}. To grade them as they are: --work-tree"
+                    f"Entries changed since v{manifest.version}. To grade them as they are, give the version {WORK}."
                 )
         return manifest.version, manifest.sha256, read_release(store.releases, manifest)
 

@@ -5,21 +5,20 @@ from goldset.loading import read_release
 from goldset.model import bump
 from goldset.model.diff import Diff, Side
 from goldset.model.diff import diff as compare
+from goldset.model.version import WORK
 from goldset.store.dataset import DatasetStore
 from goldset.store.snapshots import Snapshot
-
-WORK_TREE = ("work", "worktree", "work-tree", ".")
 
 
 def diff(context: Context, old: str | None, new: str | None) -> Diff:
     """`old` defaults to the latest release, and `new` to the work tree."""
     store = context.store
-    (before, was), (after, now) = _side(store, old or "latest"), _side(store, new or "work")
+    (before, was), (after, now) = _side(store, old or "latest"), _side(store, new or WORK)
     return compare(before, after, bump.changes(was, now), set(store.holdout.seals.ids()))
 
 
 def _side(store: DatasetStore, wanted: str) -> tuple[Side, bump.Contents]:
-    if wanted.lower() in WORK_TREE:
+    if wanted.lower() == WORK:
         entries = store.entries.read_all()
         ciphertexts = [(seal, store.holdout.ciphertext(seal)) for seal in store.holdout.seals.read_all()]
         contents = Snapshot(entries, ciphertexts).contents(store.open_facts(), [s.entry for s, _ in ciphertexts])

@@ -6,16 +6,14 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from goldset.actions.context import Context
-from goldset.actions.diff import WORK_TREE
 from goldset.errors import InvalidError
 from goldset.exchange.exporting import OWN_FORMATS, Loss, choose, write_for_runner, write_own
 from goldset.exchange.filters import filtered
 from goldset.exchange.writing import Stamp
 from goldset.loading import read_release
 from goldset.model.entry import Entry
+from goldset.model.version import WORK
 from goldset.store.dataset import DatasetStore
-
-WORK = "work"
 
 
 @dataclass(frozen=True)
@@ -71,7 +69,7 @@ def _has_release(store: DatasetStore) -> bool:
 
 
 def _entries(store: DatasetStore, version: str) -> tuple[Sequence[Entry], str | None, str | None]:
-    if version.lower() in WORK_TREE:
+    if version.lower() == WORK:
         return store.entries.read_all(), None, None
     golden = read_release(store.releases, store.releases.select(version))
     return golden, golden.version, golden.sha256

@@ -2,7 +2,6 @@
 
 from goldset.actions.check import check
 from goldset.actions.context import Context
-from goldset.actions.diff import WORK_TREE
 from goldset.actions.inspection import Inspection, run_checks
 from goldset.checks import Subject
 from goldset.loading import read_release
@@ -12,6 +11,7 @@ from goldset.model.facts import Counts
 from goldset.model.finding import Finding
 from goldset.model.ledger import spent
 from goldset.model.manifest import Manifest
+from goldset.model.version import WORK
 from goldset.report import Report, Run, Stage
 from goldset.report.summary import coverage
 from goldset.store.check_cache import Remembered
@@ -23,7 +23,7 @@ from goldset.store.snapshots import seals_in
 def report(context: Context, version: str | None = None) -> Report:
     """Without a version, on the work tree. A release is held against today's policy, tools and chunks."""
     store = context.store
-    manifest = store.releases.select(version) if version and version.lower() not in WORK_TREE else None
+    manifest = store.releases.select(version) if version and version.lower() != WORK else None
     inspection = _inspect_release(context, manifest) if manifest else check(context, holdout=False)
     open_split, sealed = inspection.subject.open, inspection.subject.sealed
     releases = [m for m in reversed(store.releases.history()) if not manifest or m.number <= manifest.number]

@@ -15,6 +15,7 @@ from goldset.model.fields import TIERS
 from goldset.model.grading import Metric
 from goldset.model.results import EntryResult, Gate, Rate
 from goldset.model.text import count
+from goldset.model.version import WORK
 
 
 def run(context: Context, agent: Agent, options: GradeOptions) -> Assessment:
@@ -65,7 +66,7 @@ def run_holdout(
     context: Context, agent: Agent, options: GradeOptions, reason: str, *, over_budget: bool = False
 ) -> HoldoutRun:
     """Nothing is written but the ledger, and the agent's output is discarded. Only `options.least` gates it."""
-    assessor = Assessor(context, replace(options, version=None, work_tree=True), agent.repeats, own_gates_only=True)
+    assessor = Assessor(context, replace(options, version=WORK), agent.repeats, own_gates_only=True)
     metrics.require_gateable(assessor.least, set(TIERS), assessor.judge, agent.repeats)
     real = [entry for entry in assessor.entries if entry.provenance.source != "synthetic"]
     with Runner(agent, context.start, mute=True) as runner:

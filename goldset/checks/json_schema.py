@@ -13,7 +13,7 @@ def violations(schema_text: str, params: dict[str, Any]) -> dict[str, str]:
     """For each argument that doesn't fit, the rule that it breaks. That an argument is missing doesn't count."""
     from referencing.exceptions import Unresolvable
 
-    if (validator := _validator(schema_text)) is None:
+    if (validator := compiled(schema_text)) is None:
         raise UnusableSchemaError
     try:
         errors = [error for error in validator.iter_errors(params) if error.absolute_path]
@@ -23,7 +23,7 @@ def violations(schema_text: str, params: dict[str, Any]) -> dict[str, str]:
 
 
 @lru_cache(1024)
-def _validator(schema_text: str) -> Any:
+def compiled(schema_text: str) -> Any:
     from jsonschema import Draft7Validator, Draft202012Validator, SchemaError, validators
     from referencing import Registry
 

@@ -37,10 +37,10 @@ def _schema_fault(schema: dict[str, Any], params: dict[str, Any]) -> str:
     from jsonschema.exceptions import best_match
     from referencing.exceptions import Unresolvable
 
-    from goldset.checks.json_schema import _validator
+    from goldset.checks.json_schema import compiled
 
     with suppress(Unresolvable, RecursionError):
-        if validator := _validator(json.dumps(schema)):
+        if validator := compiled(json.dumps(schema)):
             error = best_match(validator.iter_errors(params))
             return (
                 f"got {quote(params)}, which breaks {quote({error.validator: error.validator_value})}" if error else ""

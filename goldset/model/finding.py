@@ -11,7 +11,7 @@ from pydantic import Field
 from goldset.model.base import Model
 from goldset.model.text import count, some
 
-_MOST_IDS = 20
+_MOST_IDS = 8
 _MOST_GROUPS = 10
 _MOST_MESSAGES = 25
 _COMMAND = re.compile(r"(goldset [a-z]+)((?: [A-Za-z0-9](?:[\w.-]*[\w-])?)+)")

@@ -9,6 +9,8 @@ from goldset.errors import InvalidError
 
 Bump = Literal["patch", "minor", "major"]
 BUMPS: tuple[Bump, ...] = get_args(Bump)
+WORK = "work"
+"""Names the work tree wherever a version may stand."""
 
 _NUMBER = r"(0|[1-9][0-9]{0,8})"
 _EXACT = re.compile(rf"v?{_NUMBER}\.{_NUMBER}\.{_NUMBER}(?:-eval)?", re.IGNORECASE)

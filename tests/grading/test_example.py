@@ -66,7 +66,7 @@ def test_it_passes_every_entry_of_the_release(demo):
     assert (results["version"], results["sha256"], results["agent_commit"]) == ("1.0.0", manifest["sha256"], head)
     assert GATE[0] == "run" and results["gates"] and not results["agent_dirty"]
     assert (results["metrics"]["pass"]["value"], len(results["entries"])) == (1, len(manifest["entries"]))
-    assert json.loads(goldset(*GATE, "--work-tree", "--json"))["sha256"] == manifest["sha256"]
+    assert json.loads(goldset(*GATE, "work", "--json"))["sha256"] == manifest["sha256"]
 
 
 @pytest.mark.parametrize("fault", BREAKS)

@@ -70,7 +70,6 @@ _gate_options = _all(
     options.as_json,
 )
 _result_options = _all(
-    click.option("--work-tree", is_flag=True, help="Grade the entries as they are now, not a release."),
     click.option("--only", metavar="NAME", multiple=True, help="Just this id, tier or capability."),
     click.option("--keep-outcomes", is_flag=True, help="Keep replies and calls in the results, scrubbed."),
     click.option("--format", type=click.Choice(["table", *_SUFFIXES.values()], False), help="Default: table."),
@@ -97,8 +96,8 @@ def _agent(given: dict[str, Any]) -> Agent:
 def run(context: Context, as_json: bool, format: str | None, output: tuple[Path, ...], **given: Any) -> None:
     """Run an agent on a release's open entries, and grade it.
 
-    The default is the latest release. Metrics for --min: pass, pass^K, recall@K, precision@K and each check's name,
-    with :TIER or :CAPABILITY after it for those entries alone.
+    The default is the latest release, and "work" is the work tree. Metrics for --min: pass, pass^K, recall@K,
+    precision@K and each check's name, with :TIER or :CAPABILITY after it for those entries alone.
     """
     from goldset.actions import run as action
     from goldset.actions.assess import GradeOptions
@@ -109,7 +108,7 @@ def run(context: Context, as_json: bool, format: str | None, output: tuple[Path,
 
 @click.command()
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
-@click.option("--version", metavar="VERSION", help="The release to grade against. Default: the latest.")
+@click.option("--version", metavar="VERSION", help='A release, or "work" for the work tree. Default: the latest.')
 @_gate_options
 @_result_options
 @options.with_context
