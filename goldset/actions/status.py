@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from goldset.actions.context import Context
+from goldset.errors import GoldsetError
+from goldset.model import bump
 from goldset.model.balance import Balance
 from goldset.model.facts import Counts
 
@@ -51,3 +53,16 @@ def status(context: Context) -> Status:
 def balance(context: Context) -> Balance:
     counts = Counts.of(context.store.open_facts())
     return Balance(counts.tiers, context.store.settings.balance, counts.families)
+
+
+def next_release(context: Context) -> str:
+    """The command that would release the entries as they are, to suggest."""
+    store = context.store
+    if not (versions := store.releases.versions()):
+        return f"release {bump.FIRST}"
+    try:
+        released = bump.Contents.of(store.releases.manifest(versions[-1]))
+    except GoldsetError:
+        return "verify"
+    found = bump.changes(released, bump.Contents.of_facts(store.open_facts(), store.sealed_facts(), released.sha256))
+    return f"release {found[0].bump}" if found else "status"

@@ -41,7 +41,7 @@ def report_intake(context: Context, intake: Intake, *, as_json: bool, more: dict
 
 
 def report_approval(context: Context, approval: Approval) -> None:
-    from goldset.actions.status import balance
+    from goldset.actions.status import balance, next_release
     from goldset.model.finding import describe
 
     say_replaced(approval.replaced)
@@ -52,7 +52,7 @@ def report_approval(context: Context, approval: Approval) -> None:
     if approval.held and not total:
         suggest("review")
     elif (mix := balance(context)).ok:
-        suggest("release minor" if context.store.releases.versions() else "release 1.0.0")
+        suggest(next_release(context))
     else:
         suggest("synth --fill" if mix.total else "status", "The tiers are off balance. Next")
 

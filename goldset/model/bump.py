@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from goldset.errors import RefusedError
+from goldset.model.facts import Facts
 from goldset.model.manifest import Manifest
 from goldset.model.text import count, some
 from goldset.model.version import BUMPS, Bump, Version
@@ -27,6 +28,11 @@ class Contents(NamedTuple):
     def of(cls, manifest: Manifest) -> "Contents":
         capabilities = {*manifest.counts.open.capabilities, *manifest.counts.holdout.capabilities}
         return cls(capabilities, manifest.entries, manifest.holdout, (manifest.sha256, manifest.holdout_sha256))
+
+    @classmethod
+    def of_facts(cls, open_split: list[Facts], sealed: list[Facts], sha256: tuple[str, str | None]) -> "Contents":
+        entries, holdout = ({facts.id: facts.grading_hash for facts in split} for split in (open_split, sealed))
+        return cls({facts.category for facts in (*open_split, *sealed)}, entries, holdout, sha256)
 
 
 def changes(old: Contents, new: Contents) -> list[Change]:

@@ -27,12 +27,7 @@ class Snapshot:
         return {name: hashlib.sha256(content).hexdigest() for name, content in self.files.items()}
 
     def contents(self, open_split: list[Facts], sealed: list[Facts]) -> Contents:
-        return Contents(
-            capabilities={facts.category for facts in (*open_split, *sealed)},
-            entries={facts.id: facts.grading_hash for facts in open_split},
-            holdout={facts.id: facts.grading_hash for facts in sealed},
-            sha256=(self.sha256[ENTRIES], self.sha256.get(HOLDOUT)),
-        )
+        return Contents.of_facts(open_split, sealed, (self.sha256[ENTRIES], self.sha256.get(HOLDOUT)))
 
 
 def seals_in(content: bytes, where: str) -> list[Seal]:

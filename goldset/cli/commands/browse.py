@@ -46,9 +46,10 @@ def list_(
 def show(context: Context, id: str, as_json: bool) -> None:
     """Print an open entry or a draft, as JSON."""
     from goldset.actions.lookup import find
+    from goldset.model.draft import Draft
 
-    emit_json(find(context.store, id))
-    suggest(f"approve {id}" if id in context.store.drafts else f"edit {id}")
+    emit_json(case := find(context.store, id))
+    suggest(f"approve {id}" if isinstance(case, Draft) and not case.missing else f"edit {id}")
 
 
 @click.command()

@@ -65,6 +65,7 @@ def check(
     from dataclasses import replace
 
     from goldset.actions import check as action
+    from goldset.actions.status import next_release
 
     if pre_commit:
         if tools or chunks or rescan:
@@ -82,7 +83,7 @@ def check(
     if errors:
         suggest("check", "Mend the errors, then")
         sys.exit(1)
-    suggest("release minor" if context.store.releases.versions() else "release 1.0.0")
+    suggest(next_release(context))
 
 
 def _rename(context: Context, tools: dict[str, str], chunks: dict[str, str], *, holdout: bool) -> None:

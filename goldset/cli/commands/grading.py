@@ -139,7 +139,7 @@ def _report(assessment: Assessment, format: str | None, outputs: tuple[Path, ...
         emit_bytes(formats.FORMATS[_SUFFIXES[path.suffix.lower()]](results).encode(), path)
     for line in *(f"Warning: {warning}" for warning in assessment.warnings), formats.tally(results), *results.gates:
         say(str(line))
-    lead = f"Saved as {results.id}.{' No gate is set, as --min pass=0.9 would.' * (not results.gates)}"
+    lead = f"Saved as {results.id}.{' No gate is set: try --min pass=0.9.' * (not results.gates)}"
     suggest("compare", f"{lead} After the next run")
     sys.exit(0 if assessment.ok else 1)
 

@@ -1,0 +1,26 @@
+import re
+from pathlib import Path
+
+PACKAGE = Path(__file__).parent.parent / "goldset"
+LAYERS = [
+    "errors progress",
+    "model",
+    "sources inference",
+    "store llm similarity privacy traces loading",
+    "mining exchange checks",
+    "synth grading report",
+    "actions",
+    "web workspace pytest_plugin",
+    "cli __init__ __main__",
+]
+
+
+def test_imports_point_one_way():
+    height = {name: level for level, names in enumerate(LAYERS) for name in names.split()}
+    upward = {
+        (path.relative_to(PACKAGE).as_posix(), used)
+        for path in PACKAGE.rglob("*.py")
+        for used in re.findall(r"(?m)^ *(?:from|import) goldset\.(\w+)", path.read_text(encoding="utf-8"))
+        if height[used] > height[path.relative_to(PACKAGE).parts[0].removesuffix(".py")]
+    }
+    assert upward == set()
