@@ -81,7 +81,7 @@ def replace(visit: Visit) -> str:
     done = visit.review.replace(visit.context, visit.id or "", asked.version, asked.value, asked.kind)
     said = [f"Replaced it in {count(len(done.changed), 'case')} of this family."]
     if done.in_git:
-        said.append(f"Git history or a release still holds it, in {some(done.in_git, 3)}: see docs/privacy.md.")
+        said.append(f"Git history or a release still holds it, in {some(done.in_git, 3)}: purge or withdraw that too.")
     if done.sealed:
         said.append(f"It may remain in the sealed {some(done.sealed, 3)}: goldset edit ID --reason TEXT")
     return show(visit, Notice(" ".join(said), "warning" if said[1:] else "plain", "undo"))

@@ -33,7 +33,10 @@ FAILED = {
 @contextmanager
 def running(*options):
     command = [sys.executable, "-m", "goldset", "review", "--no-open", "--patterns-only", *options]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores Ctrl+C.
+    process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+    signal.signal(signal.SIGINT, usual)
+    with process:
         try:
             yield process, process.stdout.readline().strip()
         finally:
