@@ -12,10 +12,10 @@ from goldset.privacy import shapes
 from goldset.privacy.addresses import addresses
 from goldset.privacy.forms import credentials, forms
 from goldset.privacy.labelled import labelled
-from goldset.privacy.labels import BUSINESS
 from goldset.privacy.secrets import random_keys, secrets
 from goldset.privacy.spans import KINDS, Span, compiled, coverage, found, is_a, search
 from goldset.privacy.tables import cells
+from goldset.privacy.vocabulary import BUSINESS
 
 Rule = Callable[[str], Iterable[Span]]
 
@@ -81,7 +81,7 @@ class Analyzer:
         ]
         # With no pipeline to load and its artifacts given, Presidio neither runs spaCy nor downloads a model for it.
         language = SpacyNlpEngine()
-        language.nlp = {}
+        language.nlp = {}  # type: ignore[assignment]
         self._nothing = NlpArtifacts([], [], [], [], None, "en")  # type: ignore[arg-type]
         self._engine = AnalyzerEngine(RecognizerRegistry(recognizers), language)
 

@@ -6,10 +6,11 @@ from itertools import pairwise
 from string import ascii_uppercase
 
 from goldset.privacy.document import Field
-from goldset.privacy.labels import BUSINESS, key_words, kind_of_keys, kind_of_label, names_a_thing
+from goldset.privacy.labels import key_words, kind_of_keys, kind_of_label, names_a_thing
 from goldset.privacy.lexicon import lexicon
 from goldset.privacy.spans import search
 from goldset.privacy.tables import headings
+from goldset.privacy.vocabulary import BUSINESS
 
 _MESSAGE_KEYS = ("content", "query", "text", "response", "message")
 _CASE_IDS = r"\b(?:order|item|product|sku|booking|reservation|tracking|invoice|ticket)s?(?: ids?| numbers?)?$"

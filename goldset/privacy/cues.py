@@ -1,8 +1,12 @@
 """The words around a name that say whether it is a person's."""
 
-from goldset.privacy.labels import ROLES
 from goldset.privacy.spans import any_of
+from goldset.privacy.vocabulary import ROLES
 
+FUNCTION_WORDS = frozenset(
+    """a an the on in to of for by at from and or is are was am per my your our this that one two each other same more
+    all any no not he she it we they you me but if as with""".split()
+)
 SPEAKERS = frozenset("bot user agent assistant system admin human ai".split())
 TITLES = frozenset(
     "mr mrs ms miss mx dr prof sir herr herrn frau sr sra srta senor senora mme mlle monsieur madame".split()
@@ -12,21 +16,22 @@ FILE_NAME = r"[\w-]{0,60}\.(?:pdf|docx?|odt|pages|jpe?g|vcf)\b"
 
 _INTRODUCTION = any_of("""
     (?:my|his|her)_(?:full_)?name(?:_is|['’]?s) (?:sur|last_|first_|maiden_|family_)name(?:_is|\\?)? your_name\\?
-    under_the_name ich_hei(?:ß|ss)e mein_name_ist me_llamo mi_nombre_es je_m['’]appelle mon_nom_est meu_nome_é me_chamo
-    chamo-me меня_зовут اسمي
+    under_the_name ich_hei(?:ß|ss)e mein_name_ist me_llamo mi_nombre_es je_m['’]appelle mon_nom_est meu_nome_é
+    me_chamo chamo-me меня_зовут اسمي
 """)
-INTRODUCED = rf"(?i)\b(?:{any_of(' '.join(sorted(TITLES - {'dr', 'ms', 'miss', 'sir', 'sr'})))}\.?|(?-i:Ms)\.?|{_INTRODUCTION}:?) "
+_SURE_TITLE = any_of(" ".join(sorted(TITLES - {"dr", "ms", "miss", "sir", "sr"})))
+INTRODUCED = rf"(?i)\b(?:{_SURE_TITLE}\.?|(?-i:Ms)\.?|{_INTRODUCTION}:?) "
 
 _GREETINGS = any_of("""
-    hi hello hey dear thanks thank_you thx regards cheers sincerely best love morning afternoon evening sorry
-    hallo liebe[rs]? grüße gruß danke hola gracias saludos bonjour merci cordialement olá oi obrigad[oa] abraços?
+    hi hello hey dear thanks thank_you thx regards cheers sincerely best love morning afternoon evening sorry hallo
+    liebe[rs]? grüße gruß danke hola gracias saludos bonjour merci cordialement olá oi obrigad[oa] abraços?
 """)
 _PEOPLE = any_of(f"""
     wife husband son daughter mother father mom mum dad brother sister friend colleague coworker partner boss niece
     nephew aunt uncle cousin grand(?:ma|pa|son|daughter|mother|father) in-law neighbou?r roommate flatmate fianc[ée]e?
-    girlfriend boyfriend gf bf producer kid baby landlord nanny nurse teacher lawyer accountant engineer technician rep agent assistant
-    ceo cfo cto dr\\.? ms miss sir pt pax {ROLES}
-    mann sohn tochter kollegin? espos[oa] hij[oa] madre padre mari femme fils fille filh[oa] marido mãe pai mère père mutter vater tenant
+    girlfriend boyfriend gf bf producer kid baby landlord nanny nurse teacher lawyer accountant engineer technician
+    rep agent assistant ceo cfo cto dr\\.? ms miss sir pt pax {ROLES} mann sohn tochter kollegin? espos[oa] hij[oa]
+    madre padre mari femme fils fille filh[oa] marido mãe pai mère père mutter vater tenant
 """)
 _SELF = any_of("""
     i['’]?m i_am this_is it['’]?s that['’]?s_me named named_h(?:im|er) called call_me name spelled signed attn c/o
@@ -38,8 +43,8 @@ GREETED = rf"(?i)\b(?:{_GREETINGS}|{_SELF})[,:!]? "
 DEALT_WITH = (
     r"(?i)\b"
     + any_of("""
-    ask asked tell told remind call ring text email message ping cc invite meet pay thank contact notify loop_in ask_for
-    (?:speak|spoke|talk|talked|chat|check|meeting|call|lunch|1:1)_(?:to|with) under behalf_of
+    ask asked tell told remind call ring text email message ping cc invite meet pay thank contact notify loop_in
+    ask_for (?:speak|spoke|talk|talked|chat|check|meeting|call|lunch|1:1)_(?:to|with) under behalf_of
     (?:assign|forward|send|sent|pay|payment|transfer|give|gift|owe)\\w*(?:_\\S+){0,3}_(?:to|for) [$€£][\\d.,]+_to
     habl\\w+_con fal\\w+_com(?:_[oa])? parl\\w+_(?:à|avec) prévenir a_nombre_de au_nom_de em_nome_de auf_den_namen
 """)
@@ -57,8 +62,8 @@ OF_A_THING = (
     r"(?i)\b"
     + any_of("""
     the an? my our your his her their this these those some two three \\d+x? new pair_of buy bought order ordered sell
-    carry stock use using install run play compare vs\\.? versus than brand hurricane saint st\\.?
-    der die das den eine?n? meine?n? el la los una? mi le les une mon ma uma? meu minha
+    carry stock use using install run play compare vs\\.? versus than brand hurricane saint st\\.? der die das den
+    eine?n? meine?n? el la los una? mi le les une mon ma uma? meu minha
 """)
     + " "
 )
@@ -66,8 +71,8 @@ OF_A_PLACE = r"(?i)\b(?:in|at|near|via|nach|en|em|(?:fl[iy]\w+|trains?|trip|trav
 GOODS = (
     r"(?i) "
     + any_of("""
-    stores? shop outlet brand collection range app api sdk plugin server cluster version plan points card pods?
-    shoes boots sneakers trainers jeans jackets? coats? dress(?:es)? shirts? polos? suits? bags? watch(?:es)? perfume
+    stores? shop outlet brand collection range app api sdk plugin server cluster version plan points card pods? shoes
+    boots sneakers trainers jeans jackets? coats? dress(?:es)? shirts? polos? suits? bags? watch(?:es)? perfume
     sunglasses sofa chair cookware pans? sauce dressing wine
 """)
     + r"\b"
@@ -75,7 +80,8 @@ GOODS = (
 INSTITUTION = (
     r"(?i)(?:['’]s)? "
     + any_of("""
-    airport international station hotel hall cent(?:er|re) university college school hospital museum library stadium
+    airport international station hotels? company district
+    hall cent(?:er|re) university college school hospital museum library stadium
     arena bridge theat(?:er|re) foundation institute inc llc ltd gmbh &_(?:co|sons) disease syndrome algorithm theorem
     law razor palsy day team support
 """)

@@ -10,7 +10,6 @@ from goldset.privacy.dates import LONG_AGO
 from goldset.privacy.document import Document, Field
 from goldset.privacy.evidence import brands
 from goldset.privacy.labelled import answers
-from goldset.privacy.labels import BUSINESS
 from goldset.privacy.lexicon import lexicon
 from goldset.privacy.names import names
 from goldset.privacy.passage import Passage
@@ -19,6 +18,7 @@ from goldset.privacy.scripts import other_scripts
 from goldset.privacy.spans import WORD, Span, coverage, fold, follows, is_a, matches, merged, search, starts
 from goldset.privacy.spreading import NOT_NAMES, Literals, Spread, name_words
 from goldset.privacy.values import whole_value
+from goldset.privacy.vocabulary import BUSINESS
 
 Found = list[list[Span]]
 """For each field of a document, its spans in order."""
@@ -90,7 +90,7 @@ class Inquiry:
         ]
         spread = self._spread(direct)
         elsewhere = cache(lambda text: list(spread.find(text)))
-        result = []
+        result: Found = []
         for field, spans in zip(self._fields, direct, strict=True):
             if not spans and not elsewhere(field.text):
                 result.append([])

@@ -4,15 +4,17 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 
 from goldset.privacy.dates import DATE
-from goldset.privacy.labels import BUSINESS, NUMBER, Label, labels_in
+from goldset.privacy.labels import Label, labels_in
 from goldset.privacy.spans import Span, any_of, compiled, digits, follows, found, is_a, matches, search, starts
 from goldset.privacy.values import as_kind
+from goldset.privacy.vocabulary import BUSINESS, NUMBER
 
 _GROUP = r"(?=[A-Za-z_-]{0,20}\d)[A-Za-z\d]{1,40}(?:[_./-][A-Za-z\d]{1,40}){0,8}"
 _AREA = r"(?:\(\d{1,5}\) ?)?"
 _NEXT_GROUP = rf" {_AREA}(?=[A-Z]{{0,4}}\d\w|\d(?! ?\p{{Ll}})){_GROUP}"
 _CODE = rf"{DATE}|(?<![^\W_]|[$€£]|\d[.,:])(?:\+ ?)?{_AREA}{_GROUP}(?:{_NEXT_GROUP}){{0,7}}(?![^\W_]|[,:]\d{{1,3}}\b)"
-_MEASURE = r"(?i) ?(?:[%€]|(?:usd|eur|gbp|dollars?|euros?|points?|miles|days?|hours?|times|items|units|users|tokens|ms|kg|gb|mb)\b)"
+_UNITS = any_of("usd eur gbp dollars? euros? points? miles days? hours? times items units users tokens ms kg gb mb")
+_MEASURE = rf"(?i) ?(?:[%€]|{_UNITS}\b)"
 _FILLER = any_of(f"{NUMBER} is was are reads now ist lautet es est é le el o de du da do card my on file should be")
 _LAST_DIGITS = r"(?i)end(?:s|ing)|last|termin|final|endet|[*•x]{2}"
 _CALLING = any_of(r"""
@@ -30,7 +32,7 @@ _OWN_NUMBER = (
 def labelled(text: str) -> Iterator[Span]:
     """Spans of the kind BUSINESS are codes that must stay."""
     labels = labels_in(text)
-    ends, layouts = [label.end for label in labels], {}
+    ends, layouts = [label.end for label in labels], dict[str, str]()
     for code in _codes(text):
         place = bisect_right(ends, code.start)
         kind = _by_label(text, code, labels[max(0, place - 3) : place]) or _by_wording(text, code)

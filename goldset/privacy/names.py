@@ -61,22 +61,21 @@ def _extent(passage: Passage, start: Word, side: str) -> Word:
 
 def _continues(passage: Passage, name: Word, word: Word, is_joined: bool, is_expected: bool) -> bool:
     """`is_joined` by a hyphen, as in Min-seo; `is_expected` after an initial or a particle."""
-    text, known, is_after = passage.text, passage.known, word.start > name.start
-    if (
-        is_joined
-        and word.text != "s"
-        and (word.text.istitle() or len(word.text) < 4 or not known.is_frequent(word.text))
-    ):
-        return word.text not in ("in", "ish", "to", "cv", "CV") and (not word.text.isupper() or name.text.isupper())
-    if len(word.text) == 1:
-        is_word = word.text in "AIaiyeosàé" and text[word.end : word.end + 1] != "."
-        return not is_word and not follows(r"\w['’]", text, word.start)
-    if name.text.islower() != word.text.islower() or name.text.isupper() > word.text.isupper():
+    known, text, is_after = passage.known, word.text, word.start > name.start
+    if len(text) == 1:
+        is_word = text in "AIaiyeosàé" and passage.text[word.end : word.end + 1] != "."
+        return not is_word and not follows(r"\w['’]", passage.text, word.start)
+    if text.lower() in cues.FUNCTION_WORDS and not (is_after and text.istitle() and word.tag.person >= 0.5):
         return False
-    if not known.is_everyday(word.text):
-        return word.is_doubtful or fold(word.text) in known.family
-    if word.text.islower():
-        return is_after and fold(word.text) in known.family and not known.is_frequent(word.text)
-    if word.tag.person >= 0.5 and (is_after or known.is_name(word.text)) and not is_role(word.text):
+    if is_joined or (not is_after and len(text) < 5 and follows(r"\b\p{Lu}\p{Ll}{1,4}-", passage.text, word.start)):
+        is_plain = text.islower() and len(text) > 3 and known.is_everyday(text)
+        return not is_plain and text.isupper() <= name.text.isupper()
+    if name.text.islower() != text.islower() or name.text.isupper() > text.isupper():
+        return False
+    if not known.is_everyday(text):
+        return word.is_doubtful or fold(text) in known.family
+    if text.islower():
+        return is_after and fold(text) in known.family and not known.is_frequent(text)
+    if word.tag.person >= 0.5 and (is_after or known.is_name(text)) and not is_role(text):
         return True
-    return is_after and word.text.istitle() and (is_expected or fold(word.text) in known.family)
+    return is_after and text.istitle() and (is_expected or fold(text) in known.family)

@@ -10,6 +10,7 @@ from goldset.privacy.tagger import Sentence, Tag
 
 _TOKEN = rf"{WORD}|\d+|\n|\S"
 _CONTEXT, _LONGEST = 8, 44
+_NEVER = cues.TITLES | cues.SPEAKERS | cues.FUNCTION_WORDS
 _UNREAD = Tag(0.0, 0.0, 0.0)
 
 
@@ -35,6 +36,9 @@ class Passage:
         self.text, self.names, self._surrogates, self._explained = text, names, surrogates, explained
         self.words = [Word(match[0], *match.span()) for match in matches(_TOKEN, text)]
         self.known = lexicon().for_words(word.text for word in self.words)
+        plain = [word.text for word in self.words if word.text.islower() and not self.known.is_name(word.text)]
+        strange = sum(not self.known.is_everyday(word) for word in plain)
+        self._is_unknown_language = strange > 2 and strange > 0.45 * len(plain)
         self._link([word for word in self.words if word.text[0].isalpha()], explained)
         for word in self.words:
             is_thing = things[word.start] and not follows(cues.GREETED, text, word.start)
@@ -68,11 +72,9 @@ class Passage:
             # The dictionaries of other languages hold names too.
             is_rare = text.istitle() and not known.is_english(text) and not known.is_frequent(text)
             return is_rare and bool(follows(r"[\p{Ll},] ", self.text, word.start))
-        if (
-            len(text) < 2
-            or fold(text) in cues.TITLES | cues.SPEAKERS
-            or follows(r"\w['’]|://\S*|\S\.", self.text, word.start)
-        ):
+        if len(text) < 2 or fold(text) in _NEVER or follows(r"\w['’]|://\S*|\S\.", self.text, word.start):
+            return False
+        if self._is_unknown_language and text.islower() and not follows(cues.BEFORE_A_NAME, self.text, word.start):
             return False
         if not known.is_everyday(text):
             return known.is_name(text) or len(text) > (4 if text.isupper() else 2)
@@ -115,7 +117,7 @@ class Passage:
         return edge
 
     def _as_read(self, word: Word) -> str:
-        """Numbers and settled names are all read alike: fewer tokens, and the same sentence before and after scrubbing."""
+        """Numbers and settled names are read alike, so that a sentence is the same before and after scrubbing."""
         text = word.text
         if text.isdigit():
             return text if len(text) < 3 else "100"

@@ -18,13 +18,15 @@ _UNCASED = rf"(?:(?={_LETTER})[\p{{Lo}}\p{{M}}])+"
 
 
 def other_scripts(text: str) -> Iterator[Span]:
+    """A few foreign words that are guests in Latin text are likely a name. In their own language, lists must agree."""
     if text.isascii():
         return
+    is_guest = len(list(matches(r"\p{Latin}", text))) > len(list(matches(r"[^\W\d_\p{Latin}]", text))) / 2
     yield from found(_CJK_CUED, text, "name")
     for run in found(rf"[{CJK}]+(?:[ ・][{CJK}]{{1,5}}(?![{CJK}]))?", text, "name"):
-        if _is_cjk_name(run.of(text)) or (run.end - run.start <= 6 and _is_cued(text, run)):
+        is_alone = len(text) - (run.end - run.start) < 3
+        if _is_cjk_name(run.of(text), is_guest or is_alone) or (run.end - run.start <= 6 and _is_cued(text, run)):
             yield run
-    is_guest = len(list(matches(r"\p{Latin}", text))) > len(list(matches(_LETTER, text))) / 2
     for run in found(rf"\b{_CASED}(?:[ -]{_CASED})*|{_UNCASED}(?: {_UNCASED})*", text, "name"):
         yield from _in_run(text, run, is_guest)
 
@@ -33,19 +35,18 @@ def _is_cued(text: str, run: Span) -> bool:
     return any(follows(cue, text, run.start) for cue in (cues.INTRODUCED, cues.BEFORE_A_NAME, cues.DEALT_WITH))
 
 
-def _is_cjk_name(run: str) -> bool:
+def _is_cjk_name(run: str, is_guest: bool) -> bool:
     known, compact = lexicon(), run.replace(" ", "")
     if "・" in run or not 1 < len(compact) <= 5:
-        return "・" in run
-    has_long_surname = any(compact[:size] in known.family for size in (2, 3))
-    has_given_name = any(compact[size:] in known.given for size in (1, 2, 3))
-    return (
-        has_long_surname or (compact[0] in known.family and len(compact) <= 3) or (has_given_name and len(compact) > 3)
-    )
+        return "・" in run and is_guest
+    surnames = [size for size in (1, 2, 3) if compact[:size] in known.family]
+    if any(compact[size:] in known.given for size in surnames):
+        return True
+    is_given = len(compact) > 3 and compact[-2:] in known.given
+    return is_guest and (is_given or any(size > 1 or len(compact) <= 3 for size in surnames))
 
 
 def _in_run(text: str, run: Span, is_guest: bool) -> Iterator[Span]:
-    """A few foreign words that are guests in Latin text are likely a name. Within their own language, a list must say so."""
     known = lexicon()
     words = [Span(run.start + word.start, run.start + word.end, "name") for word in found(r"[^ -]+", run.of(text), "")]
     is_cased = text[run.start].isupper()

@@ -7,8 +7,9 @@ from goldset.privacy.shapes import UUID
 from goldset.privacy.spans import Span, follows, found, is_a, search
 
 VENDOR = (
-    r"(?:sk-(?:proj-|ant-(?:api\d\d-)?|lf-|or-v1-)?|[srp]k_(?:live|test)_|whsec_|github_pat_|gh[pousr]_|glpat-|xox[abeprs]-"
-    r"|xapp-|lsv2_(?:pt|sk)_|A[KS]IA|AIza|ya29\.|hf_|npm_|pypi-|SG\.|shp(?:at|ss)_|dop_v1_|gsk_|AGE-SECRET-KEY-1|eyJ)"
+    r"(?:sk-(?:proj-|ant-(?:api\d\d-)?|lf-|or-v1-)?|[srp]k_(?:live|test)_|whsec_|github_pat_|gh[pousr]_|glpat-"
+    r"|xox[abeprs]-|xapp-|lsv2_(?:pt|sk)_|A[KS]IA|AIza|ya29\.|hf_|npm_|pypi-|SG\.|shp(?:at|ss)_|dop_v1_|gsk_"
+    r"|AGE-SECRET-KEY-1|eyJ)"
 )
 _PATTERNS = (
     r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,10}-----\s*+(?P<value>[^-]*[^-\s])",
@@ -17,7 +18,8 @@ _PATTERNS = (
     r"\b(?:Bearer|Basic|Token) (?P<value>(?=[\w.~+/-]{0,200}(?:\d|[a-z][A-Z]))[\w.~+/-]{11,}[\w]=*)",
     r"hooks\.slack\.com/services/(?P<value>[\w/]{20,})",
     r"[?&](?:key|sig|signature|auth|X-Amz-Signature)=(?P<value>[\w.~+/=-]{12,})",
-    r"\b(?:(?:mysql\w*|mariadb)\b[^\n]{0,80} -p|(?:sshpass|docker login\b[^\n]{0,80}) -p ?)['\"]?(?P<value>[^\s'\"]{3,})",
+    r"\b(?:(?:mysql\w*|mariadb)\b[^\n]{0,80} -p|(?:sshpass|docker login\b[^\n]{0,80}) -p ?)"
+    r"['\"]?(?P<value>[^\s'\"]{3,})",
     r"(?:\s-u|--user) [\w.@-]{1,64}:(?P<value>[^\s\"']{3,})",
 )
 _PUBLIC_ID = r"(?i)(?:\bid|_ids?|sha\d*|hash|digest|commit|integrity|cursor|etag|base64|page_?token|/)\W{0,5}"

@@ -12,7 +12,11 @@ from goldset.privacy.spans import CJK, Span, digits, follows, found, is_a, match
 
 UUID = r"(?i:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})"
 _LETTER = rf"[^\W{CJK}]"
-_EMAIL = rf"(?<=(?P<local>{_LETTER}(?:{_LETTER}|[.+%-]|'(?=\p{{L}})){{0,63}}))@(?:(?:{_LETTER}|-){{1,63}}\.){{1,8}}[a-zA-Z]{{2,24}}"
+# It starts at the @ and looks back, so that long runs of letters cost nothing.
+_EMAIL = (
+    rf"(?=@)(?<=(?P<local>{_LETTER}(?:{_LETTER}|[.+%-]|'(?=\p{{L}})){{0,63}}))"
+    rf"@(?:(?:{_LETTER}|-){{1,63}}\.){{1,8}}[a-zA-Z]{{2,24}}"
+)
 _AT, _DOT = (
     r"(?: ?[\[({]at[\])}] ?| at | @ | arroba )",
     r"(?: ?[\[({]dot[\])}] ?| dot | punto | ponto | punkt | point )",
@@ -20,7 +24,8 @@ _AT, _DOT = (
 _SPOKEN_EMAIL = (
     rf"(?i)(?<![\w.])[\w.+-]{{1,40}}(?:(?:{_DOT}| underscore )[\w-]{{1,30}}){{0,3}}"
     rf"(?:{_AT}[\w-]{{1,40}}(?:{_DOT}[\w-]{{2,30}}){{1,3}}"
-    r"|(?: ?[\[({]at[\])}] ?| @ )[\w-]{1,40}(?:\.[a-z]{2,20}){1,3}| at (?:gmail|yahoo|hotmail|outlook|icloud|proton)(?:\.[a-z]{2,3}){1,2})"
+    r"|(?: ?[\[({]at[\])}] ?| @ )[\w-]{1,40}(?:\.[a-z]{2,20}){1,3}"
+    r"| at (?:gmail|yahoo|hotmail|outlook|icloud|proton)(?:\.[a-z]{2,3}){1,2})"
 )
 _PHONE = (
     r"(?<![\d#$€£]|\d[.,/-]|[A-Z_]|\w-)(?:\(?\+ ?)?\(?\d{1,15}(?:(?:\) ?-?|[ .-]?\(|[ ./-])\d{1,10}){0,6}"

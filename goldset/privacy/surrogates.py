@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable
 from functools import cache
 from random import Random
 
-from goldset.privacy import addresses, numbers
+from goldset.privacy import numbers, streets
 from goldset.privacy.dates import MONTH_NUMBERS, MONTHS, date_key, day_and_month
 from goldset.privacy.lexicon import lexicon, names_of
 from goldset.privacy.secrets import VENDOR
@@ -25,8 +25,8 @@ _LOCALES = {
     "Katakana": "ja_JP",
 }
 _ADDRESS_WORDS = {
-    *addresses.STREETS.split(),
-    *addresses.PARTICLES.split(),
+    *streets.STREETS.split(),
+    *streets.PARTICLES.split(),
     *"""apt apartment suite ste unit flat floor building block box po psc north south east west straße strasse str weg
     platz allee gasse rue chemin impasse quai calle avenida av paseo plaza carrer piso rua travessa alameda apto andar
     via viale piazza""".split(),
@@ -131,9 +131,9 @@ class Surrogates:
             text, folded = match[0], fold(match[0])
             if folded in _ADDRESS_WORDS or (len(text) < 3 and text.isascii()) or text in "ºª":
                 return text
-            if match.end() == len(value) and is_a(any_of(addresses.RARE_STREETS), folded) and len(value.split()) > 2:
+            if match.end() == len(value) and is_a(any_of(streets.RARE_STREETS), folded) and len(value.split()) > 2:
                 return "ROAD" if text.isupper() else "road" if text.islower() else "Road"
-            ending = search(rf"(?<=...){any_of(addresses.ENDINGS)}$", text)
+            ending = search(rf"(?<=...){any_of(streets.ENDINGS)}$", text)
             return self._word(text[: ending.start()], "last") + ending[0] if ending else self._word(text, "last")
 
         new = self._digits(compiled(WORD).sub(word, value))

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from goldset.privacy.labels import BUSINESS, kind_of_keys
+from goldset.privacy.labels import kind_of_keys
 from goldset.privacy.spans import Span, is_a, matches
 from goldset.privacy.values import whole_value
+from goldset.privacy.vocabulary import BUSINESS
 
 
 def cells(text: str) -> Iterator[Span]:

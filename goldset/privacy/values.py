@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from goldset.privacy.addresses import POSTCODE, with_the_rest
+from goldset.privacy.addresses import with_the_rest
 from goldset.privacy.dates import COMPACT_DATE, DATE
 from goldset.privacy.lexicon import lexicon
 from goldset.privacy.secrets import is_placeholder
 from goldset.privacy.shapes import UUID
 from goldset.privacy.spans import WORD, Span, digits, is_a, matches, search, starts
+from goldset.privacy.streets import POSTCODE
 
 _NO_ONE = (
     r"(?i)user|assistant|system|tool|agent|bot|customer|guest|unknown|anonymous|admin|root|postgres|me|self"

@@ -1,0 +1,110 @@
+"""What is found, and what is left alone."""
+
+import base64
+import json
+import random
+
+import pytest
+
+from goldset.model.privacy import PrivacySettings
+from goldset.privacy import Hit, Scrubber
+
+
+@pytest.mark.parametrize(
+    ("text", "masked"),
+    [
+        ("write to o'neil+shop@corp.local today", "write to <EMAIL> today"),
+        ("it is ana dot ruiz at gmail dot com", "it is <EMAIL>"),
+        ("/join?email=ana.ruiz%40corp.io&plan=pro", "/join?email=<EMAIL>&plan=pro"),
+        ("ana\u200b.ruiz＠corp.io", "<EMAIL>"),
+        (r"card:\n4539229244079726", r"card:\n<CARD>"),
+        ("pay nl91abna0417164300 now", "pay <IBAN> now"),
+        ("order 702-441-8820, phone 702-441-9135", "order 702-441-8820, phone <PHONE>"),
+        ("born 3 May 1990, flying 4 June 2027", "born <BIRTH_DATE>, flying 4 June 2027"),
+        ("am 09.02.1983 geboren, Flug am 17.05.2026", "am <BIRTH_DATE> geboren, Flug am 17.05.2026"),
+        ("NI number JT 48 21 73 B, tax code 1257L", "NI number <GOVERNMENT_ID>, tax code 1257L"),
+        ("CPF 318.442.907-61", "CPF <GOVERNMENT_ID>"),
+        ("member no GY-2209471", "member no <ACCOUNT_ID>"),
+        ("12 Elm St, Apt 4, Boise, ID 83702", "<ADDRESS>, Boise, ID <POSTCODE>"),
+        ("Lindenauer Straße 47, 04177 Leipzig", "<ADDRESS>, <POSTCODE> Leipzig"),
+        ("from 81.2.69.160 to 10.0.0.4", "from <IP> to 10.0.0.4"),
+        ("postgres://app:notReal-71@db:5432/x", "postgres://app:<SECRET>@db:5432/x"),
+        ("my password is Fake!Harbor92.", "my password is <SECRET>."),
+        (r"C:\Users\nreinholt\notes", r"C:\Users\<USERNAME>\notes"),
+        ("name,phone\nIda Prydderch,98450 27716", "name,phone\n<NAME>,<PHONE>"),
+        ('{"first_name": "Ida", "zip": "22030", "tot', '{"first_name": "<NAME>", "zip": "<POSTCODE>", "tot'),
+        ("Payee: Ольга Белоусова", "Payee: <NAME>"),
+        ("add محمد الخطيب to the booking", "add <NAME> to the booking"),
+        ("我叫陈志强，订单88120947还没到", "我叫<NAME>，订单88120947还没到"),
+    ],
+)
+def test_rules(patterns, text, masked):
+    assert patterns.scrub([text])[0].masked == masked
+
+
+@pytest.mark.parametrize(
+    ("text", "masked"),
+    [
+        ("did oyelowo sign off on it", "did <NAME> sign off on it"),
+        ("REFUND FOR WENDELL OKAFOR TODAY", "REFUND FOR <NAME> TODAY"),
+        ("Two seats to Lisbon for Min-seo Baek", "Two seats to Lisbon for <NAME>"),
+        ("It broke again.\n\nRegards,\nAnouk Thistlewood", "It broke again.\n\nRegards,\n<NAME>"),
+        ("I'm Ida Brown and the brown bag tore", "I'm <NAME> and the brown bag tore"),
+    ],
+)
+def test_names(scrubber, text, masked):
+    assert scrubber.scrub([text])[0].masked == masked
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The agent calls get_order_details, apologises and offers a Gift Card.",
+        "Flights from Charlotte to Adelaide on 2026-04-18, booking QX7T2M",
+        "Exchange the Grill and the Yoga Mat in order #W3561391",
+        "Is the Tommy Hilfiger jacket in stock?",
+        "Hallo! Waar is mijn bestelling 4711?",
+        "kb-returns-policy-0007#3",
+        "I forgot my password and the reset link has expired",
+        "Write to jane@example.com or call 415-555-0134 about card 4242 4242 4242 4242",
+    ],
+)
+def test_ordinary_eval_text_is_clean(scrubber, text):
+    assert scrubber.scan([{"query": text, "context": {"user_id": "u_1042", "locale": "en-GB"}}]) == [[]]
+
+
+def test_a_question_labels_its_answer(patterns):
+    asked = {"history": [{"role": "assistant", "content": "What is your date of birth?"}], "query": "04/09/1982"}
+    assert patterns.scan([asked, {"query": "04/09/1982"}]) == [[Hit("birth_date", "query")], []]
+
+
+def test_a_path_never_holds_the_value(patterns):
+    (hits,) = patterns.scan([{"history": [{"content": "a@corp.io"}], "context": {"a@corp.io": {"ssn": "529417736"}}}])
+    assert [hit.path for hit in hits] == ["history[0].content", "context.*", "context.*.ssn"]
+
+
+def test_allow_list_and_custom_patterns():
+    settings = PrivacySettings(allow=["Help@Corp.io", "Ada Lovelace"], patterns={"badge": r"B-\d{4}"})
+    document = {"text": "help@corp.io, ida@corp.io, B-7731", "full_name": "Ada Lovelace", "ticket": "B-7731"}
+    (result,) = Scrubber(settings, patterns_only=True).scrub([document])
+    assert result.masked == {"text": "help@corp.io, <EMAIL>, <BADGE>", "full_name": "Ada Lovelace", "ticket": "<BADGE>"}
+    assert result.value["ticket"].startswith("B-")
+    assert result.value["ticket"] != "B-7731"
+
+
+@pytest.mark.parametrize("encode", [base64.b64encode, base64.encodebytes])
+def test_an_email_after_a_long_blob(patterns, encode):
+    blob = encode(random.Random(0).randbytes(150_000)).decode()
+    assert patterns.scrub([f"{blob} zed.q@corp.io"])[0].masked == f"{blob} <EMAIL>"
+
+
+def test_values_at_every_place_of_a_long_text(patterns):
+    phones = [f"415-836-{number}" for number in range(2000, 2400)]
+    (result,) = patterns.scrub([" and then some words; ".join(phones)])
+    assert result.masked.count("<PHONE>") == len(phones)
+
+
+def test_columns_of_json_rows(patterns):
+    table = {"columns": ["born", "joined"], "rows": [["1971-08-25", "2020-01-02"]]}
+    (result,) = patterns.scrub([json.dumps(table)])
+    assert json.loads(result.masked)["rows"] == [["<BIRTH_DATE>", "2020-01-02"]]

@@ -1,0 +1,45 @@
+"""Leak and keep rates on labelled text, judged by the shared scorer."""
+
+import importlib
+import json
+
+import pytest
+
+from tests.privacy.labelled_text import records
+
+
+@pytest.fixture
+def scorer(shared, monkeypatch):
+    monkeypatch.syspath_prepend(shared / "tools")
+    return importlib.import_module("score_pii")
+
+
+@pytest.mark.parametrize(
+    ("name", "most_leak", "least_keep"),
+    [("reports", 0, 1), ("agent", 0.03, 0.97), ("public", 0.06, 0.98), ("held_out", 0.12, 0.94)],
+)
+def test_rates(scrubber, scorer, shared, name, most_leak, least_keep):
+    gold = records(name) if name == "held_out" else scorer.load(shared / "data" / "pii" / f"{name}.jsonl")
+    results = scrubber.scrub([{"text": record["text"]} for record in gold])
+    verdicts = [scorer.judge(record, result.value["text"]) for record, result in zip(gold, results, strict=True)]
+    leaks = [piece is not None for values, _ in verdicts for _, _, piece in values]
+    keeps = [kept for _, strings in verdicts for _, kept in strings]
+    assert sum(leaks) / len(leaks) <= most_leak
+    assert sum(keeps) / len(keeps) >= least_keep
+
+
+def test_retail_loses_its_customers_and_keeps_its_goods(scrubber, shared):
+    conversations = json.loads((shared / "data" / "tau_retail" / "trajectories.json").read_text("utf-8"))[::10]
+    documents = [[message for message in record["traj"] if message["role"] != "system"] for record in conversations]
+    for record, document, result in zip(conversations, documents, scrubber.scrub(documents), strict=True):
+        before, after = json.dumps(document), json.dumps(result.value)
+        first, last, _ = record["info"]["task"]["user_id"].split("_")
+        assert f"{first}_{last}" not in after
+        assert f"{last.title()}" not in after
+        for message in document:
+            for item in (
+                json.loads(message["content"]).get("items", [])
+                if message.get("name") == "get_order_details" and message["content"].startswith("{")
+                else []
+            ):
+                assert all(before.count(item[key]) == after.count(item[key]) for key in ("name", "item_id"))
