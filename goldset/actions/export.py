@@ -11,6 +11,7 @@ from goldset.exchange.exporting import OWN_FORMATS, Loss, choose, write_for_runn
 from goldset.exchange.filters import filtered
 from goldset.exchange.writing import Stamp
 from goldset.loading import read_release
+from goldset.model.bulk import collector_paused
 from goldset.model.entry import Entry
 from goldset.model.version import WORK
 from goldset.store.dataset import DatasetStore
@@ -32,6 +33,7 @@ class Export:
         return {name: value for name, value in vars(self).items() if name != "content"}
 
 
+@collector_paused()
 def export(
     context: Context,
     version: str | None = None,

@@ -14,7 +14,9 @@ from goldset.exchange.containers import read_parts
 from goldset.exchange.layout import Layout
 from goldset.exchange.limits import MAX_DEPTH, UnreadableError
 from goldset.exchange.mapping import Columns
+from goldset.exchange.mapping.columns import fold
 from goldset.exchange.rows import FileReport, Found, Json, Row, Table
+from goldset.model.bulk import collector_paused
 from goldset.model.problem import Problem
 from goldset.model.text import count, did_you_mean
 from goldset.sources import Record, Source
@@ -27,6 +29,7 @@ class Reading:
     problems: list[Problem] = field(default_factory=list)
 
 
+@collector_paused()
 def read_files(sources: Iterable[Source], chosen: Mapping[str, str]) -> Reading:
     """`chosen` has the user's field for a column."""
     reading, columns = Reading(), Columns(chosen)
@@ -47,6 +50,7 @@ def read_files(sources: Iterable[Source], chosen: Mapping[str, str]) -> Reading:
         reading.files.append(report)
         reading.problems += problems
     _require_seen(columns, reading)
+    reading.problems += _spellings(reading.found)
     included = {source.name for source in files.included}
     if included & {source.name for source in sources}:  # Read as part of another file, it isn't read alone as well.
         return read_files([source for source in sources if source.name not in included], chosen)
@@ -73,6 +77,16 @@ def _rows(records: list[Record], layout: Layout, name: str) -> Iterator[Row | Pr
             yield Problem(name, str(error))
         except RecursionError:
             yield Problem(record.where, f"is nested more than {MAX_DEPTH} levels deep. Flatten it.")
+
+
+def _spellings(found: list[Found]) -> Iterator[Problem]:
+    """Each spelling of a category would be a capability of its own."""
+    first: dict[str, tuple[str, str]] = {}
+    for case in found:
+        if isinstance(category := case.fields.get("metadata.category"), str):
+            spelling, where = first.setdefault(fold(category), (category, case.where))
+            if spelling != category:
+                yield Problem(case.where, f"its category is that of {where}, spelled otherwise. Both were kept.")
 
 
 def _require_seen(columns: Columns, reading: Reading) -> None:

@@ -40,6 +40,9 @@ def read_table(table: Table, columns: Columns, *, alone: bool) -> Iterator[Recor
         yield Problem(table.where, f"skipped {count(start, unit)} before the header in {unit} {rows[start][0]}.")
     header = rows[start][1]
     names = _names(header)
+    if len(names) * len(rows) > MAX_CELLS:
+        yield Problem(table.where, f"has more than {MAX_CELLS:,} cells. Split it, or delete its empty columns.")
+        return
     for number, cells in rows[start + 1 :]:
         where = f"{table.where}, {unit} {number}"
         if cells == header or (number == rows[-1][0] and _is_total(cells)):

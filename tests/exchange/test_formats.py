@@ -174,3 +174,8 @@ def test_bfcl_answers_may_be_named_anywhere_on_the_command_line():
     [call] = draft(question, "answers")["expected_tool_calls"]
     assert (call["params"], call["validation"]["loose_params"]) == ({"x": 1, "z": 3}, ["x"])
     assert call["validation"]["params_schema"]["required"] == ["x"]
+
+
+def test_promptfoo_s_query_is_the_variable_that_its_prompt_uses():
+    config = {"prompts": ["Rate {{ review }}"], "tests": [{"vars": {"review": "Fine", "text": "other"}}]}
+    assert (draft(config)["query"], draft(config)["context"]) == ("Fine", {"text": "other"})

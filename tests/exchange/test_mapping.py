@@ -151,3 +151,16 @@ def test_what_json_cannot_hold_is_reported():
     [found], said = imported('{"query": "a \\ud83d", "score": NaN, "scores": [NaN]}')
     assert (found["query"], found["metadata"]["extra"]) == ("a \ufffd", {"scores": [None]})
     assert "NaN" in said
+
+
+@pytest.mark.parametrize("written", ["60000", "60,000", "60.000", "60 000", "6E+04", "60000.0"])
+def test_whole_numbers_as_spreadsheets_show_them(written):
+    assert draft(cell("max_latency_ms", written))["agent_behavior"] == {"latency_ms_max": 60000}
+
+
+def test_two_spellings_of_a_category_are_reported():
+    assert "row 3: its category is that of cases, row 2" in imported("query,category\na,orders\nb,Orders\n")[1]
+
+
+def test_a_message_of_an_unknown_kind_is_named_as_the_cause():
+    assert "holds something that is not a message" in refusal({"messages": [{"role": "narrator", "content": "Hi"}]})

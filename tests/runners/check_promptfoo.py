@@ -50,7 +50,9 @@ def test_promptfoo(tests, tmp_path):
     }
     (tmp_path / "config.json").write_text(json.dumps(config))
     command = [os.environ["PROMPTFOO"], "eval", "-c", "config.json", "-o", "out.json", "--no-cache", "--no-write"]
-    subprocess.run(command, cwd=tmp_path, env=os.environ | {"PROMPTFOO_CONFIG_DIR": str(tmp_path)}, check=False)
+    subprocess.run(
+        command, cwd=tmp_path, env=os.environ | {"PROMPTFOO_CONFIG_DIR": str(tmp_path / "home")}, check=False
+    )
 
     output = (tmp_path / "out.json").read_text(encoding="utf-8")
     assert "LEAKED" not in output

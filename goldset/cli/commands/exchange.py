@@ -115,6 +115,7 @@ def export(
     latest release, and json, jsonl, csv and xlsx hold the work tree.
     """
     from goldset.actions import export as action
+    from goldset.exchange.exporting import OWN_FORMATS
 
     to_file = output is not None and str(output) != "-"
     if as_json and not to_file:
@@ -131,6 +132,8 @@ def export(
     _say_export(done, drafts)
     if to_file and done.format in ("csv", "xlsx"):
         suggest(f"import {shlex.quote(str(output))}", "After editing it")
+    elif to_file and done.format not in OWN_FORMATS:
+        suggest("score RESULTS", "To grade a run by all the rules")
 
 
 def _say_export(done: Export, drafts: bool) -> None:

@@ -15,8 +15,18 @@ from goldset.model.problem import Problem
 
 _MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})"')
 _UNCOMPUTED = re.compile(rb'<c r="([A-Z]+\d+)"(?![^<>]*t="str")[^<>]*><f[^<>]*>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
-_LAST_ROW = 1 << 20
-_TOO_MANY = f"has more than {MAX_CELLS:,} cells. Split it, or delete its empty columns."
+
+
+class _Budget:
+    """A small file can name a cell far away, or put one long text into many cells."""
+
+    def __init__(self) -> None:
+        self._cells, self._characters = MAX_CELLS, MAX_BYTES
+
+    def spend(self, cells: int, characters: int) -> None:
+        self._cells, self._characters = self._cells - cells, self._characters - characters
+        if self._cells < 0 or self._characters < 0:
+            raise UnreadableError(f"has more than {MAX_CELLS:,} cells or {MAX_BYTES:,} characters. Split it.")
 
 
 def read(content: bytes, name: str) -> list[Table | Problem]:
@@ -27,11 +37,11 @@ def read(content: bytes, name: str) -> list[Table | Problem]:
             if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
                 raise UnreadableError(f"unpacks to more than {MAX_BYTES:,} bytes. Split it.")
             book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True, keep_links=False)
-            cells = iter(range(MAX_CELLS))
+            budget = _Budget()
             return [
                 part
                 for sheet in book.worksheets
-                for part in _sheet(sheet, archive.read(sheet._worksheet_path), f"{name}, sheet {sheet.title}", cells)
+                for part in _sheet(sheet, archive.read(sheet._worksheet_path), f"{name}, sheet {sheet.title}", budget)
             ]
     except UnreadableError:
         raise
@@ -58,15 +68,14 @@ def write(rows: list[list[str]], title: str) -> bytes:
     return content.getvalue()
 
 
-def _sheet(sheet: Any, xml: bytes, where: str, cells: Iterator[int]) -> Iterator[Table | Problem]:
-    """`cells` runs out at the limit. Streaming, openpyxl shows neither merged cells nor formulas, hence `xml`."""
+def _sheet(sheet: Any, xml: bytes, where: str, budget: _Budget) -> Iterator[Table | Problem]:
+    """Streaming, openpyxl shows neither merged cells nor formulas, hence `xml`."""
     from openpyxl.utils import column_index_from_string  # type: ignore[import-untyped]
 
     sheet.reset_dimensions()
     rows: dict[int, list[Any]] = {}
     for number, row in enumerate(sheet.iter_rows(), 1):
-        if number > _LAST_ROW or any(next(cells, None) is None for _ in row):
-            raise UnreadableError(_TOO_MANY)
+        budget.spend(len(row) or 1, sum(len(cell.value) for cell in row if isinstance(cell.value, str)))
         values = ["" if cell.value is None else _value(cell) for cell in row]
         if any(value != "" for value in values):
             rows[number] = values
@@ -80,9 +89,9 @@ def _sheet(sheet: Any, xml: bytes, where: str, cells: Iterator[int]) -> Iterator
     for letters, first, last in _MERGED.findall(xml):
         column, top = column_index_from_string(letters.decode()) - 1, rows.get(int(first), [])
         for number in range(int(first) + 1, int(last) + 1) if column < len(top) else ():
-            if next(cells, None) is None:
-                raise UnreadableError(_TOO_MANY)
+            budget.spend(1, 0)
             if below := rows.get(number):
+                budget.spend(max(0, column - len(below)), len(str(top[column])))
                 below += [""] * (column + 1 - len(below))
                 below[column] = top[column]
     for place in _UNCOMPUTED.findall(xml):

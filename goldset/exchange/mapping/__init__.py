@@ -26,7 +26,10 @@ def fill(row: Row, columns: Columns) -> Filling:
     cells = {name: value for name, value in row.values.items() if not (is_entry and name in _RECORDS)}
     cells = cells if OURS in cells else dict(_open_envelopes(cells, columns))
     guesses = _guesses(cells, columns)
-    _find_query(cells, guesses, case, has_one=any(known.field == "query" for known in row.known))
+    if not any(known.field == "query" for known in row.known):
+        _find_query(cells, guesses, case)
+    else:
+        guesses = {name: guess for name, guess in guesses.items() if guess.field != "query" or guess.rank < 0}
     taken = set[str]()
     for column, guess in sorted(guesses.items(), key=lambda item: (item[1].field == ARGUMENTS, item[1].rank)):
         # An empty `ground_truth` doesn't make the agent's own `answer` the reference.
@@ -60,7 +63,7 @@ def is_native(record: Json) -> bool:
     labels = record.get("metadata")
     has_parts = any(isinstance(record.get(name), dict) for name in ("provenance", *_RULES))
     is_filed = isinstance(labels, dict) and {"tier", "category"} <= labels.keys() and "id" in record
-    return "query" in record and (has_parts or (is_filed and CALLS in record))
+    return "query" in record and (has_parts or (is_filed and (CALLS in record or "expected_chunk_ids" in record)))
 
 
 def _open_envelopes(record: Json, columns: Columns, prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -108,9 +111,9 @@ def _are_calls(value: Any) -> bool:
     return "tool" in first or "tool_name" in first or "function" in first or ("name" in first and has_arguments)
 
 
-def _find_query(cells: Json, guesses: dict[str, Guess], case: Filling, has_one: bool) -> None:
+def _find_query(cells: Json, guesses: dict[str, Guess], case: Filling) -> None:
     """Inputs under names of the team's own: a lone text is the query, and several are it together."""
-    if has_one or any(guess.field == "query" for guess in guesses.values()):
+    if any(guess.field == "query" for guess in guesses.values()):
         return
     inputs = {name: value for name, value in cells.items() if section(name) == "input" and name not in guesses}
     texts = [name for name, value in inputs.items() if isinstance(value, str)]

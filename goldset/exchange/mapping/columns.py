@@ -21,6 +21,7 @@ class Guess(NamedTuple):
     """Whether a value that doesn't fit only shows that the column means something else."""
 
 
+@lru_cache(1 << 14)
 def fold(name: str) -> str:
     """Without letter case, punctuation, a remark in brackets and a plural's s."""
     return re.sub(r"(?<=.)\([^()]*\)|[\W_]", "", normalise(name)).removesuffix("s")

@@ -35,7 +35,7 @@ FIELDS = {
         "question user_query user_question user_input user_message user_prompt user_request user_utterance "
         "input_query input_text query_text question_text utterance queries instruction prompt input message request "
         "input_messages conversation turns user_turns inquiry frage pregunta pergunta domanda vraag soru pytanie "
-        "вопрос 问题 問題 質問 질문 problem user human q task goal text",
+        "вопрос 问题 問題 質問 질문 problem user human q task goal text steps",
     ),
     "history": Field(messages.messages, "chat_history conversation_history message_history previous_messages"),
     "context": Field(values.mapping),

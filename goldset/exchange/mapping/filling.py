@@ -1,5 +1,6 @@
 """One case, as its columns are put into it. What fits no field is kept in `metadata.extra`."""
 
+import unicodedata
 from typing import Any
 
 from goldset.exchange.mapping import calls, messages, values
@@ -36,7 +37,7 @@ class Filling:
             try:
                 self._fill(column, guess, value)
             except UnfitError as error:
-                if self.is_ours and not guess.tentative:
+                if (self.is_ours and not guess.tentative) or (field == "query" and field not in self.fields):
                     self.faults.append(f'"{column}" {error}')
                 elif not guess.tentative and value not in ([], {}):
                     self.notices.append(f'"{column}" {error}. It was kept in {EXTRA}.')
@@ -57,6 +58,10 @@ class Filling:
             said = [message for message in after if message.get("content")]
             if said and said[-1]["role"] == "assistant":
                 self._set(column, REFERENCE, said.pop()["content"])
+            if (column, "query") in self.mapped:
+                self.notices.append(
+                    f'the end of "{column}" was taken as the expectation. For logs, use: goldset add-from-trace'
+                )
             if said:
                 self._keep(column, after, EXTRA, "later_messages")
         if self.fields.get(CALLS) == [] and not self.is_ours:
@@ -70,38 +75,41 @@ class Filling:
         self.mapped.append((column, ""))
 
     def _fill(self, column: str, guess: Guess, value: Any) -> None:
-        field, convert = guess.field, FIELDS[guess.field].convert
+        field = guess.field
         if field == ARGUMENTS:
             self.fields[CALLS] = calls.with_arguments(self.fields.get(CALLS, []), value)
             self.mapped.append((column, field))
-            return
-        if field == EXTRA and guess.rank < 0:
+        elif field == EXTRA and guess.rank < 0:
             self.keep(column, value, EXTRA)
-            return
-        if field == REFERENCE and not self.is_ours and messages.is_conversation(values.structured(value)):
-            said = messages.messages(value)
-            self._after = column, said[max((n + 1 for n, one in enumerate(said) if one["role"] == "user"), default=0) :]
-            return
-        if self.is_ours and field in (*_TEXTS, "metadata.category"):
-            read = values.text(value)
-        elif self.is_ours and field == CALLS and _are_ours(values.structured(value)):
-            read = values.structured(value)
-        elif field == "query":
-            read = self._query(column, value)
+        elif field == REFERENCE and not self.is_ours and messages.is_conversation(values.structured(value)):
+            self._after = column, messages.last_reply(value)
+        elif self._set(column, field, read := self._read(column, guess, value)):
+            self._account(column, field, value, read)
         else:
-            read = values.slug(value) if field == "id" and guess.tentative else convert(value)
-        if field == REFERENCE and not self.is_ours and len(values.answers(value)) > 1:
-            self.notices.append(f'"{column}" lists several answers. The first is the reference; all are in {EXTRA}.')
-            self.keep(column, value, EXTRA)
+            self.keep(column, value)
+
+    def _read(self, column: str, guess: Guess, value: Any) -> Any:
+        field = guess.field
+        if self.is_ours and field in (*_TEXTS, "metadata.category"):
+            return values.text(value)
+        if self.is_ours and field == CALLS and _are_ours(whole := values.structured(value)):
+            return whole
+        convert = values.slug if field == "id" and guess.tentative else FIELDS[field].convert
+        read = self._query(column, value) if field == "query" else convert(value)
+        return unicodedata.normalize("NFC", read) if isinstance(read, str) else read
+
+    def _account(self, column: str, field: str, value: Any, read: Any) -> None:
+        """Say or keep whatever reading the value has changed or left out."""
         if isinstance(value, Cell | int | float):
             self.unmarked.add(field)
-        if not self._set(column, field, read):
-            self.keep(column, value)
-        elif field in _TEXTS and not isinstance(value, str | list):
+        if field in _TEXTS and not isinstance(value, str | list):
             self.notices.append(f'"{column}" is not stored as text, and was read as text. Check that it lost no zeros.')
+        elif field == REFERENCE and not self.is_ours and len(values.answers(value)) > 1:
+            self.notices.append(f'"{column}" lists several answers. The first is the reference; all are in {EXTRA}.')
+            self.keep(column, value, EXTRA)
         elif field == CALLS and not self.is_ours and calls.says_more(value):
             self.keep(column, value, EXTRA)
-        elif convert is values.phrases and isinstance(value, Cell) and len(read) > 1 and not value.startswith("["):
+        elif FIELDS[field].convert is values.phrases and isinstance(value, Cell) and value[0] != "[" and read[1:]:
             self.notices.append(f'"{column}" was split into several phrases. To keep one whole, write ["a, b"].')
 
     def _query(self, column: str, value: Any) -> str:
@@ -144,7 +152,7 @@ class Filling:
         if is_blank(value) or (value in ([], {}) and group == EXTRA):
             self.mapped.append((column, ""))
             return
-        kept = self.fields[group] = dict(self.fields.get(group, {}))
+        kept = self.fields.setdefault(group, {})
         if kept.get(key, value) != value:
             key = column if column not in kept else f"{column} ({len(kept)})"
         kept[key] = str(value) if isinstance(value, Cell) else value

@@ -6,6 +6,7 @@ from goldset.errors import InvalidError
 from goldset.exchange.mapping.values import UnfitError, structured, text
 from goldset.exchange.rows import Json, given, listed
 from goldset.model.inputs import Message
+from goldset.model.text import normalise
 from goldset.traces.dialects import read_messages
 from goldset.traces.speech import Said
 from goldset.traces.values import MISSHAPEN, as_object, as_text
@@ -41,6 +42,12 @@ def conversation(value: Any) -> Conversation:
     raise UnfitError("has no message from the user")
 
 
+def last_reply(value: Any) -> list[Json]:
+    """All that follows the user's last message."""
+    found = messages(value)
+    return found[max((n for n, message in enumerate(found, 1) if message["role"] == "user"), default=0) :]
+
+
 def has_media(value: Any) -> bool:
     contents = (item.get("content") for item in listed(structured(value)) if isinstance(item, dict))
     return any(isinstance(part, dict) and text(part.get("type")) in _MEDIA for one in contents for part in listed(one))
@@ -70,7 +77,8 @@ def _with_role(item: Any) -> Any:
         return item
     if "from" in item and "value" in item:
         return {"role": item["from"], "content": item["value"]}
-    return {"role": item["type"], **item} if item.get("type") in ("human", "ai", "tool") and "content" in item else item
+    role = normalise(text(item.get("role", item.get("type"))))
+    return item | {"role": role} if "role" in item or (role in ("human", "ai", "tool") and "content" in item) else item
 
 
 def _message(said: Said) -> Json:

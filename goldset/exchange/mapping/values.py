@@ -2,8 +2,8 @@
 
 import json
 import re
-import unicodedata
 from collections.abc import Callable
+from decimal import Decimal
 from typing import Any
 
 from goldset.exchange.rows import Cell, Json, is_blank
@@ -43,7 +43,7 @@ def label(value: Any) -> str:
         value = value[0]
     if isinstance(value, dict | list):
         raise UnfitError("is not a single word or phrase")
-    return unicodedata.normalize("NFC", text(value).strip())
+    return text(value).strip()
 
 
 def identifier(value: Any) -> str:
@@ -109,7 +109,7 @@ def chunk_ids(value: Any) -> list[str]:
 def mapping(value: Any) -> Json:
     if not isinstance(value := structured(value), dict):
         raise UnfitError("is not a JSON object")
-    return value
+    return dict(value)
 
 
 def sequence(value: Any) -> list[Any]:
@@ -119,9 +119,13 @@ def sequence(value: Any) -> list[Any]:
 
 
 def positive(value: Any) -> int:
-    if not re.fullmatch(r"[1-9]\d{0,17}(\.0)?", number := normalise(text(value))):
+    number = normalise(text(value))
+    if re.fullmatch(r"[1-9]\d{0,2}([,. ]\d{3})+", number):  # A whole number has no decimals, so these are thousands.
+        number = re.sub(r"\D", "", number)
+    exact = Decimal(number) if re.fullmatch(r"\d{1,18}(\.\d{1,18})?(e\+?\d\d?)?", number) else Decimal(0)
+    if not exact or exact != int(exact):
         raise UnfitError("is not a whole number above 0")
-    return int(number.removesuffix(".0"))
+    return int(exact)
 
 
 def choice(expected: str, spellings: dict[Any, str]) -> Convert:
