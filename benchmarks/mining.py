@@ -109,9 +109,10 @@ def main(megabytes: int) -> None:
         print(f"{'MB':>6} {'json.loads s':>13} {'mine s':>7} {'ratio':>6} {'peak MB':>8} {'planted found':>14}")
         for size in (megabytes // 10, megabytes):
             build(archive := root / f"archive-{size}", size * 10**6)
+            before = _parse(archive)
             output, seconds, peak = _goldset(root, "mine", str(archive), "--limit", "20", "--dry-run", "--json")
             seen = {text for draft in json.loads(output) for text in (draft["query"], draft["observed"].get("error"))}
-            found, parse = len(seen & {*_NOVEL, *_FAILURES}), _parse(archive)
+            found, parse = len(seen & {*_NOVEL, *_FAILURES}), (before + _parse(archive)) / 2
             print(f"{size:6} {parse:13.2f} {seconds:7.2f} {seconds / parse:6.2f} {peak:8.0f} {found:11}/10")
 
 

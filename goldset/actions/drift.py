@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import islice
 
 from goldset.actions.context import Context
 from goldset.actions.mine import read_archive
@@ -75,7 +76,7 @@ def drift(
         for name, value, most in measures
         if most is not None and round(value, 9) > most
     ]
-    topics = _topics(context, tally.ranked()[:_TOPICS], tally.traces)
+    topics = _topics(context, list(islice(tally.ranked(), _TOPICS)), tally.traces)
     return Drift(golden.version, tally.traces, uncovered, shift, tools, topics, exceeded, tally.problems)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import islice
 
 from goldset.actions.add_from_trace import TraceOptions, draft_traces, proposer_for
 from goldset.actions.context import Context
@@ -53,14 +54,13 @@ def mine(
     settled = settled_sources(store) if store else set()
     tally = read_archive(context, archive, _coverage(context), Tally("incident", keep=4 * limit), scheduler)
     intake, ranked, choices = Intake(problems=tally.problems), tally.ranked(), dict[str, Choice]()
-    while ranked and (room := limit - len(choices)):
-        for incident, draft in _drafts(context, ranked[:room], TraceOptions(scrub=scrub), intake):
+    while best := list(islice(ranked, limit - len(choices))):
+        for incident, draft in _drafts(context, best, TraceOptions(scrub=scrub), intake):
             if store and store.salted(draft.provenance.fingerprint or "") in settled:
                 intake.known += 1
             elif draft.id not in choices:
                 choice = choices[draft.id] = Choice(draft.id, storable(explain(incident.first.reasons)), incident.count)
                 intake.drafts.append(draft.replace(notes=[_note(choice, tally.exact), *draft.notes]))
-        ranked = ranked[room:]
     intake = take_unknown(context, intake, approve=False)
     return Mining(intake, tally.traces, tally.problem_count, [choices[draft.id] for draft in intake.drafts])
 

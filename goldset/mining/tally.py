@@ -3,6 +3,7 @@
 import heapq
 import math
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -13,10 +14,15 @@ from goldset.mining.reasons import WEIGHTS, Reason, Sighting
 from goldset.mining.words import WordIndex
 from goldset.model.problem import Problem
 
-ALIKE = 0.55
+ALIKE = 0.5
 """Queries this alike, with the same chief reason, are one incident."""
 
+_AS_GOOD = 1.02
+"""Values this close count as equal, which bounds the work of a long ranking."""
+
 _BUDGET = 200_000_000
+"""For the groups that are held, by the size of their first traces in the input."""
+
 _LEAST_SIZE = 40_000
 _MOST_PROBLEMS = 1000
 
@@ -37,7 +43,9 @@ class Incident(Struct):
             return worth * (1 - self.first.likeness / NEAR)
         if reason.kind in ("tool", "path"):
             return 0 if chosen[reason] else worth
-        return worth / 2 if chosen[reason] and reason.kind != "feedback" else worth
+        if reason.kind == "fault":
+            return worth / (1 + chosen[reason])
+        return worth / 2 if reason.kind == "failure" and chosen[reason] else worth
 
 
 @dataclass
@@ -87,23 +95,21 @@ class Tally:
         for incident in other.incidents:
             self._group(incident)
 
-    def ranked(self) -> list[Incident]:
+    def ranked(self) -> Iterator[Incident]:
         """Topics by size. Incidents by what each adds to those before it, without those that add nothing."""
-        incidents = self.incidents
-        if self.by == "topic":
-            return sorted(incidents, key=lambda incident: -incident.count)
-        chosen: Counter[object] = Counter()
-        order: list[Incident] = []
-        queue = sorted((-incident.value(chosen), place) for place, incident in enumerate(incidents))
+        incidents, chosen = self.incidents, Counter[object]()
+        queue = sorted((-self._value(incident, chosen), place) for place, incident in enumerate(incidents))
         while queue:  # A value only ever falls, so one that is still the best after a fresh look is the best.
             incident = incidents[place := heapq.heappop(queue)[1]]
-            value = incident.value(chosen)
-            if value and queue and -queue[0][0] > value * (1 if len(order) < self.keep else 2):
+            value = self._value(incident, chosen)
+            if value and queue and -queue[0][0] > value * _AS_GOOD:
                 heapq.heappush(queue, (-value, place))
             elif value:
-                order.append(incident)
+                yield incident
                 chosen.update([*incident.first.reasons, *{reason.kind for reason in incident.first.reasons}])
-        return order
+
+    def _value(self, incident: Incident, chosen: Counter[object]) -> float:
+        return incident.count if self.by == "topic" else incident.value(chosen)
 
     def _group(self, incident: Incident) -> None:
         chief = next(iter(incident.first.reasons)) if self.by == "incident" else None
@@ -124,10 +130,14 @@ class Tally:
         self._size += incident.size
 
     def _make_room(self) -> None:
-        ranked = self.ranked()
+        """The best few of every reason stay, before the many of any one."""
+        scored, none_chosen = [], Counter[object]()
+        for chief, (_, incidents) in self._groups.items():
+            valued = sorted(((self._value(one, none_chosen), one) for one in incidents), key=lambda pair: -pair[0])
+            scored += [(value / rank, chief, one) for rank, (value, one) in enumerate(valued, start=1)]
         self._groups, self._size, self.exact = {}, 0, False
-        for place, incident in enumerate(ranked):
+        for place, (_, chief, incident) in enumerate(sorted(scored, key=lambda item: -item[0])):
             if place >= self.keep and self._size > _BUDGET // 4:
                 break
-            self._file(next(iter(incident.first.reasons)) if self.by == "incident" else None, incident)
+            self._file(chief, incident)
         self._budget = max(_BUDGET, 2 * self._size)

@@ -13,7 +13,7 @@ from goldset.traces.recording import Recording, split_turns
 from goldset.traces.values import MISSHAPEN
 
 
-class Group(Struct, eq=False):
+class Group(Struct, eq=False, gc=False):
     """What has been seen of one trace: spans, or a log."""
 
     container: str

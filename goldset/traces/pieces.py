@@ -15,7 +15,7 @@ ABOVE_ALL = "trace"
 """The id of a span that stands for a format's trace object, which a file may or may not have."""
 
 
-class Span(Struct):
+class Span(Struct, gc=False):
     """A span, a run or an observation, or a later addition to one: pieces with the same id are merged."""
 
     trace: str
@@ -32,7 +32,7 @@ class Span(Struct):
     feedback: Sequence[Feedback] = ()
 
 
-class Log(Struct, eq=False):
+class Log(Struct, eq=False, gc=False):
     """A conversation as a list of messages, whole or as far as one request had come."""
 
     messages: list[Said]
@@ -68,7 +68,7 @@ KINDS: dict[str, Kind] = {
 """The conventions' names for the kinds of span that matter."""
 
 
-class Step(Struct, eq=False):
+class Step(Struct, eq=False, gc=False):
     """What a span did. Input and output are decoded only if they are needed."""
 
     kind: Kind = "other"

@@ -14,7 +14,7 @@ from goldset.traces.speech import Call, Result, Said
 from goldset.traces.values import Json, as_object, as_text, decode, storable
 
 
-class Exchange(Struct):
+class Exchange(Struct, gc=False):
     """A turn. Results hang on their calls, so `said` has no tool messages."""
 
     query: str
@@ -31,7 +31,7 @@ class Exchange(Struct):
         return [call for said in self.said for call in said.calls if call.tool]
 
 
-class Recording(Struct):
+class Recording(Struct, gc=False):
     format: str
     where: str
     opening: list[Said]

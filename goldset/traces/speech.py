@@ -11,7 +11,7 @@ from goldset.traces.values import Json
 Role = Literal["system", "user", "assistant", "tool"]
 
 
-class Result(Struct, eq=False):
+class Result(Struct, eq=False, gc=False):
     """What came back from a tool, still encoded as it was recorded."""
 
     id: Any
@@ -20,7 +20,7 @@ class Result(Struct, eq=False):
     failed: bool = False
 
 
-class Call(Struct, eq=False):
+class Call(Struct, eq=False, gc=False):
     id: Any
     tool: Any
     arguments: Any
@@ -29,7 +29,7 @@ class Call(Struct, eq=False):
     """Those of retriever spans inside the call."""
 
 
-class Said(Struct, eq=False):
+class Said(Struct, eq=False, gc=False):
     role: Role
     text: str = ""
     calls: Sequence[Call] = ()

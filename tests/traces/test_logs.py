@@ -214,3 +214,9 @@ def test_what_strict_json_cannot_hold_does_not_come_out(tmp_path):
     [turn] = only(tmp_path, {"messages": messages}).turns
     assert turn.query == "half \ufffd"
     assert turn.observed.tool_calls[0].result == {"a": None, "\ufffd": None, "n": 123456789012345678901234567890}
+
+
+def test_roles_in_another_spelling_lose_no_call(tmp_path):
+    roles = ["User ", "planner", "result", "ASSISTANT"]
+    messages = [message | {"role": role} for message, role in zip(OPENAI, roles, strict=True)]
+    assert only(tmp_path, messages).turns[0].observed.to_dict() == SEEN

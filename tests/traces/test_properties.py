@@ -67,8 +67,8 @@ def test_order_splitting_and_repeats_never_change_the_result(folder, spans, cuts
 @settings(max_examples=150)
 @given(st.data())
 def test_no_order_of_lines_changes_a_real_recording(folder, recordings, data):
-    # Request logs have no ids, so only their order tells a retry from another person's failure.
-    path = data.draw(st.sampled_from([f for f in recordings if f.suffix == ".jsonl" and ".pairs" not in f.suffixes]))
+    logs = "openai-", "anthropic-"  # They have no ids and no times, so their order is part of what they say.
+    path = data.draw(st.sampled_from([f for f in recordings if f.suffix == ".jsonl" and not f.name.startswith(logs)]))
     shuffled = write(folder / "shuffled", data.draw(st.permutations(records_in(path))))
     assert sorted(map(Trace.to_json, read(shuffled)[0])) == sorted(map(Trace.to_json, read(path)[0]))
 

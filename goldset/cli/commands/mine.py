@@ -55,7 +55,8 @@ def mine(
     say(f"Read {count(found.traces, 'trace')}" + (f", with {count(found.unread, 'problem')}." if found.unread else "."))
     if found.choices and not as_json:
         emit_table(("id", "traces", "why"), ((one.id, one.count, "; ".join(one.reasons)) for one in found.choices))
-        emit("")
+        if context.dry_run:
+            emit("")
     if not found.choices and not found.intake.known:
         say("None of them failed, and the entries cover their tools and queries.")
     report_intake(context, found.intake, as_json=as_json, more={"traces": found.traces, "choices": found.choices})

@@ -12,7 +12,7 @@ _HEARERS = 10
 """A query reaches one of the first few model calls."""
 
 
-class Ask(Struct):
+class Ask(Struct, gc=False):
     query: str
     history: list[Said]
     step: Step

@@ -51,8 +51,15 @@ def _collect(value: Any, found: list[Said]) -> None:
             _collect(item, found)
         elif type(role := item.get("role")) is not str:
             _unwrap(item, found)
-        elif known := _ROLES.get(role) or _ROLES.get(role.lower().removeprefix("messagerole.")):
-            _message(known, item, found)
+        else:
+            _message(_ROLES.get(role) or _odd_role(role, item), item, found)
+
+
+def _odd_role(role: str, message: Json) -> Role:
+    """A role that is spelt otherwise. An unknown one is never taken for a person's."""
+    if known := _ROLES.get(role.strip().lower().removeprefix("messagerole.")):
+        return known
+    return "assistant" if message.get("tool_calls") else "tool" if message.get("tool_call_id") else "system"
 
 
 def _unwrap(value: Json, found: list[Said]) -> None:
