@@ -147,9 +147,11 @@ class Workspace:
     def show(self, id: str) -> Draft | Entry:
         return lookup.find(self._context().store, id)
 
-    def edit(self, id: str, changes: Mapping[str, Any], *, reason: str | None = None) -> Approval | None:
+    def edit(
+        self, id: str, changes: Mapping[str, Any], *, reason: str | None = None, accept_pii: bool = False
+    ) -> Approval | None:
         """`changes` go by path, as in `{"metadata.tier": "edge"}`. For a draft there is no approval to give."""
-        return curate.change(self._context(), id, changes, reason=reason)
+        return curate.change(self._context(), id, changes, reason=reason, accept_pii=accept_pii)
 
     def approve(
         self,
@@ -159,11 +161,18 @@ class Workspace:
         tier: Tier | None = None,
         scrub: bool = False,
         accept_pii: bool = False,
+        overwrite: bool = False,
     ) -> Approval:
         if ids and all:
             raise InvalidError("Give either ids or all=True.")
         return approve(
-            self._context(), None if all else ids, split=split, tier=tier, scrub=scrub, accept_pii=accept_pii
+            self._context(),
+            None if all else ids,
+            split=split,
+            tier=tier,
+            scrub=scrub,
+            accept_pii=accept_pii,
+            overwrite=overwrite,
         )
 
     def reject(self, *ids: str) -> None:
@@ -202,9 +211,7 @@ class Workspace:
 
     def report(self, version: str | None = None) -> str:
         """The HTML page."""
-        from goldset.report.page import render
-
-        return render(report(self._context(), version))
+        return report(self._context(), version).to_html()
 
     # Release it.
 

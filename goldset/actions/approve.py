@@ -16,7 +16,7 @@ from goldset.model.entry import Entry
 from goldset.model.facts import Facts
 from goldset.model.fields import Split, Tier
 from goldset.model.finding import Finding
-from goldset.model.hashes import expectation_hash
+from goldset.model.hashes import content_hash, expectation_hash
 from goldset.model.phrases import echoed_families
 from goldset.store.dataset import DatasetStore
 
@@ -43,6 +43,7 @@ def approve(
     tier: Tier | None,
     scrub: bool,
     accept_pii: bool,
+    overwrite: bool = False,
 ) -> Approval:
     """`ids` may name open entries too, to record that they were read or to settle a finding in them."""
     if scrub and accept_pii:
@@ -53,7 +54,9 @@ def approve(
         if ids is None:
             drafts.sort(key=lambda draft: draft.order or 0)
         drafts = [draft.filed(tier=tier) for draft in drafts]
-        approval = approve_drafts(context, drafts, reviewed=True, split=split, scrub=scrub, accept_pii=accept_pii)
+        approval = approve_drafts(
+            context, drafts, reviewed=True, split=split, scrub=scrub, accept_pii=accept_pii, overwrite=overwrite
+        )
     return replace(approval, held=[*(Finding.error("schema", why, id) for id, why in faults.items()), *approval.held])
 
 
@@ -65,6 +68,7 @@ def approve_drafts(
     split: Split | None = None,
     scrub: bool = False,
     accept_pii: bool = False,
+    overwrite: bool = False,
 ) -> Approval:
     store = context.store
     held = [_incomplete(draft) for draft in drafts if draft.missing]
@@ -72,8 +76,10 @@ def approve_drafts(
     if scrub:
         ready, replaced = scrub_drafts(context, ready)
     with store.locked():
-        entries, errors = vet(context, ready, reviewed=reviewed, accept_pii=accept_pii)
-        held += errors
+        outdated = {} if overwrite else {draft.id: _outdated(draft) for draft in ready if _is_outdated(store, draft)}
+        current = [draft for draft in ready if draft.id not in outdated]
+        entries, errors = vet(context, current, reviewed=reviewed, accept_pii=accept_pii)
+        held += [*outdated.values(), *errors]
         facts = [Facts.of(entry, context.salt) for entry in entries]
         admission = Admission(store.open_facts(), store.sealed_facts(), store.settings.holdout)
         unfinished = {finding.entries[0] for finding in held}
@@ -105,6 +111,18 @@ def approve_drafts(
 def _incomplete(draft: Draft) -> Finding:
     fix = f"goldset approve {draft.id} --tier TIER" if draft.has_expectation else f"goldset edit {draft.id}"
     return Finding.error("incomplete", f"It needs {' and '.join(draft.missing)}: {fix}", draft.id)
+
+
+def _is_outdated(store: DatasetStore, draft: Draft) -> bool:
+    if draft.id not in store.entries or draft.id not in store.drafts:
+        return False
+    return store.entry_hash(draft.id) not in (store.drafts.read(draft.id).revises, content_hash(draft))
+
+
+def _outdated(draft: Draft) -> Finding:
+    cause = "An entry with this id came in or was changed after this draft was made."
+    fix = f"To replace it: goldset approve {draft.id} --overwrite. To keep it: goldset reject {draft.id}"
+    return Finding.error("conflict", f"{cause} {fix}", draft.id)
 
 
 def _with_conflicts(store: DatasetStore, refusals: list[Finding], entries: list[Entry]) -> Iterator[Finding]:

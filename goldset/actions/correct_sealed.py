@@ -14,7 +14,9 @@ from goldset.model.facts import Facts
 from goldset.model.finding import describe
 
 
-def correct_sealed(context: Context, id: str, correct: Callable[[Entry], Any], reason: str | None) -> Approval:
+def correct_sealed(
+    context: Context, id: str, correct: Callable[[Entry], Any], reason: str | None, *, accept_pii: bool = False
+) -> Approval:
     """`correct` gives the new entry as decoded JSON. The ledger is written before it sees the old one."""
     store = context.store
     with store.locked():
@@ -22,13 +24,13 @@ def correct_sealed(context: Context, id: str, correct: Callable[[Entry], Any], r
             use = key_use(store, "edit", reason or "", [id])
             [old] = store.holdout.open([store.holdout.seals.read(id)])
             store.holdout.record(change, use)
-        entry = _passing(context, old, Entry.parse(correct(old), id))
+        entry = _passing(context, old, Entry.parse(correct(old), id), accept_pii=accept_pii)
         with store.change() as change:
             store.holdout.seal(change, [entry], store.settings.holdout.recipients, context.salt)
     return Approval(sealed=[id])
 
 
-def _passing(context: Context, old: Entry, new: Entry) -> Entry:
+def _passing(context: Context, old: Entry, new: Entry, *, accept_pii: bool) -> Entry:
     store = context.store
     if (new.id, new.family) != (old.id, old.family):
         raise RefusedError(f"A sealed entry keeps its id and its family. {old.id} is as it was.")
@@ -36,7 +38,8 @@ def _passing(context: Context, old: Entry, new: Entry) -> Entry:
     for other in *store.open_facts(), *store.sealed_facts():
         if other.input_hash == given and other.id != new.id:
             raise RefusedError(f"That would give it the same input as {other.id}. {old.id} is as it was.")
-    entries, errors = vet(context, [Draft.of(new)], reviewed=True)
+    entries, errors = vet(context, [Draft.of(new)], reviewed=True, accept_pii=accept_pii)
     if errors:
-        raise RefusedError(f"{old.id} is as it was, because the change doesn't pass the checks:\n{describe(errors)}")
+        hint = "\nFor a sealed entry, give --accept-pii to goldset edit." * any(e.check == "pii" for e in errors)
+        raise RefusedError(f"{old.id} is as it was. The change doesn't pass the checks:\n{describe(errors)}{hint}")
     return entries[0]

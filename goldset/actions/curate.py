@@ -10,7 +10,7 @@ from goldset.actions.holdout import key_use
 from goldset.actions.import_files import parse_draft, rejection_key
 from goldset.actions.intake import Intake, take
 from goldset.actions.lookup import find, is_sealed, not_readable
-from goldset.errors import RefusedError
+from goldset.errors import InvalidError, RefusedError
 from goldset.model.draft import Draft
 from goldset.model.entry import Case
 from goldset.model.hashes import input_hash, opaque_id
@@ -20,6 +20,8 @@ from goldset.store.dataset import DatasetStore
 
 def add(context: Context, case: Mapping[str, Any] | Case, *, approve: bool) -> Intake:
     store = context.store
+    if not isinstance(case, Case | Mapping):
+        raise InvalidError('A case is a dict with a "query", a Draft or an Entry.')
     draft = parse_draft(case.to_dict() if isinstance(case, Case) else dict(case), "The new case", "manual")
     draft = draft if draft.id else draft.replace(id=opaque_id(context.salt, input_hash(draft)))
     with store.locked():
@@ -31,14 +33,14 @@ def add(context: Context, case: Mapping[str, Any] | Case, *, approve: bool) -> I
 
 def source_text(context: Context, id: str) -> str:
     """The file of a draft or an open entry as it stands, valid or not."""
-    store = context.store
-    for folder in store.drafts, store.entries:
-        if id in folder:
-            return folder.file(id).read_text(encoding="utf-8-sig", errors="replace")
-    raise not_readable(store, id)
+    if (text := context.store.source_text(id)) is None:
+        raise not_readable(context.store, id)
+    return text
 
 
-def edit(context: Context, id: str, edited: Any, *, based_on: str | None = None) -> Approval | None:
+def edit(
+    context: Context, id: str, edited: Any, *, based_on: str | None = None, accept_pii: bool = False
+) -> Approval | None:
     """Replace a case. A change to an entry is approved anew; if it is held back, it waits as a draft.
 
     `based_on` is the `source_text` that the change was made from, so that one made meanwhile isn't overwritten.
@@ -48,30 +50,35 @@ def edit(context: Context, id: str, edited: Any, *, based_on: str | None = None)
         current = source_text(context, id)
         if based_on not in (None, current):
             raise RefusedError(f"{id} was changed by someone else while you edited it.")
+        is_revision = id in store.entries and (id not in store.drafts or draft.revises is not None)
         if draft.id != id:
-            if id in store.entries:
+            if is_revision:
                 raise RefusedError(f"An entry keeps its id, by which results and releases know it. Put back {id}.")
             _require_free(store, draft.id, but=id)
         with store.change() as change:
             store.drafts.delete(change, id)
-            store.drafts.write(change, draft)
-        return approve_drafts(context, [draft], reviewed=True) if id in store.entries else None
+            store.save_draft(change, draft)
+        return approve_drafts(context, [draft], reviewed=True, accept_pii=accept_pii) if is_revision else None
 
 
-def change(context: Context, id: str, changes: Mapping[str, Any], *, reason: str | None = None) -> Approval | None:
+def change(
+    context: Context, id: str, changes: Mapping[str, Any], *, reason: str | None = None, accept_pii: bool = False
+) -> Approval | None:
     """Set single fields, by paths such as `metadata.tier`. A sealed entry needs the key and a reason."""
     store = context.store
     with store.locked():
         if is_sealed(store, id):
-            return correct_sealed(context, id, lambda entry: patched(entry.to_dict(), changes), reason)
-        return edit(context, id, patched(find(store, id).to_dict(), changes))
+            return correct_sealed(
+                context, id, lambda entry: patched(entry.to_dict(), changes), reason, accept_pii=accept_pii
+            )
+        return edit(context, id, patched(find(store, id).to_dict(), changes), accept_pii=accept_pii)
 
 
 def remove(context: Context, ids: Sequence[str], reason: str | None = None) -> None:
     """Delete entries or drafts. Their sources can be added again. A sealed one needs the key, and is recorded."""
     store = context.store
     with store.change() as change:
-        if sealed := [id for id in dict.fromkeys(ids) if is_sealed(store, id)]:
+        if sealed := [id for id in dict.fromkeys(ids) if id in store.holdout.seals and id not in store.entries]:
             store.holdout.open(store.holdout.seals.read_all(sealed))
             store.holdout.record(change, key_use(store, "remove", reason or "no reason given", sealed))
         for id in ids:

@@ -9,10 +9,10 @@ from goldset.errors import RefusedError
 from goldset.model.clock import now
 from goldset.model.entry import Entry
 from goldset.model.facts import Counts
-from goldset.model.hashes import digest
 from goldset.model.ledger import KeyUse, spent
 from goldset.model.text import count
 from goldset.model.versioned import FORMAT
+from goldset.store import keys
 from goldset.store.dataset import DatasetStore
 
 
@@ -37,8 +37,8 @@ def holdout_status(context: Context) -> HoldoutStatus:
     store = context.store
     ledger, major, settings = store.holdout.ledger(), _major(store), store.settings.holdout
     used = len(spent(ledger, major))
-    seals, keys = store.holdout.seals.read_all(), digest(sorted(settings.recipients))
-    counts, other_keys = Counts.of([seal.entry for seal in seals]), sum(seal.keys != keys for seal in seals)
+    seals, listed = store.holdout.seals.read_all(), keys.hashes(settings.recipients)
+    counts, other_keys = Counts.of([seal.entry for seal in seals]), sum(seal.keys != listed for seal in seals)
     return HoldoutStatus(counts, settings.recipients, major, settings.budget, used, ledger, other_keys)
 
 

@@ -3,7 +3,6 @@
 from goldset.actions.context import Context
 from goldset.actions.holdout import key_use
 from goldset.errors import NotFoundError, RefusedError
-from goldset.model.hashes import digest
 from goldset.store import keys
 from goldset.store.dataset import DatasetStore
 from goldset.store.yaml_files import settings_with
@@ -12,28 +11,31 @@ from goldset.store.yaml_files import settings_with
 def add_key(context: Context, key: str, reason: str) -> int:
     """Gives the number of entries that were sealed anew. Adding a listed key mends those that a merge left behind."""
     store, key = context.store, keys.read_recipient(key)
-    listed = store.settings.holdout.recipients
-    is_listed = any(keys.is_same(key, other) for other in listed)
-    return _seal_to(store, listed if is_listed else [*listed, key], "add-key", reason)
+    with store.locked():
+        listed = store.settings.holdout.recipients
+        is_listed = keys.hashes([*listed, key]) == keys.hashes(listed)
+        return _seal_to(store, listed if is_listed else [*listed, key], "add-key", reason)
 
 
 def remove_key(context: Context, key: str, reason: str) -> int:
-    store, key = context.store, keys.read_recipient(key)
-    listed = store.settings.holdout.recipients
-    kept = [other for other in listed if not keys.is_same(key, other)]
-    if kept == listed:
-        raise NotFoundError("That is not one of the holdout's keys. See them: goldset holdout status")
-    if not kept:
-        raise RefusedError("That is the only key, and nobody could open the holdout without it. Add another first.")
-    return _seal_to(store, kept, "remove-key", reason)
+    store, gone = context.store, keys.hashes([keys.read_recipient(key)])
+    with store.locked():
+        listed = store.settings.holdout.recipients
+        kept = [other for other in listed if keys.hashes([other]) != gone]
+        if kept == listed:
+            raise NotFoundError("That is not one of the holdout's keys. See them: goldset holdout status")
+        if not kept:
+            raise RefusedError("That is the only key, and nobody could open the holdout without it. Add another first.")
+        return _seal_to(store, kept, "remove-key", reason)
 
 
 def _seal_to(store: DatasetStore, recipients: list[str], action: str, reason: str) -> int:
     with store.change() as change:
-        seals = [seal for seal in store.holdout.seals.read_all() if seal.keys != digest(sorted(recipients))]
+        use, wanted = key_use(store, action, reason), keys.hashes(recipients)
+        seals = [seal for seal in store.holdout.seals.read_all() if seal.keys != wanted]
         if not seals and recipients == store.settings.holdout.recipients:
             raise RefusedError("That key opens the holdout already.")
         store.holdout.seal(change, store.holdout.open(seals), recipients, store.settings.salt)
         change.write(store.layout.settings, settings_with(store.layout.settings, ("holdout", "recipients"), recipients))
-        store.holdout.record(change, key_use(store, action, reason))
+        store.holdout.record(change, use)
     return len(seals)

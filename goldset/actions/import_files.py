@@ -13,7 +13,7 @@ from goldset.exchange.paths import flatten, nest
 from goldset.exchange.rows import FileReport, Found
 from goldset.model.draft import Draft
 from goldset.model.fields import Tier, is_id
-from goldset.model.hashes import digest, grading_hash
+from goldset.model.hashes import digest, grading_hash, input_hash
 from goldset.model.problem import Problem
 from goldset.model.provenance import Source
 from goldset.sources import find_sources
@@ -51,7 +51,7 @@ def import_files(
     if not arrivals:
         raise InvalidError("\n".join([*(str(one) for one in grouped(problems)), "There are no cases to import."][-51:]))
     if scrub:
-        drafts, result.replaced = scrub_drafts(context, [one.draft for one in arrivals])
+        drafts, result.replaced = scrub_drafts(context, [one.draft.replace(id=_UNNAMED) for one in arrivals])
         arrivals = [_scrubbed(one, draft) for one, draft in zip(arrivals, drafts, strict=True)]
     problems += name(arrivals, context.salt, lambda id: _stored(store, id))
     sorter = _Sorter(store, result, problems)
@@ -70,8 +70,8 @@ def parse_draft(data: dict[str, Any], where: str, source: Source) -> Draft:
 
 
 def rejection_key(draft: Draft) -> str:
-    """What `reject` remembers. Curated text has no fingerprint, and a hash of it could give its values away."""
-    return draft.provenance.fingerprint or draft.id
+    """What `reject` remembers. Curated text has no fingerprint, and an id alone recurs in other sheets."""
+    return draft.provenance.fingerprint or digest(draft.id, input_hash(draft))
 
 
 def _validated(found: list[Found], problems: list[Problem]) -> Iterator[Arrival]:
@@ -89,7 +89,7 @@ def _refusal(found: Found, error: InvalidError) -> Problem:
 
 
 def _scrubbed(one: Arrival, draft: Draft) -> Arrival:
-    return Arrival(replace(one.found, fields=flatten(draft.to_dict())), draft)
+    return Arrival(replace(one.found, fields=flatten(draft.to_dict())), draft.replace(id=one.draft.id))
 
 
 def _stored(store: DatasetStore | None, id: str) -> Draft | None:
@@ -143,4 +143,6 @@ class _Sorter:
 
 
 def _content(draft: Draft) -> str:
-    return digest(draft.model_dump(mode="json", exclude={"provenance", "observed", "notes", "order", "schema_url"}))
+    return digest(
+        draft.model_dump(mode="json", exclude={"provenance", "observed", "notes", "revises", "order", "schema_url"})
+    )

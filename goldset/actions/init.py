@@ -15,7 +15,7 @@ from goldset.store.agent_files import read_chunks, read_tools
 from goldset.store.dataset import read_workspace_settings
 from goldset.store.git import Git
 from goldset.store.layout import MARKER, SCRATCH, Layout, dataset_names, look_for_root
-from goldset.store.publishing import IGNORE, own_files
+from goldset.store.publishing import IGNORE, committable
 from goldset.store.transaction import transaction
 from goldset.store.yaml_files import settings_text
 
@@ -53,6 +53,8 @@ def init(
     # A tools file in either repository is referred to, so that the agent's changes show.
     homes = [git.top() or root, Git(root / agent).top() or root]
     copied = tools if tools and not any(tools.resolve().is_relative_to(home) for home in homes) else None
+    if copied and (layout.folder / "tools.json").exists():
+        raise RefusedError(f"goldset would overwrite {layout.show(layout.folder)}/tools.json. Move it, or name it.")
     settings = DatasetSettings(
         agent_repo=agent,
         tools=_relative(layout.folder / "tools.json" if copied else tools, root) if tools else None,
@@ -73,6 +75,10 @@ def _require_room(layout: Layout, git: Git) -> None:
         raise RefusedError(f"The dataset {layout.name} exists already. See it with: goldset status")
     if (layout.root / MARKER).exists():
         read_workspace_settings(layout.root)
+    schema_files = [] if (layout.root / MARKER).exists() else [layout.root / "schemas" / name for name in schemas()]
+    for path in schema_files:
+        if path.exists() and path.read_bytes() != schemas()[path.name].encode():
+            raise RefusedError(f"goldset would overwrite {layout.show(path)}. Move it, or run init in a subfolder.")
     for path in layout.entries, layout.holdout:
         if path.is_dir() and any(path.iterdir()):
             raise RefusedError(f"{layout.show(path)} holds files that aren't goldset's. Pick another name or folder.")
@@ -102,8 +108,8 @@ def _create(layout: Layout, settings: DatasetSettings, tools: Path | None) -> st
         remote = dvc.set_up(root, in_subfolder=git.top() != root)
         _write(layout, settings, tools)
         if not git.resolve("HEAD"):  # A release needs a commit to name as the agent's.
-            git.commit(own_files(layout), f"Start the golden dataset {layout.name}")
-            git.stage(own_files(layout))
+            git.commit(committable(layout), f"Start the golden dataset {layout.name}")
+            git.stage(committable(layout))
     except BaseException:
         if root / ".dvc" in new:
             git.ask("rm", "-r", "--cached", "--quiet", "--force", "--ignore-unmatch", "--", ".dvc", ".dvcignore")
@@ -123,6 +129,8 @@ def _write(layout: Layout, settings: DatasetSettings, tools: Path | None) -> Non
         if tools:
             change.write(layout.folder / "tools.json", tools.read_bytes())
         change.write(layout.holdout / ".gitattributes", holdout.ATTRIBUTES)
-        change.write(layout.folder / ".gitignore", IGNORE)
+        change.write(layout.holdout / ".gitignore", holdout.IGNORE)
+        ignore = layout.folder / ".gitignore"
+        change.write(ignore, (ignore.read_bytes() + b"\n" if ignore.exists() else b"") + IGNORE.encode())
         hint = "# yaml-language-server: $schema=../../schemas/dataset.schema.json\n"
         change.write(layout.settings, hint + settings_text(settings))

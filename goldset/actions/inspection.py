@@ -1,7 +1,7 @@
 """Read a dataset, and run the checks that need neither the key nor the embedding model."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from goldset.actions.context import Context
@@ -12,6 +12,7 @@ from goldset.model.entry import Entry
 from goldset.model.facts import Facts, Seal
 from goldset.model.finding import Finding
 from goldset.model.tools import Toolbox
+from goldset.store import keys
 from goldset.store.agent_files import read_chunk_index
 from goldset.store.check_cache import Remembered
 from goldset.store.dataset import DatasetStore
@@ -42,6 +43,7 @@ def read(context: Context, *, rescan: bool) -> Inspection:
     findings = [Finding.error("schema", message, id) for id, message in faults.items()]
     ciphertexts, faults = store.holdout.audit()
     findings += [Finding.error("seal", message, id) for id, message in faults.items()]
+    findings += _on_other_keys([seal for seal, _ in ciphertexts], store.settings.holdout.recipients)
     subject = Subject(
         entries=entries,
         open=[],
@@ -87,6 +89,15 @@ def _run(checks: Mapping[str, Check], subject: Subject) -> tuple[list[Finding], 
         except ScanError as error:
             findings.append(Finding.error(name, str(error)))
     return findings, ran
+
+
+def _on_other_keys(seals: list[Seal], recipients: list[str]) -> Iterator[Finding]:
+    """As after one branch changed the keys while another sealed entries."""
+    listed, fix = set(keys.hashes(recipients)), "Seal them anew with any listed key: goldset holdout add-key KEY"
+    if ids := [seal.entry.id for seal in seals if not listed.issuperset(seal.keys)]:
+        yield Finding.error("seal", f"A key that is no longer listed opens these. {fix}", *ids)
+    elif ids := [seal.entry.id for seal in seals if len(seal.keys) < len(listed)]:
+        yield Finding.warning("seal", f"Not every listed key opens these. {fix}", *ids)
 
 
 def _content_hash(entry: Entry) -> str:

@@ -43,7 +43,7 @@ def take(context: Context, intake: Intake, *, approve: bool, waiting: Sequence[s
     with store.locked():
         with store.change() as change:
             for order, draft in enumerate(intake.drafts, time.time_ns() // 1000):
-                store.drafts.write(change, draft.replace(order=order))
+                store.save_draft(change, draft.replace(order=order))
         if approve:
             intake.approval = approve_drafts(context, [*intake.drafts, *store.drafts.read_all(waiting)], reviewed=False)
     return intake

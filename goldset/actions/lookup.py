@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from typing import TypeVar
 
-from goldset.errors import GoldsetError, NotFoundError, RefusedError
+from goldset.errors import GoldsetError, InvalidError, NotFoundError, RefusedError
 from goldset.model.draft import Draft
 from goldset.model.entry import Case, Entry, Labels
-from goldset.model.fields import Tier
+from goldset.model.fields import TIERS, Tier
 from goldset.model.text import did_you_mean
 from goldset.store.dataset import DatasetStore
 
@@ -14,6 +14,9 @@ C = TypeVar("C", bound=Case)
 
 
 def matching(cases: Iterable[C], tier: Tier | None, category: str | None, tag: str | None) -> list[C]:
+    if tier not in (None, *TIERS):
+        raise InvalidError(f"A tier is one of: {', '.join(TIERS)}.")
+
     def wanted(labels: Labels) -> bool:
         return tier in (None, labels.tier) and category in (None, labels.category) and tag in (None, *labels.tags)
 

@@ -1,6 +1,7 @@
 """Cut a version: check, snapshot, commit and tag."""
 
 import uuid
+from collections.abc import Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass
 
@@ -14,10 +15,10 @@ from goldset.model.datasheet import datasheet
 from goldset.model.facts import Counts
 from goldset.model.finding import Finding, describe
 from goldset.model.manifest import Manifest, SplitCounts
-from goldset.model.text import some
+from goldset.model.text import count, some
 from goldset.model.version import BUMPS, Version, is_exact
 from goldset.model.versioned import FORMAT
-from goldset.store import publishing
+from goldset.store import dvc, publishing
 from goldset.store.dataset import DatasetStore
 from goldset.store.git import Git
 from goldset.store.releases import ENTRIES, HOLDOUT
@@ -45,7 +46,8 @@ def release(context: Context, wanted: str, *, allow_unbalanced: str | None) -> R
         manifest = _manifest(store, version, agent_commit, inspection, snapshot)
         manifest = manifest.replace(unbalanced=unbalanced) if unbalanced else manifest
         publishing.require_ready(store.layout, manifest)
-        warnings = [finding for finding in inspection.findings if finding.severity == "warning"] + _untracked(store)
+        warnings = [finding for finding in inspection.findings if finding.severity == "warning"]
+        warnings += [*_uncommitted(store), *_unsealed_in_silence(store, manifest)]
         if not context.dry_run:
             sheet = datasheet(manifest, store.settings.description, warnings)
             publishing.publish(store.layout, manifest, snapshot.files, sheet)
@@ -120,12 +122,20 @@ def _require_holdout_run(store: DatasetStore, version: Version) -> None:
         )
 
 
-def _untracked(store: DatasetStore) -> list[Finding]:
-    """A release never commits a file of the user's, also not one that the dataset refers to."""
+def _uncommitted(store: DatasetStore) -> Iterator[Finding]:
+    """What other clones need, and a release doesn't commit."""
     own = store.layout.show(store.layout.folder / "tools.json")
-    paths = [path for path in (store.settings.tools, store.settings.chunks) if path and path != own]
-    return [
-        Finding.warning("stale", f"{path} is not in git, so other clones can't check against it. Commit it.")
-        for path in paths
-        if not Git((store.root / path).parent).ask("ls-files", "--", f":(literal){(store.root / path).name}")
-    ]
+    for path in (path for path in (store.settings.tools, store.settings.chunks) if path and path != own):
+        if not Git((store.root / path).parent).ask("ls-files", "--", f":(literal){(store.root / path).name}"):
+            yield Finding.warning("stale", f"{path} is not in git, so other clones can't check against it. Commit it.")
+    if dvc.holds_credentials(store.root):
+        fix = "Move them out with dvc remote modify --local, and commit the rest."
+        yield Finding.warning("remote", f"{dvc.CONFIG} holds credentials, so goldset doesn't commit it. {fix}")
+
+
+def _unsealed_in_silence(store: DatasetStore, manifest: Manifest) -> Iterator[Finding]:
+    """Deleting the sealed entries that an agent fails would be a quiet way to a better score."""
+    if versions := store.releases.versions():
+        recorded = {id for use in store.holdout.ledger() if use.action in ("remove", "rotate") for id in use.entries}
+        if gone := sorted(store.releases.manifest(versions[-1]).holdout.keys() - manifest.holdout.keys() - recorded):
+            yield Finding.warning("seal", f"{count(len(gone), 'entry')} left the holdout with no ledger line.", *gone)

@@ -2,18 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from goldset.actions.approve import approve_drafts
 from goldset.actions.context import Context
 from goldset.actions.holdout import key_use
 from goldset.actions.lookup import not_readable
+from goldset.actions.vetting import vet
 from goldset.checks import personal_data
 from goldset.errors import RefusedError
-from goldset.model.draft import Draft
+from goldset.model.admission import Admission
 from goldset.model.entry import Entry
 from goldset.model.facts import Facts, Seal
-from goldset.model.finding import describe
+from goldset.model.finding import Finding, describe
 from goldset.model.hashes import is_scanned, new_scan
 from goldset.model.ledger import last_worn
 from goldset.model.splits import Splitter
@@ -29,6 +29,8 @@ class Moved:
     drafts: list[str]
     """Drafts of their families, which give the text away until they are approved or rejected."""
     retired: list[str] = field(default_factory=list)
+    held: list[Finding] = field(default_factory=list)
+    """Why drafts were of no use to a rotation."""
 
 
 def seal(context: Context, ids: Sequence[str]) -> Moved:
@@ -53,28 +55,29 @@ def rotate(context: Context, reason: str, *, reuse: bool) -> Moved:
     Fresh are complete drafts of new families, and open families that git has never held. `reuse` admits the others.
     """
     store = context.store
-    with store.locked():
-        seals = store.holdout.seals.read_all()
+    with store.change() as change:
+        use, seals = key_use(store, "rotate", reason), store.holdout.seals.read_all()
         worn = _worn(store, seals)
-        retiring = store.holdout.open(worn)
-        kept = [seal.entry for seal in seals if seal.entry.id not in {entry.id for entry in retiring}]
-        waiting = _new_families(store)
+        retired = {seal.entry.id: seal.entry for seal in worn}
+        kept = [seal.entry for seal in seals if seal.entry.id not in retired]
+        waiting, held = _fresh_drafts(context)
         chosen = _choose(context, worn, kept, waiting, reuse=reuse)
         if not chosen and not kept:
             raise RefusedError(
-                "There is nothing fresh to seal: git holds every open entry. Add cases, and rotate before you commit "
-                "them.\nTo seal entries that the team and old releases have seen: --reuse"
+                "There is nothing fresh to seal. Add cases, and rotate before you commit them.\n"
+                + f"These drafts couldn't be used:\n{describe(held)}\n" * bool(held)
+                + "To seal entries that the team and old releases have seen: --reuse"
             )
-        drafts = [waiting[facts.id] for facts in chosen if facts.id in waiting]
-        approved = approve_drafts(context, drafts, reviewed=False, split="holdout").sealed if drafts else []
-        with store.change() as change:
-            moved = _seal(context, change, [facts for facts in chosen if facts.id not in waiting])
-            for entry in retiring:
-                store.holdout.delete(change, entry.id)
-                store.entries.write(change, entry)
-            retired = [entry.id for entry in retiring]
-            store.holdout.record(change, key_use(store, "rotate", reason, retired))
-    return Moved([*approved, *moved.sealed], moved.exposed, moved.drafts, retired)
+        moved = _seal(context, change, [facts for facts in chosen if facts.id not in waiting])
+        approved = [waiting[facts.id] for facts in chosen if facts.id in waiting]
+        store.holdout.seal(change, approved, store.settings.holdout.recipients, context.salt)
+        for entry in approved:
+            store.drafts.delete(change, entry.id)
+        for entry in store.holdout.open(worn):
+            store.holdout.delete(change, entry.id)
+            store.entries.write(change, entry)
+        store.holdout.record(change, use.replace(entries=list(retired)))
+    return replace(moved, sealed=[*(entry.id for entry in approved), *moved.sealed], retired=list(retired), held=held)
 
 
 def _worn(store: DatasetStore, seals: list[Seal]) -> list[Seal]:
@@ -85,19 +88,23 @@ def _worn(store: DatasetStore, seals: list[Seal]) -> list[Seal]:
     return [seal for seal in seals if seal.entry.family in families]
 
 
-def _new_families(store: DatasetStore) -> dict[str, Draft]:
-    """The drafts of families that have no entry yet, and no draft that is incomplete."""
-    drafts = store.queue()
-    barred = {facts.family for facts in (*store.open_facts(), *store.sealed_facts())}
-    barred |= {draft.family for draft in drafts if draft.missing or draft.id in store.entries}
-    return {draft.id: draft for draft in drafts if draft.family not in barred}
+def _fresh_drafts(context: Context) -> tuple[dict[str, Entry], list[Finding]]:
+    """As entries, the drafts of new families in which every draft would be approved; and what holds others back."""
+    store, drafts = context.store, context.store.queue()
+    open_split, sealed = store.open_facts(), store.sealed_facts()
+    barred = {facts.family for facts in (*open_split, *sealed)} | {draft.family for draft in drafts if draft.missing}
+    entries, held = vet(context, [draft for draft in drafts if draft.family not in barred], reviewed=False)
+    admission = Admission(open_split, sealed, store.settings.holdout)
+    admitted, refusals = admission.decide([Facts.of(entry, context.salt) for entry in entries], "holdout", ())
+    barred |= {draft.family for draft in drafts if draft.id not in admitted}
+    return {entry.id: entry for entry in entries if entry.family not in barred}, held + refusals
 
 
 def _choose(
-    context: Context, worn: list[Seal], kept: list[Facts], waiting: dict[str, Draft], *, reuse: bool
+    context: Context, worn: list[Seal], kept: list[Facts], waiting: dict[str, Entry], *, reuse: bool
 ) -> list[Facts]:
     store, families = context.store, defaultdict[str, list[Facts]](list)
-    for facts in *store.open_facts(), *(Facts.of(draft.to_entry(), context.salt) for draft in waiting.values()):
+    for facts in *store.open_facts(), *(Facts.of(entry, context.salt) for entry in waiting.values()):
         families[facts.family].append(facts)
     retired = {id for use in store.holdout.ledger() if use.action == "rotate" for id in use.entries}
     exposed = store.exposed_ids()

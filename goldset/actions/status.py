@@ -8,7 +8,8 @@ from goldset.actions.context import Context
 from goldset.errors import GoldsetError
 from goldset.model import bump
 from goldset.model.balance import Balance
-from goldset.model.facts import Counts
+from goldset.model.facts import Counts, Facts
+from goldset.store.dataset import DatasetStore
 
 
 @dataclass(frozen=True)
@@ -20,8 +21,10 @@ class Status:
     """By what they wait for: approval, a tier, an expectation, or a tier and an expectation."""
     balance: Balance
     latest: str | None
-    unreleased: int
-    """Entries added, removed or corrected since the latest release."""
+    """The newest release that isn't withdrawn."""
+    unreleased: list[str]
+    """How the entries differ from those of the newest release."""
+    next_release: str
 
     @property
     def next_command(self) -> str:
@@ -29,12 +32,11 @@ class Status:
             return "review"
         if not self.balance.ok:
             return "synth --fill" if self.open.entries else "add-from-trace FILE"
-        if not self.latest:
-            return "release 1.0.0"
-        return "diff" if self.unreleased else "export --format FORMAT"
+        return self.next_release if self.unreleased or not self.latest else "export --format FORMAT"
 
     def to_dict(self) -> dict[str, Any]:
-        return vars(self) | {name: getattr(self, name).to_dict() for name in ("open", "holdout", "balance")}
+        plain = {name: getattr(self, name) for name in ("dataset", "drafts", "latest", "unreleased")}
+        return plain | {name: getattr(self, name).to_dict() for name in ("open", "holdout", "balance")}
 
 
 def status(context: Context) -> Status:
@@ -42,12 +44,17 @@ def status(context: Context) -> Status:
     open_split, sealed = store.open_facts(), store.sealed_facts()
     drafts = Counter(" and ".join(draft.missing) or "approval" for draft in store.drafts.read_all())
     latest = next(store.releases.newest_first(), None)
-    unreleased = 0
-    for now, then in (open_split, latest.entries if latest else {}), (sealed, latest.holdout if latest else {}):
-        unreleased += len({id for id, _ in {(f.id, f.grading_hash) for f in now} ^ then.items()})
-    counts = Counts.of(open_split)
-    mix = Balance(counts.tiers, store.settings.balance, counts.families)
-    return Status(store.name, counts, Counts.of(sealed), drafts, mix, latest.version if latest else None, unreleased)
+    changes, counts = _unreleased(store, open_split, sealed), Counts.of(open_split)
+    return Status(
+        dataset=store.name,
+        open=counts,
+        holdout=Counts.of(sealed),
+        drafts=drafts,
+        balance=Balance(counts.tiers, store.settings.balance, counts.families),
+        latest=latest.version if latest else None,
+        unreleased=[change.reason for change in changes or ()],
+        next_release=_command(changes),
+    )
 
 
 def balance(context: Context) -> Balance:
@@ -57,12 +64,21 @@ def balance(context: Context) -> Balance:
 
 def next_release(context: Context) -> str:
     """The command that would release the entries as they are, to suggest."""
-    store = context.store
-    if not (versions := store.releases.versions()):
-        return f"release {bump.FIRST}"
     try:
-        released = bump.Contents.of(store.releases.manifest(versions[-1]))
+        return _command(_unreleased(context.store, context.store.open_facts(), context.store.sealed_facts()))
     except GoldsetError:
         return "verify"
-    found = bump.changes(released, bump.Contents.of_facts(store.open_facts(), store.sealed_facts(), released.sha256))
-    return f"release {found[0].bump}" if found else "status"
+
+
+def _unreleased(store: DatasetStore, open_split: list[Facts], sealed: list[Facts]) -> list[bump.Change] | None:
+    """Against the newest release, withdrawn or not, as `release` counts. None before the first."""
+    if not (versions := store.releases.versions()):
+        return None
+    released = bump.Contents.of(store.releases.manifest(versions[-1]))
+    return bump.changes(released, bump.Contents.of_facts(open_split, sealed, released.sha256))
+
+
+def _command(changes: list[bump.Change] | None) -> str:
+    if changes is None:
+        return f"release {bump.FIRST}"
+    return f"release {changes[0].bump}" if changes else "log"

@@ -60,7 +60,7 @@ def editing(context: Context, name: str, text: str) -> Iterator[dict[str, Any]]:
         yield parse_case(file.read_bytes(), "Your edit")
     except GoldsetError as error:
         raise type(error)(f"{error}\nYour text is kept in {file}. Run the command again to go on with it.") from None
-    file.unlink()
+    file.unlink(missing_ok=True)
 
 
 def edit_in_private(text: str) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from goldset.exchange.rows import Found, Json
 from goldset.model.text import some
 
 _NEVER_BLANK = ("metadata.tier", "metadata.category")
-_RECORDS = ("id", "$schema", "provenance", "observed", "notes", "order")
+_RECORDS = ("id", "$schema", "provenance", "observed", "notes", "revises", "order")
 
 
 def updated(old: Json, found: Found, *, named: bool) -> tuple[Json, list[str]]:

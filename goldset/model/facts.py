@@ -53,8 +53,8 @@ class Seal(Versioned):
     entry: Facts
     sha256: str
     """Of the age file, so that a changed byte shows without a key."""
-    keys: str
-    """A hash of the public keys that it is sealed to, which an age file doesn't show."""
+    keys: list[str]
+    """A hash of each public key that it is sealed to, which an age file doesn't show."""
     sealed_at: str
     """When it first came into the holdout. Each use after that wears it."""
     checksum: str = ""

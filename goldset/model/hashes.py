@@ -39,6 +39,11 @@ def grading_hash(case: Case) -> str:
     return digest(case.model_dump(mode="json", include=_GRADED, exclude_defaults=True))
 
 
+def content_hash(case: Case) -> str:
+    """Changes with anything that a person would call an edit."""
+    return digest(grading_hash(case), case.metadata.model_dump(mode="json"))
+
+
 def expectation_hash(case: Case) -> str:
     return digest(case.model_dump(mode="json", include=set(EXPECTATION_FIELDS), exclude_defaults=True))
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from goldset.model.draft import Draft
 from goldset.model.entry import Entry
 from goldset.model.facts import Facts
-from goldset.model.hashes import digest
+from goldset.model.hashes import content_hash, digest
 from goldset.model.settings import DatasetSettings, WorkspaceSettings
 from goldset.model.tools import Toolbox
 from goldset.model.version import Version
@@ -43,7 +43,8 @@ class DatasetStore:
     def __init__(self, layout: Layout, *, dry_run: bool = False) -> None:
         self.layout, self.root, self.name, self.dry_run = layout, layout.root, layout.name, dry_run
         self.workspace = read_workspace_settings(self.root)
-        self.settings = read_settings(DatasetSettings, layout.settings, layout.show(layout.settings))
+        self._settings_stamp = 0
+        self._read_settings()
         self.entries = Folder(Entry, layout.entries, layout.show(layout.entries), lambda entry: entry.id)
         self.drafts = Folder(Draft, layout.drafts, layout.show(layout.drafts), lambda draft: draft.id)
         self.holdout = Holdout(layout)
@@ -56,10 +57,16 @@ class DatasetStore:
             with suppress(BusyError), self.locked(wait=False):
                 pass
 
+    def _read_settings(self) -> None:
+        if (stamp := self.layout.settings.stat().st_mtime_ns) != self._settings_stamp:
+            self.settings = read_settings(DatasetSettings, self.layout.settings, self.layout.show(self.layout.settings))
+            self._settings_stamp = stamp
+
     @contextmanager
     def locked(self, *, wait: bool = True) -> Iterator[None]:
         """Be the only writer, once what a killed command left is cleared up."""
         with locked(self.root, wait=wait):
+            self._read_settings()  # The command that this one waited for may have changed the holdout's keys.
             for layout, version in publishing.interrupted(self.root):
                 if publishing.settle(layout, version) and layout == self.layout:
                     self.completed.append(version)
@@ -67,8 +74,10 @@ class DatasetStore:
 
     @contextmanager
     def change(self) -> Iterator[Transaction]:
-        with self.locked(), transaction(self.root) as change:
-            yield change
+        with self.locked():
+            with transaction(self.root) as change:
+                yield change
+            self._drop_outdated_edits()
 
     @cached_property
     def toolbox(self) -> Toolbox:
@@ -84,12 +93,35 @@ class DatasetStore:
         """The drafts as they came in."""
         return sorted(self.drafts.read_all(), key=lambda draft: draft.order or 0)
 
-    def edit_file(self, name: str, text: str) -> Path:
+    def save_draft(self, change: Transaction, draft: Draft) -> None:
+        """A draft with an entry's id remembers the state of the entry that it was first made from."""
+        earlier = self.drafts.read_each([draft.id])[0] if draft.id in self.drafts else []
+        revises = earlier[0].revises if earlier else self.entry_hash(draft.id)
+        self.drafts.write(change, draft if draft.revises == revises else draft.replace(revises=revises))
+
+    def entry_hash(self, id: str) -> str | None:
+        """None if there is no such entry, or it can't be read."""
+        return next(map(content_hash, self.entries.read_each([id])[0]), None) if id in self.entries else None
+
+    def source_text(self, id: str) -> str | None:
+        """The file of a draft or an open entry as it stands, valid or not."""
+        files = (folder.file(id) for folder in (self.drafts, self.entries) if id in folder)
+        return next((file.read_text(encoding="utf-8-sig", errors="replace") for file in files), None)
+
+    def edit_file(self, id: str, text: str) -> Path:
         """A file outside git that holds `text`, or what an earlier, refused edit of that same text left."""
-        path = scratch(self.root) / "edits" / f"{name}.{digest(self.name, text)[:8]}.json"
+        scratch(self.root)
+        path = self.layout.edits / f"{id}.{digest(text)[:8]}.json"
         if not path.exists():
             write_atomically(path, text.encode())
         return path
+
+    def _drop_outdated_edits(self) -> None:
+        """They may hold text that has been scrubbed, sealed or rejected since. That of a new case has no id."""
+        for path in self.layout.edits.glob("[!.]*.json"):
+            id, _, based_on = path.stem.rpartition(".")
+            if digest(self.source_text(id))[:8] != based_on:
+                path.unlink(missing_ok=True)
 
     def agent_changes(self) -> list[str]:
         return self.agent.changes()

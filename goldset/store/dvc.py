@@ -20,7 +20,8 @@ _CONFIG = f"""\
 """
 # Without this, a clone with core.autocrlf=true gets changed objects, which DVC then deletes.
 _STORE_ATTRIBUTES = "* -text -diff\n"
-OWN_FILES = [".dvc/config", ".dvc/.gitignore", ".dvcignore", f"{STORE}/.gitattributes"]
+CONFIG = ".dvc/config"
+OWN_FILES = [CONFIG, ".dvc/.gitignore", ".dvcignore", f"{STORE}/.gitattributes"]
 
 
 class DvcError(GoldsetError):
@@ -78,6 +79,17 @@ def uses_store(root: Path) -> bool:
     config = root / ".dvc" / "config"
     as_written = config.exists() and config.read_text(encoding="utf-8") == _CONFIG
     return (as_written and not config.with_suffix(".local").exists()) or _default_remote(root) == REMOTE
+
+
+def holds_credentials(root: Path) -> bool:
+    text = (root / CONFIG).read_text(encoding="utf-8", errors="replace") if (root / CONFIG).exists() else ""
+    return bool(
+        re.search(r"(?im)^\s*\w*(secret|password|token|_key|connection_string)\w*\s*=|://[^/\s]*:[^/\s]*@", text)
+    )
+
+
+def cache_folder(root: Path) -> Path:
+    return Path(run(root, "cache", "dir").strip())
 
 
 def pointer(file: Path) -> Path:

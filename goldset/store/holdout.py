@@ -8,7 +8,6 @@ from goldset.errors import IntegrityError, InvalidError, RefusedError
 from goldset.model.clock import now
 from goldset.model.entry import Entry
 from goldset.model.facts import Facts, Seal
-from goldset.model.hashes import digest
 from goldset.model.ledger import KeyUse
 from goldset.model.manifest import Manifest
 from goldset.model.text import count
@@ -19,6 +18,8 @@ from goldset.store.layout import Layout
 from goldset.store.transaction import Transaction
 
 ATTRIBUTES = "*.age binary\nledger.jsonl merge=union\n"
+IGNORE = "!ledger.jsonl\n"
+"""Many repositories ignore *.jsonl, to keep raw traces out."""
 
 
 class Holdout:
@@ -41,7 +42,7 @@ class Holdout:
                 format=FORMAT,
                 entry=Facts.of(entry, salt),
                 sha256=hashlib.sha256(sealed).hexdigest(),
-                keys=digest(sorted(recipients)),
+                keys=keys.hashes(recipients),
                 sealed_at=self.seals.read(entry.id).sealed_at if entry.id in self.seals else now(precise=True),
             )
             self.seals.write(change, seal.summed())

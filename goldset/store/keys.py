@@ -1,10 +1,12 @@
 """age keys: where the user's own is kept, and encryption with them."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from goldset.errors import GoldsetError, InvalidError
+from goldset.model.hashes import digest
 
 IDENTITY_VARIABLE = "GOLDSET_IDENTITY"
 _AGE_SECRET = "AGE-SECRET-KEY-"
@@ -69,9 +71,9 @@ def read_recipient(key: str) -> str:
     return key
 
 
-def is_same(key: str, other: str) -> bool:
-    """An SSH key's comment doesn't count."""
-    return key.split()[:2] == other.split()[:2]
+def hashes(keys: Iterable[str]) -> list[str]:
+    """What public keys are known by. An SSH key's comment doesn't count."""
+    return sorted({digest(key.split()[:2])[:16] for key in keys})
 
 
 def parse_recipients(keys: list[str]) -> list[Any]:

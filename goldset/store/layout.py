@@ -100,6 +100,10 @@ class Layout:
         return self.root / SCRATCH / "drafts" / self.name
 
     @property
+    def edits(self) -> Path:
+        return self.root / SCRATCH / "edits" / self.name
+
+    @property
     def cache(self) -> Path:
         return self.root / SCRATCH / "cache" / self.name
 

@@ -29,8 +29,13 @@ def own_files(layout: Layout) -> list[str]:
         *dvc.OWN_FILES,
         *(f"{folder}/{name}" for name in (".gitignore", "dataset.yaml", "tools.json", "calibration.json")),
         *(f"{folder}/{name}" for name in ("entries/[!.]*.json", "labels/[!.]*.json", "rejected/" + "?" * 32)),
-        *(f"{holdout}/{name}" for name in (".gitattributes", "[!.]*.age", "[!.]*.json", "ledger.jsonl")),
+        *(f"{holdout}/{name}" for name in (".gitattributes", ".gitignore", "[!.]*.age", "[!.]*.json", "ledger.jsonl")),
     ]
+
+
+def committable(layout: Layout) -> list[str]:
+    """DVC's settings go with a release, since clones need its remote, unless they hold credentials."""
+    return [name for name in own_files(layout) if name != dvc.CONFIG or not dvc.holds_credentials(layout.root)]
 
 
 def require_ready(layout: Layout, manifest: Manifest) -> None:
@@ -119,7 +124,7 @@ def _release_files(layout: Layout, version: Version) -> list[str]:
     folder = layout.release(version)
     tracked = [folder / name for name in (ENTRIES, HOLDOUT) if dvc.pointer(folder / name).exists()]
     return [
-        *own_files(layout),
+        *committable(layout),
         *(f"{layout.show(folder)}/{name}" for name in (MANIFEST, DATASHEET, ".gitignore", "*.dvc")),
         *(f"{STORE}/{dvc.object_name(file)}" for file in tracked),
     ]

@@ -63,8 +63,9 @@ class Releases:
             if wanted and is_exact(wanted) and (version := Version.parse(wanted)) in versions:
                 withdrawal = self.manifest(version).withdrawn
                 raise NotFoundError(f"{self.layout.name} v{version} was withdrawn: {withdrawal and withdrawal.reason}")
-            known = some((f"v{version}" for version in reversed(versions)), 10)
-            raise NotFoundError(f"{self.layout.name} has no release {wanted or 'left'}. It has: {known}")
+            if not (known := some((f"v{manifest.version}" for manifest in self.newest_first()), 10)):
+                raise NotFoundError(f"Every release of {self.layout.name} is withdrawn. See why: goldset log")
+            raise NotFoundError(f"{self.layout.name} has no release {wanted}. It has: {known}")
         raise NotFoundError(f"{self.layout.name} has no release yet. Make one: goldset release 1.0.0")
 
     def snapshot(self, manifest: Manifest, name: str = ENTRIES) -> bytes:

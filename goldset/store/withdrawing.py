@@ -23,6 +23,9 @@ def withdraw(layout: Layout, manifest: Manifest) -> list[str]:
     objects = [name for name in map(dvc.object_name, files) if name not in in_use]
     if objects and not dvc.uses_store(root):
         dvc_remote.delete(root, objects)
+    cache = dvc.cache_folder(root)
+    for name in objects:
+        (cache / name).unlink(missing_ok=True)
     with transaction(root) as change:
         change.write(folder / MANIFEST, manifest.to_json())
         change.write(folder / DATASHEET, withdrawal_notice(manifest))

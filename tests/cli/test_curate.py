@@ -139,3 +139,30 @@ def test_a_file_broken_by_hand_is_named(cli):
     approve(case(1))
     Path("datasets/shop/entries/case-1.json").write_text("{")
     assert "datasets/shop/entries/case-1.json" in cli("list", exit=1).stderr
+
+
+def test_a_draft_does_not_overwrite_an_entry_that_came_in_meanwhile(cli):
+    approve(case(1))
+    theirs = Path("datasets/shop/entries/case-1.json").rename("theirs")
+    draft(case(1, query="Mine?"))
+    theirs.rename("datasets/shop/entries/case-1.json")
+    cli("edit", "case-1", "--tier", "edge")
+    assert "--overwrite" in cli("approve", "--all", LIGHT, exit=1).stderr
+    assert ask("list")[0]["query"] == case(1)["query"]
+    cli("approve", "--all", "--overwrite", LIGHT)
+    assert ask("list")[0]["query"] == "Mine?"
+
+
+def test_a_refused_edit_does_not_outlive_the_text_that_it_came_from(cli, editor):
+    draft(case(1, query="Write to marta.lindqvist@gmail.com"))
+    editor("happy", "hapy")
+    cli("edit", "case-1", exit=1)
+    cli("approve", "case-1", "--scrub", "--split", "holdout", LIGHT)
+    assert b"Write to" not in everything()
+
+
+def test_rejecting_a_row_does_not_ban_its_id(cli):
+    draft(case(1))
+    cli("reject", "case-1")
+    draft(case(1, query="Row 1 of another sheet"))
+    assert len(ask("list", "--drafts")) == 1

@@ -67,3 +67,14 @@ def test_heavy_libraries_are_not_imported(released, code, allowed):
     modules = subprocess.run([sys.executable, "-c", code + report], capture_output=True, text=True, check=True).stderr
     heavy = {"pydantic", "dvc", "git", "presidio_analyzer", "anthropic", "numpy", "rich", "jsonschema", "pyrage"}
     assert heavy & set(modules.split()) == allowed
+
+
+def test_init_overwrites_nothing_of_the_users(cli):
+    for path, text in ("schemas/manifest.schema.json", "{}"), ("datasets/shop/.gitignore", "raw/"):
+        Path(path).parent.mkdir(parents=True)
+        Path(path).write_text(text)
+    assert "would overwrite schemas/manifest.schema.json" in cli("init", "shop", exit=1).stderr
+    Path("schemas/manifest.schema.json").unlink()
+    Path(".gitignore").write_text("*.jsonl\n")
+    cli("init", "shop")
+    assert git("check-ignore", "datasets/shop/raw/a.txt", "holdout/shop/ledger.jsonl") == "datasets/shop/raw/a.txt"

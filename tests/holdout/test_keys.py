@@ -73,3 +73,17 @@ def test_entries_that_a_merge_left_on_the_old_keys_are_mended(cli, opens):
     assert ask("holdout", "status")["other_keys"] == 1
     cli("holdout", "add-key", other.to_public())
     assert len(json.loads(opens(other).stdout)) == 6
+
+
+def test_an_entry_that_a_removed_key_opens_blocks_a_release(cli):
+    other = x25519.Identity.generate().to_public()
+    cli("holdout", "add-key", other)
+    commit()
+    git("switch", "--quiet", "--create", "entries")
+    approve(case(103), split="holdout")
+    commit()
+    git("switch", "--quiet", "main")
+    cli("holdout", "remove-key", other)
+    commit()
+    git("merge", "--quiet", "--no-edit", "entries")
+    assert "no longer listed" in cli("release", "minor", exit=1).stderr

@@ -131,3 +131,23 @@ def test_with_the_key_text_in_the_agent_and_paraphrases_are_named_by_id(cli):
     assert "parcel" not in output
     assert b"money back" not in everything()
     assert [use["action"] for use in ask("holdout", "status")["ledger"]] == ["check"]
+
+
+def test_rotate_does_not_count_on_drafts_that_would_be_held_back(cli):
+    opened()
+    draft(*(case(number, query=f"Write to marta{number}@gmail.com") for number in range(200, 210)))
+    assert "Personal data" in cli("holdout", "rotate", "--patterns-only", exit=1).stderr
+    assert list(opened()) == SEALED
+
+
+def test_a_sealed_entry_with_accepted_findings_can_be_corrected(cli):
+    change = "edit", "case-100", "--set", "query=Is help@patagonia.com yours?", "--reason", "x", "--patterns-only"
+    assert "--accept-pii to goldset edit" in cli(*change, exit=1).stderr
+    cli(*change, "--accept-pii")
+    assert opened()["case-100"]["provenance"]["scan"]["accepted"]
+
+
+def test_a_release_tells_of_sealed_entries_that_were_deleted_by_hand(cli):
+    for path in Path("holdout/shop").glob("case-100.*"):
+        path.unlink()
+    assert "left the holdout with no ledger line" in cli("release", "minor", "--dry-run").stderr

@@ -79,7 +79,8 @@ def test_a_major_release_can_need_a_holdout_run_of_the_same_agent(cli, monkeypat
     assert "holdout run" in cli("release", "major", "--dry-run", exit=1).stderr
     commit(**{"silent_agent.py": "def answer(query):\n    return 'No.'\n"})
     cli("holdout", "run", "--reason", "before v2", "--agent", "silent_agent:answer")
-    commit("The ledger")
+    git("add", "holdout")
+    git("commit", "--message", "The ledger")
     cli("release", "major", "--dry-run")
     commit(**{"agent.py": "VERSION = 2\n"})
     cli("release", "major", "--dry-run", exit=1)
@@ -114,7 +115,9 @@ def test_the_same_release_exports_the_same_bytes_without_the_holdout(cli):
 def test_withdrawing(cli):
     approve(case(20, query="A marker of v1.1.0"))
     cli("release", "minor")
-    assert "Git history still holds" in cli("withdraw", "1.1.0", "--reason", "holds a name").stderr
+    reason = "holds a name and marta.lindqvist@gmail.com"
+    assert "Git history still holds" in cli("withdraw", "1.1.0", "--reason", reason).stderr
+    assert b"lindqvist" not in everything()
     assert git("status", "--porcelain") == ""
     holding = [path for path in Path().rglob("*") if path.is_file() and b"A marker" in path.read_bytes()]
     assert holding == [Path("datasets/shop/entries/case-20.json")]
@@ -127,4 +130,13 @@ def test_withdrawing(cli):
     assert "already released" in cli("release", "1.1.0", exit=1).stderr
     assert "is withdrawn" in cli("release", "patch", exit=1).stderr
     cli("edit", "case-20", "--set", "query=Mended", "--patterns-only")
+    assert "release patch" in cli("status").stderr
     assert ask("release", "patch", "--dry-run")["version"] == "1.1.1"
+
+
+def test_credentials_in_the_settings_of_dvc_are_not_committed(cli):
+    with Path(".dvc/config").open("a") as config:
+        config.write("['remote \"other\"']\n    url = s3://bucket\n    secret_access_key = hunter2\n")
+    approve(case(20))
+    assert "holds credentials" in cli("release", "minor").stderr
+    assert git("status", "--porcelain") == "M .dvc/config"

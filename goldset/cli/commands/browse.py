@@ -64,10 +64,10 @@ def status(context: Context, as_json: bool) -> None:
         emit_json(now)
     else:
         waiting = ", ".join(f"{number:,} waiting for {need}" for need, number in now.drafts.most_common())
-        since = f"{count(now.unreleased, 'entry')} changed since" if now.unreleased else "no entry changed since"
+        since = f"; since then {', '.join(now.unreleased)}" if now.unreleased else ""
         emit(
             f"dataset  {now.dataset}\n"
-            f"release  {f'v{now.latest}, {since}' if now.latest else 'none yet'}\n"
+            f"release  {f'v{now.latest}{since}' if now.latest else 'none'}\n"
             f"open     {count(now.open.entries, 'entry')} in {count(now.open.families, 'family')}\n"
             f"holdout  {count(now.holdout.entries, 'entry')} in {count(now.holdout.families, 'family')}\n"
             f"drafts   {waiting or 'none'}\n"

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from goldset.actions.context import Context
     from goldset.model.fields import Split, Tier
 
+_accept_pii = click.option("--accept-pii", is_flag=True, help="Record that what the scan finds isn't personal.")
 _TEMPLATE = """{
   "query": "",
   "expected_tool_calls": [{"tool": "", "params": {}}],
@@ -62,7 +63,7 @@ def add(
     }
     changes = {path: value for path, value in changes.items() if value}
     if query is None and sys.stdin.isatty():
-        with editing(context, "new", _TEMPLATE) as case:
+        with editing(context, "", _TEMPLATE) as case:
             intake = curate.add(context, patched(case, changes), approve=approve)
     else:
         case = {"query": query} if query is not None else parse_case(sys.stdin.buffer.read(), "standard input")
@@ -88,7 +89,10 @@ def add(
 )
 @options.tier("Change its tier.")
 @options.category("Change its capability.")
-@click.option("--reason", metavar="TEXT", help="Why a sealed entry is read and changed, for the ledger.")
+@click.option(
+    "--reason", metavar="TEXT", callback=options.not_blank, help="Why a sealed entry is changed. It is recorded."
+)
+@_accept_pii
 @options.patterns_only
 @options.with_context
 def edit(
@@ -98,6 +102,7 @@ def edit(
     tier: Tier | None,
     category: str | None,
     reason: str | None,
+    accept_pii: bool,
 ) -> None:
     """Change a draft or an entry, with options or in your editor.
 
@@ -109,13 +114,15 @@ def edit(
 
     labels = {"metadata.tier": tier, "metadata.category": category}
     if changes := dict(map(assignment, assignments)) | {path: value for path, value in labels.items() if value}:
-        approval = curate.change(context, id, changes, reason=reason)
+        approval = curate.change(context, id, changes, reason=reason, accept_pii=accept_pii)
     elif is_sealed(context.store, id):
-        approval = correct_sealed(context, id, lambda entry: edit_in_private(entry.to_json()), reason)
+        approval = correct_sealed(
+            context, id, lambda entry: edit_in_private(entry.to_json()), reason, accept_pii=accept_pii
+        )
     else:
         before = curate.source_text(context, id)
         with editing(context, id, before) as case:
-            approval = curate.edit(context, id, case, based_on=before)
+            approval = curate.edit(context, id, case, based_on=before, accept_pii=accept_pii)
             id = case["id"]
     if approval and approval.held:
         from goldset.model.finding import describe
@@ -131,7 +138,8 @@ def edit(
 @click.option("--split", type=click.Choice(["open", "holdout"]), help="Put new families in this split.")
 @options.tier("The tier of drafts that have none.")
 @click.option("--scrub", is_flag=True, help="Replace personal data with surrogates.")
-@click.option("--accept-pii", is_flag=True, help="Record that what the scan finds isn't personal.")
+@_accept_pii
+@click.option("--overwrite", is_flag=True, help="Replace an entry that has changed since its draft was made.")
 @options.patterns_only
 @options.as_json
 @options.with_context
@@ -143,6 +151,7 @@ def approve(
     tier: Tier | None,
     scrub: bool,
     accept_pii: bool,
+    overwrite: bool,
     as_json: bool,
 ) -> None:
     """Turn drafts into entries, and seal a share of them. Exits 1 if any is held back."""
@@ -152,7 +161,9 @@ def approve(
         raise click.UsageError("Give either ids or --all.")
     if scrub and accept_pii:
         raise click.UsageError("Give either --scrub or --accept-pii.")
-    approval = action.approve(context, ids or None, split=split, tier=tier, scrub=scrub, accept_pii=accept_pii)
+    approval = action.approve(
+        context, ids or None, split=split, tier=tier, scrub=scrub, accept_pii=accept_pii, overwrite=overwrite
+    )
     if as_json:
         emit_json(approval)
     report_approval(context, approval)
@@ -172,7 +183,7 @@ def reject(context: Context, ids: tuple[str, ...]) -> None:
 
 @click.command()
 @click.argument("ids", metavar="ID...", nargs=-1, required=True)
-@click.option("--reason", metavar="TEXT", help="Why a sealed entry goes, for the ledger.")
+@click.option("--reason", metavar="TEXT", callback=options.not_blank, help="Why a sealed entry goes, for the ledger.")
 @options.with_context
 def remove(context: Context, ids: tuple[str, ...], reason: str | None) -> None:
     """Delete entries. Releases keep theirs, and a sealed one needs the key."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import click
@@ -14,6 +15,11 @@ from goldset.model.text import count, some
 if TYPE_CHECKING:
     from goldset.actions.context import Context
     from goldset.actions.seal import Moved
+
+
+def _reason(default: str) -> Callable[[options.Command], options.Command]:
+    help = "Why. It is recorded."
+    return click.option("--reason", metavar="TEXT", default=default, callback=options.not_blank, help=help)
 
 
 @click.group()
@@ -79,7 +85,7 @@ def seal(context: Context, ids: tuple[str, ...], as_json: bool) -> None:
 
 
 @holdout.command()
-@click.option("--reason", metavar="TEXT", default="the holdout was worn", help="Why. It is recorded.")
+@_reason("the holdout was worn")
 @click.option("--reuse", is_flag=True, help="Where fresh entries run out, seal some that git holds in the open.")
 @options.patterns_only
 @options.as_json
@@ -100,6 +106,10 @@ def _report(moved: Moved, *, as_json: bool) -> None:
     if moved.retired:
         say(f"Retired {count(len(moved.retired), 'worn entry')} to the open split.")
     say(f"Sealed {count(len(moved.sealed), 'entry')}{': ' + some(moved.sealed) if moved.sealed else '.'}")
+    if moved.held:
+        from goldset.model.finding import describe
+
+        say(f"These drafts couldn't be used:\n{describe(moved.held)}")
     if moved.exposed:
         say(f"Warning: git history already holds the text of {some(moved.exposed)}. Sealing doesn't hide it there.")
     if moved.drafts:
@@ -109,7 +119,7 @@ def _report(moved: Moved, *, as_json: bool) -> None:
 
 @holdout.command("add-key")
 @click.argument("key")
-@click.option("--reason", metavar="TEXT", default="a new key holder", help="Why. It is recorded.")
+@_reason("a new key holder")
 @options.with_context
 def add_key(context: Context, key: str, reason: str) -> None:
     """Let another key open the holdout. KEY is a public age or SSH key, or its file."""
@@ -121,7 +131,7 @@ def add_key(context: Context, key: str, reason: str) -> None:
 
 @holdout.command("remove-key")
 @click.argument("key")
-@click.option("--reason", metavar="TEXT", default="no longer a key holder", help="Why. It is recorded.")
+@_reason("no longer a key holder")
 @options.with_context
 def remove_key(context: Context, key: str, reason: str) -> None:
     """Seal the holdout anew without a key."""

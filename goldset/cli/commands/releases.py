@@ -17,7 +17,12 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("version", metavar="VERSION|major|minor|patch")
-@click.option("--allow-unbalanced", metavar="REASON", help="Let a hotfix through off balance. It is recorded.")
+@click.option(
+    "--allow-unbalanced",
+    metavar="REASON",
+    callback=options.not_blank,
+    help="Let a hotfix through off balance. It is recorded.",
+)
 @options.patterns_only
 @options.dry_run
 @options.as_json
@@ -86,13 +91,14 @@ def diff(context: Context, old: str | None, new: str | None, format: str, as_jso
     A is the latest release unless given, and B the work tree, which is also named "work".
     """
     from goldset.actions import diff as action
+    from goldset.actions.status import next_release
 
     found = action.diff(context, old, new)
     if as_json or format == "json":
         emit_json(found)
     else:
         emit(found.to_markdown() if format == "markdown" else found.to_text())
-    suggest(f"release {found.bump}" if found.bump and not old else "log")
+    suggest(next_release(context) if found.bump and not old else "log")
 
 
 @click.command()
