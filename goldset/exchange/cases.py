@@ -35,6 +35,7 @@ class Cases:
         if row.turn and row.turn.number > MAX_TURNS:
             yield Problem(row.where, f"the conversation has more than {MAX_TURNS} turns. This one was skipped.")
             return
+        row.turn = row.turn and row.turn._replace(conversation=storable(row.turn.conversation))
         whole = self._as_entry(row)
         case = None if whole else fill(row, self._columns)
         fields = case.fields if case else flatten(row.values)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from goldset.exchange import formats, tables
-from goldset.exchange.limits import UnreadableError
+from goldset.exchange.columnar import by_columns
 from goldset.exchange.mapping import Columns, is_native, messages
 from goldset.exchange.mapping.columns import fold, is_sure
 from goldset.exchange.mapping.fields import OURS
@@ -40,9 +40,8 @@ class Layout:
         reader = next((reader for reader in formats.READERS if reader.recognises(value)), None)
         if whole and "properties" in value and not value.keys().isdisjoint(("$defs", "$schema", "definitions")):
             yield Problem(where, "is a JSON Schema, which holds no cases.")
-        elif whole and (not reader or reader.is_flat) and (table := self._table(value)):
-            yield from self._items(table, where)
-            yield from _skipped(where, [key for key, inner in value.items() if not isinstance(inner, list | dict)])
+        elif (not reader or reader.is_flat) and (table := self._table(value, whole))[0]:
+            yield from self._with_rest(self._items(table[0], where), table[1], where, whole)
         elif reader:
             yield from self._in_format(reader, value, where)
         elif key := next((key for key in _TURNS if self._are_turns(value.get(key))), None):
@@ -70,27 +69,11 @@ class Layout:
             is_chat = isinstance(item, list) and messages.is_conversation(item)
             yield from self.rows({"messages": item} if is_chat else item, place, whole=False)
 
-    def _table(self, value: Json) -> list[Any]:
-        """The rows of `{"question": […], "answer": […]}`, and of the shapes that pandas writes."""
-        if isinstance(value.get("columns"), list) and isinstance(value.get("data"), list):
-            return [value["columns"], *value["data"]]
-        key = next((key for key in value if is_sure(self._columns.guess(key))), "")
-        queries = value.get(key)
-        if isinstance(queries, dict) and queries and all(index.isdigit() for index in queries):
-            by_index = {name: inner for name, inner in value.items() if isinstance(inner, dict)}
-            return [{name: inner.get(index) for name, inner in by_index.items()} for index in queries]
-        if not isinstance(queries, list) or key in _TURNS:
-            return []
-        if any(
-            name != key and not self._columns.guess(name) and self._holds_cases(name, value[name]) for name in value
-        ):
-            return []
-        lists = {name: inner for name, inner in value.items() if isinstance(inner, list)}
-        if not all(isinstance(query, str | None) for query in queries):
-            return []
-        if any(len(inner) != len(queries) for inner in lists.values()):
-            raise UnreadableError("is laid out by columns, and its lists differ in length. Fill the gaps with null.")
-        return [dict(zip(lists, row, strict=True)) for row in zip(*lists.values(), strict=True)]
+    def _table(self, value: Json, whole: bool) -> tuple[list[Any], Json]:
+        """The rows of a value that is laid out by columns, and its other keys."""
+        if any(not self._columns.guess(key) and self._holds_cases(key, inner) for key, inner in value.items() if whole):
+            return [], value
+        return by_columns(value, self._columns, whole)
 
     def _is_case(self, value: Any) -> bool:
         """A vague name such as `task` may as well describe a suite, so cases inside the value outweigh it."""
@@ -139,27 +122,26 @@ class Layout:
             yield Row(f"{where}, turn {number}", shared | turn, turn=Turn(number, len(value[key]), id))
 
     def _groups(self, value: Json, keys: list[str], where: str, whole: bool) -> Iterator[Row | Problem]:
-        """The cases of an inner group inherit its other keys. Those of the file as a whole are about no case."""
         if any(isinstance(value[key], list) for key in keys):  # Beside a list of cases, one object is settings.
             keys = [key for key in keys if not self._is_case(value[key])] or keys
-        rest = {name: inner for name, inner in value.items() if name not in keys}
-        if whole:
-            yield from _skipped(where, list(rest))
-        for key in keys:
-            is_one = self._is_case(value[key]) and not self._table(value[key])
-            for row in self.rows(value[key], f"{where}, {key}", whole=len(keys) == 1 and not is_one):
-                if isinstance(row, Row) and not is_native(row.values):
-                    if is_one:
-                        row.values = {"id": key} | row.values
-                    elif len(keys) > 1:
-                        row.values.setdefault("group", key)
-                    for name, inner in () if whole else rest.items():
-                        guess = self._columns.guess(name)
-                        is_label = guess and guess.field.startswith("metadata")
-                        row.values.setdefault(name if is_label else f"group {name}", inner)
-                yield row
+        rows = (row for key in keys for row in self._group(key, value[key], f"{where}, {key}", alone=len(keys) == 1))
+        return self._with_rest(rows, {name: inner for name, inner in value.items() if name not in keys}, where, whole)
 
+    def _group(self, key: str, value: Any, where: str, alone: bool) -> Iterator[Row | Problem]:
+        is_one = self._is_case(value) and not self._table(value, whole=False)[0]
+        is_wrapper = alone and (not is_one or key.isalpha())
+        for row in self.rows(value, where, whole=alone and not is_one):
+            if isinstance(row, Row) and not is_native(row.values) and not is_wrapper:
+                row.values.setdefault("id" if is_one else "group", key)
+            yield row
 
-def _skipped(where: str, keys: list[str]) -> Iterator[Problem]:
-    if keys:
-        yield Problem(where, f"left out what describes the file and no case: {some(keys, 10)}.")
+    def _with_rest(self, rows: Iterator[Row | Problem], rest: Json, where: str, whole: bool) -> Iterator[Row | Problem]:
+        """The cases of an inner group inherit its other keys. Those of the file as a whole are about no case."""
+        if whole and rest:
+            yield Problem(where, f"left out what describes the file and no case: {some(rest, 10)}.")
+        fields = {name: guess.field for name in rest if (guess := self._columns.guess(name))}
+        shared = {f"group {n}" if fields.get(n, "id") in ("id", "query") else n: inner for n, inner in rest.items()}
+        for row in rows:
+            if isinstance(row, Row) and not whole and not is_native(row.values):
+                row.values |= {name: inner for name, inner in shared.items() if name not in row.values}
+            yield row

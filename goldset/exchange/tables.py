@@ -61,12 +61,13 @@ def shown(names: list[Any]) -> str:
 
 def _header(table: Table, columns: Columns) -> tuple[int, int]:
     """Its index and its rating. Of equal rows the fuller is the header, and the other a title."""
-    ratings = [
-        (rating, sum(cell != "" for cell in cells), any(is_sure(columns.guess(text(cell))) for cell in cells), -index)
-        for index, (_, cells) in enumerate(table.rows[:_SEARCHED])
-        if (rating := columns.rate(cells))
-    ]
-    best = max(ratings, default=(0, 0, False, 0))
+    best, has_asked = (0, 0, False, 0), False
+    for index, (_, cells) in enumerate(table.rows[:_SEARCHED]):
+        if rating := columns.rate(cells):
+            sure = any(is_sure(columns.guess(text(cell))) for cell in cells)
+            if sure or not (has_asked or best[2]):  # Below a question or a header, "Send a message" is a case.
+                best = max(best, (rating, sum(cell != "" for cell in cells), sure, -index))
+        has_asked = has_asked or any(text(cell).endswith(("?", "？")) for cell in cells)
     return -best[3], best[0]
 
 

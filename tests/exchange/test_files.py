@@ -171,3 +171,31 @@ def test_a_bad_row_costs_only_itself():
     found, said = imported('{"query": "a"}\n{"query": \n{"query": ""}\n7\n{"query": "b"}\n')
     assert [d["query"] for d in found] == ["a", "b"]
     assert all(f"line {number}" in said for number in (2, 3, 4))
+
+
+@pytest.mark.parametrize("header", ["question,owner", "question;id", "user\tinput", '"Question (short, plain)",x'])
+def test_a_header_with_one_known_name_is_still_split(header):
+    separator = next(mark for mark in ";\t," if mark in header)
+    assert draft(f"{header}\nWhy?{separator}Why?\n")["query"] == "Why?"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        {"queries": {"q1": "One?", "q2": "Two?"}, "corpus": {"d1": "A passage"}},
+        {"billing": ["One?"], "post": ["Two?"]},
+        {"categories": [{"name": "billing", "questions": ["One?", "Two?"]}]},
+        "No.,测试问题,标准答案\n1,One?,a\n2,Two?,b\n",
+        "Sl No,Questions asked by the customer,Expected answer from bot\n1,One?,a\n2,Two?,b\n",
+    ],
+)
+def test_lists_of_questions_in_other_shapes(content):
+    assert [d["query"] for d in drafts(content)] == ["One?", "Two?"]
+
+
+def test_a_case_that_reads_like_a_name_is_no_header():
+    assert len(drafts("Where is it?\nSend a message\nWhy?\n")) == 3
+
+
+def test_a_tsv_that_quotes_nothing_keeps_its_quotes():
+    assert draft('query\tanswer\n"Yes" or no?\t5" disk\n')["query"] == '"Yes" or no?'

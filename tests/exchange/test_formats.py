@@ -179,3 +179,10 @@ def test_bfcl_answers_may_be_named_anywhere_on_the_command_line():
 def test_promptfoo_s_query_is_the_variable_that_its_prompt_uses():
     config = {"prompts": ["Rate {{ review }}"], "tests": [{"vars": {"review": "Fine", "text": "other"}}]}
     assert (draft(config)["query"], draft(config)["context"]) == ("Fine", {"text": "other"})
+
+
+def test_a_list_of_queries_in_promptfoo_is_a_test_for_each():
+    assert [d["query"] for d in drafts({"tests": [{"vars": {"question": ["a", "b"], "ids": ["x", "y"]}}]})] == [
+        "a",
+        "b",
+    ]

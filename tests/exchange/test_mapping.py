@@ -163,4 +163,4 @@ def test_two_spellings_of_a_category_are_reported():
 
 
 def test_a_message_of_an_unknown_kind_is_named_as_the_cause():
-    assert "holds something that is not a message" in refusal({"messages": [{"role": "narrator", "content": "Hi"}]})
+    assert "holds something that is not a message" in refusal({"messages": [{"says": "Hi"}]})

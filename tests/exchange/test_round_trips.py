@@ -213,3 +213,11 @@ def test_drafts_reach_a_teammate_whole(workspace, format):
     goldset("remove", "d")
     [found] = ask("import", f"d.{format}", "--dry-run")
     assert {name: value for name, value in found.items() if name != "order"} == draft
+
+
+def test_scrubbing_replaces_a_value_everywhere_and_the_same_file_adds_nothing_again(workspace):
+    Path("a.csv").write_text('question,expected_tools\nMail j.roe@gmail.com,"send(to=""j.roe@gmail.com"")"\n')
+    [id] = ask("import", "a.csv", "--scrub", "--patterns-only")["drafts"]
+    found = ask("show", id)
+    assert found["query"] == f"Mail {found['expected_tool_calls'][0]['params']['to']}" != "Mail j.roe@gmail.com"
+    assert ask("import", "a.csv", "--scrub", "--patterns-only")["drafts"] == []

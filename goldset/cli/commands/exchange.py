@@ -79,7 +79,7 @@ def _say_mapping(report: FileReport) -> None:
     filled = {column: fields for column, fields in report.mapping.items() if fields}
     width = min(40, max(map(len, filled), default=0))
     if report.format == "goldset":  # Its own columns need no explaining.
-        filled = {column: fields for column, fields in filled.items() if column != fields[0].rpartition(".")[2]}
+        filled = {column: fields for column, fields in filled.items() if not fields[0].endswith(column)}
     for column, fields in list(filled.items())[:_MOST_COLUMNS]:
         say(f"  {column:{width}} → {', '.join(fields)}")
     if len(filled) > _MOST_COLUMNS:
@@ -137,9 +137,9 @@ def export(
 
 
 def _say_export(done: Export, drafts: bool) -> None:
-    origin = f"v{done.version} (sha256 {done.sha256})" if done.version else "as in the work tree"
+    origin = f"{done.dataset} v{done.version} (sha256 {done.sha256})" if done.version else "the work tree"
     cases = count(done.entries, "draft" if drafts else "open entry")
-    say(f"Exported {cases} of {done.dataset}{'' if drafts else ' ' + origin} as {done.format}.")
+    say(f"Exported {cases} as {done.format}{'' if drafts else f', from {origin}'}.")
     if done.losses:
         say("What the runner won't get or check as goldset does:")
     for loss in done.losses:

@@ -72,4 +72,4 @@ def _is_yaml(text: str, rate: delimited.Rating) -> bool:
         return False
     lines = [line for line in text[:20_000].splitlines()[:20] if line.strip() and not line.startswith("#")]
     stray = next((n for n, line in enumerate(lines) if line[0].isspace() or not _YAML.match(line)), None)
-    return stray is None or lines[stray][0].isspace() or not delimited.best_rating("\n".join(lines[stray:]), rate)
+    return stray is None or lines[stray][0] in " \t{" or not delimited.best_rating("\n".join(lines[stray:]), rate)

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from statistics import median_low
+from typing import Any
 
 from goldset.exchange.containers.cells import from_cell
 from goldset.exchange.limits import MAX_BYTES, MAX_CELLS, UnreadableError
@@ -17,6 +18,7 @@ Rating = Callable[[Table], int]
 _ONE_COLUMN = "\x1f"
 _SEPARATORS = ",;\t|"
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*[\r\n]', re.IGNORECASE)
+_QUOTE_IN_TEXT = re.compile(r'(^|\t)"[^"\t\r\n]++" *+[^"\t\r\n ]', re.MULTILINE)
 _NO_DATA = re.compile(r"```\w*|:?-{3,}:?")  # A code fence, and the rule of a Markdown table.
 
 
@@ -67,7 +69,10 @@ def _rows(text: str, separator: str, whole: bool = True) -> Iterator[tuple[int, 
         yield from io.StringIO(text, newline="")
         ended = True
 
-    for number, row in enumerate(csv.reader(lines(), delimiter=separator, skipinitialspace=True), 1):
+    # Many a TSV quotes nothing, and then a cell such as "Yes" or no keeps its quotes.
+    quoting: Any = csv.QUOTE_NONE if separator == "\t" and _QUOTE_IN_TEXT.search(text) else csv.QUOTE_MINIMAL
+    reader = csv.reader(lines(), delimiter=separator, skipinitialspace=True, quoting=quoting)
+    for number, row in enumerate(reader, 1):
         if ended and whole:  # Only an open quote makes the parser ask for a line after the last.
             raise UnreadableError(f'a quote that opens in row {number} is never closed. Close it, or double it ("").')
         if not all(not cell.strip() or _NO_DATA.fullmatch(cell.strip()) for cell in row):

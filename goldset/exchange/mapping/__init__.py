@@ -14,7 +14,7 @@ from goldset.model.text import did_you_mean
 
 __all__ = ["Columns", "Filling", "fill", "is_native", "messages"]
 
-_RECORDS = ("$schema", "provenance", "observed", "notes", "order")
+_RECORDS = ("$schema", "provenance", "observed", "notes", "revises", "order")
 """Parts of an entry or a draft that no other file has."""
 _RULES = ("agent_behavior", "user_response")
 _NAMES = [short(field) for field in FIELDS if field != OURS]
@@ -82,13 +82,20 @@ def _holds_columns(column: str, inner: Json, columns: Columns) -> bool:
     guess = columns.guess(column)
     if not guess or guess.field != REFERENCE:
         return not messages.is_conversation(inner) or "role" not in inner
+    if "name" in inner and _are_calls(inner):
+        return False
     guesses = (columns.guess(f"{column}.{key}") for key in inner)
-    return not inner or any(guess and not guess.field.startswith("metadata") for guess in guesses)
+    return not inner or any(guesses)
 
 
 def _guesses(cells: Json, columns: Columns) -> dict[str, Guess]:
     counts = {name for name in ("turns", "messages", "conversations") if _is_count(cells.get(name))}
     guesses = {column: guess for column in cells if column not in counts and (guess := columns.guess(column))}
+    by_letter = {column.lower(): column for column in cells if len(column) == 1}
+    if by_letter.keys() == {"q", "a"}:
+        guesses.setdefault(by_letter["a"], Guess(REFERENCE, 100))
+    if "instruction" in guesses and "input" in guesses and guesses["input"].rank > guesses["instruction"].rank:
+        guesses["input"] = Guess("context.input", 0)  # What the instruction is about, as in Alpaca.
     for column, guess in guesses.items():
         value = cells[column]
         if guess.field == "query" and guess.rank >= 0 and messages.is_conversation(value):
@@ -104,11 +111,12 @@ def _is_count(value: Any) -> bool:
 
 
 def _are_calls(value: Any) -> bool:
-    first = value[0] if isinstance(value, list) and value else None
+    first = value[0] if isinstance(value, list) and value else value
     if not isinstance(first, dict):
         return False
     has_arguments = not first.keys().isdisjoint(("args", "arguments", "parameters", "kwargs"))
-    return "tool" in first or "tool_name" in first or "function" in first or ("name" in first and has_arguments)
+    names_tool = isinstance(value, list) and not first.keys().isdisjoint(("tool", "tool_name", "function"))
+    return names_tool or ("name" in first and has_arguments)
 
 
 def _find_query(cells: Json, guesses: dict[str, Guess], case: Filling) -> None:

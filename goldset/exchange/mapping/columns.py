@@ -45,12 +45,15 @@ _ENVELOPES: dict[Section, str] = {
 }
 _SECTIONS = {fold(name): section for section, names in _ENVELOPES.items() for name in names.split()}
 _PREFIX = re.compile(r"(input|output|reference_output|metadata)s?_", re.IGNORECASE)  # LangSmith's CSV
+_ONE_NAME = re.compile(r"(\([^()]*+\)|[^,;|\t])++")  # Not a whole header, split at the wrong separator.
 _OFFERED = frozenset({"tools", "functions"})
 """What the agent has, not what it must call."""
 _ASKS = frozenset("question questions query queries prompt prompts utterance utterances input inputs message".split())
+_ANSWERS = frozenset({"expected answer", "expected response", "correct answer", "reference answer", "ground truth"})
 _ABOUT_QUERIES = frozenset(
-    "system num max total expected rewritten id no number index count type category class source length tokens token "
-    "score level language lang date time file files path template version style params parameters schema".split()
+    "system num max total rewritten id no number index count type category class source length tokens token "
+    "score level language lang date time file files path template version style params parameters schema "
+    "contains contain keywords format doc docs chunks context contexts sources pages".split()
 )
 _VAGUE = _GUESSES["problem"].rank
 _LOOSE = 200
@@ -81,7 +84,7 @@ class Columns:
 
     def rate(self, names: Iterable[object]) -> int:
         """How many fields these columns fill. 0 if none of them can hold a query."""
-        texts = [name for name in names if isinstance(name, str) and 0 < len(name) < 200]
+        texts = [name for name in names if isinstance(name, str) and len(name) < 200 and _ONE_NAME.fullmatch(name)]
         fields = {guess.field for guess in map(self.guess, texts) if guess}
         has_input = "query" in fields or any(
             section(name) == "input" or name.startswith("__expected") for name in texts
@@ -91,7 +94,7 @@ class Columns:
     def _guess(self, column: str) -> Guess | None:
         if field := self.asked(column):
             return Guess(field, -1)
-        guess = _guess(column)
+        guess = usual_guess(column)
         return None if guess and guess.field in self.chosen.values() else guess
 
 
@@ -112,20 +115,20 @@ def is_sure(guess: Guess | None) -> bool:
     return guess is not None and guess.field == "query" and guess.rank < _VAGUE
 
 
-def _guess(column: str) -> Guess | None:
+def usual_guess(column: str) -> Guess | None:
     if not (part := section(column)):
         if column.strip().lower() in _OFFERED:
             return None
         if (guess := _GUESSES.get(fold(column))) or not (prefix := _PREFIX.match(column)):
             return guess or _by_words(column)
-        return _guess(f"{prefix[1]}.{column[prefix.end() :]}")
+        return usual_guess(f"{prefix[1]}.{column[prefix.end() :]}")
     name = inner_name(column)
     guess = _GUESSES.get(fold(name))
     if part == "expected":
         if fold(name) in ("text", "content", "message", "reply", "finalanswer", "finalresponse"):
             return Guess(REFERENCE, _LOOSE)
         guess = _GUESSES.get(fold(f"expected {name}")) or guess
-        if guess and guess.field in ("id", "query", "history", "context"):
+        if guess and guess.field.startswith(("id", "query", "history", "context", "metadata")):
             return None
     elif part == "input":
         guess = None if name.lower() in _OFFERED else guess or _by_words(name)
@@ -140,7 +143,13 @@ def _guess(column: str) -> Guess | None:
 def _by_words(name: str) -> Guess | None:
     """Such as "Customer question"."""
     words = name_words(name)
-    if len(words) > 3 or name.endswith("?") or _ASKS.isdisjoint(words) or not _ABOUT_QUERIES.isdisjoint(words):
+    if len(name) > 50 or name.endswith(("?", "？", ".")) or not _ABOUT_QUERIES.isdisjoint(words):
+        return None
+    if " ".join(words[:2]) in _ANSWERS or name.endswith(("答案", "回答")):
+        return Guess(REFERENCE, _LOOSE)
+    if len(name) <= 6 and name.endswith(("问题", "問題", "質問", "질문")):
+        return Guess("query", _VAGUE)
+    if _ASKS.isdisjoint(words if len(words) <= 3 else words[:1]) or "expected" in words:
         return None
     return Guess("query", _VAGUE if words[-1] in _ASKS else _LOOSE)
 

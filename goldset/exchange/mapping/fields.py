@@ -58,7 +58,8 @@ FIELDS = {
         values.chunk_ids,
         "reference_context_ids chunk_ids expected_chunks relevant_chunk_ids relevant_chunks? gold_chunk_ids "
         "ground_truth_chunk_ids expected_context_ids expected_doc_ids expected_document_ids relevant_doc_ids "
-        "relevant_document_ids gold_doc_ids relevant_ids expected_retrieved_context?",
+        "relevant_docs? relevant_document_ids gold_doc_ids relevant_ids "
+        "expected_retrieved_context?",
     ),
     "agent_behavior.tool_sequence_matters": Field(values.truth, "order_matters"),
     EXTRA_CALLS: Field(values.truth),

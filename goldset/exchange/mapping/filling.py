@@ -58,7 +58,7 @@ class Filling:
             said = [message for message in after if message.get("content")]
             if said and said[-1]["role"] == "assistant":
                 self._set(column, REFERENCE, said.pop()["content"])
-            if (column, "query") in self.mapped:
+            if (column, "query") in self.mapped and (made or REFERENCE in self.fields):
                 self.notices.append(
                     f'the end of "{column}" was taken as the expectation. For logs, use: goldset add-from-trace'
                 )

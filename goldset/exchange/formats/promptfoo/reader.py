@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from goldset.exchange.formats.promptfoo import assertions
+from goldset.exchange.mapping.columns import is_sure, usual_guess
 from goldset.exchange.mapping.values import text
 from goldset.exchange.rows import Files, Json, Reader, Row, is_blank, listed
 from goldset.model.problem import Problem
@@ -48,7 +49,17 @@ def _tests(tests: Any, where: str, default: Json, files: Files, depth: int = 0) 
             yield from _tests(record.value, record.where, default, files, depth + 1)
     else:
         is_row = tests.keys().isdisjoint(("vars", "assert"))
-        yield from _test(_merged(default, _from_cells(tests) if is_row else tests, files), where)
+        for test in _expanded(_merged(default, _from_cells(tests) if is_row else tests, files)):
+            yield from _test(test, where)
+
+
+def _expanded(test: Json) -> list[Json]:
+    """A list of queries is a test for each. Other lists stay whole, since they are seldom meant to multiply."""
+    for name, value in test["vars"].items():
+        is_texts = isinstance(value, list) and value and all(isinstance(item, str) for item in value)
+        if is_texts and is_sure(usual_guess(f"vars.{name}")):
+            return [test | {"vars": test["vars"] | {name: query}} for query in value]
+    return [test]
 
 
 def _inlined(value: Any, files: Files) -> Any:
