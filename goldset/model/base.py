@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any, Self, TypeVar, get_args
 
 from pydantic import BaseModel, ConfigDict, ValidationError
-from pydantic_core import ErrorDetails
+from pydantic_core import ErrorDetails, core_schema
 
 from goldset.errors import InvalidError
 from goldset.model.text import did_you_mean
@@ -62,29 +62,31 @@ class Model(BaseModel):
         return self.model_copy(update=changes)
 
 
-M = TypeVar("M", bound=Model)
-
-
-def blank(model: type[M]) -> Callable[[], M]:
-    """A default factory that gives one shared, unchangeable instance. Making one per entry took a third of a load."""
-
-    @cache
-    def shared() -> M:
-        value = model()
-        vars(value).update({name: _NO_ITEMS for name, item in value if item == []})
-        return value
-
-    return shared
-
-
 class _NoItems(list[Any]):
+    """pydantic copies a default unless it is hashable."""
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return 0
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, *arguments: Any) -> Any:
+        return core_schema.list_schema()
+
     def _refuse(self, *arguments: Any) -> Any:
         raise TypeError("Entries can't be changed in place. Make a copy with replace().")
 
     append = extend = insert = __setitem__ = __iadd__ = _refuse
 
 
-_NO_ITEMS = _NoItems()
+NO_ITEMS: list[Any] = _NoItems()
+"""The default of an entry's lists. Sharing defaults halves the cost of a load."""
+
+M = TypeVar("M", bound=Model)
+
+
+def once(model: type[M]) -> Callable[[], M]:
+    """A default factory that always gives the same instance."""
+    return cache(lambda: model())
 
 
 def place(path: Iterable[str | int]) -> str:

@@ -1,4 +1,4 @@
-"""Making many entries at once, without the garbage collector's cost."""
+"""Making many lasting objects at once, such as entries, without the garbage collector's cost."""
 
 import gc
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """Entries hold no cycles, and looking for some would double the time. It still runs once in a million objects."""
+    """None of them is garbage, and looking would double the time. It still runs once in a million objects."""
     usual = gc.get_threshold()
     gc.set_threshold(max(usual[0], 1_000_000) if usual[0] else 0)
     try:

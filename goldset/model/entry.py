@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import ConfigDict, Field, JsonValue, model_validator
 
-from goldset.model.base import Model, blank
+from goldset.model.base import NO_ITEMS, Model, once
 from goldset.model.expectations import AgentBehavior, ToolCall, UserResponse
 from goldset.model.fields import Id, Text, Tier
 from goldset.model.inputs import Fixture, Message
@@ -32,8 +32,8 @@ class Labels(Model):
     tier: Tier | None = Field(None, description="Ordinary, unusual or hostile.")
     category: Text = Field("general", description="The capability that it tests.")
     difficulty: Literal["easy", "medium", "hard"] | None = Field(None, description="How hard it is.")
-    tags: list[Text] = Field(default_factory=list, description="Free labels to filter by.")
-    requires_tools: list[Text] = Field(default_factory=list, description="Tools that the set-up needs. Not graded.")
+    tags: list[Text] = Field(default=NO_ITEMS, description="Free labels to filter by.")
+    requires_tools: list[Text] = Field(default=NO_ITEMS, description="Tools that the set-up needs. Not graded.")
     requires_external_api: bool = Field(False, description="Whether it needs a live service. Not graded.")
     extra: dict[str, JsonValue] = Field(default_factory=dict, description="Anything else of yours.")
 
@@ -51,24 +51,24 @@ class Case(Model):
     schema_url: str | None = Field(None, alias="$schema", description="Lets an editor find the schema.")
     id: Id = Field(description="Unique in its dataset, also where case is folded. It names the entry's file.")
     query: Text = Field(description="What the user says.")
-    history: list[Message] = Field(default_factory=list, description="The conversation before the query.")
+    history: list[Message] = Field(default=NO_ITEMS, description="The conversation before the query.")
     context: dict[str, JsonValue] = Field(
         default_factory=dict, description="Further input, such as the signed-in user, a locale or today's date."
     )
     evaluation_types: list[Literal["agent_behavior", "retrieval", "user_response"]] = Field(
-        default_factory=list,
+        default=NO_ITEMS,
         description="Limits grading to the calls and all their rules, to the chunk ids, or to the reply.",
     )
-    expected_tool_calls: list[ToolCall] = Field(default_factory=list, description="The calls that it must make.")
+    expected_tool_calls: list[ToolCall] = Field(default=NO_ITEMS, description="The calls that it must make.")
     alternative_tool_calls: list[list[ToolCall]] = Field(
-        default_factory=list, description="Other whole paths that are as good."
+        default=NO_ITEMS, description="Other whole paths that are as good."
     )
     expected_chunk_ids: list[Text] = Field(
-        default_factory=list, description="Chunks that must be retrieved, where retrieval is not a tool call."
+        default=NO_ITEMS, description="Chunks that must be retrieved, where retrieval is not a tool call."
     )
-    agent_behavior: AgentBehavior = Field(default_factory=blank(AgentBehavior), description="Rules for the whole run.")
-    user_response: UserResponse = Field(default_factory=blank(UserResponse), description="Rules for the reply.")
-    tool_fixtures: list[Fixture] = Field(default_factory=list, description="Results and faults to replay.")
+    agent_behavior: AgentBehavior = Field(default_factory=once(AgentBehavior), description="Rules for the whole run.")
+    user_response: UserResponse = Field(default_factory=once(UserResponse), description="Rules for the reply.")
+    tool_fixtures: list[Fixture] = Field(default=NO_ITEMS, description="Results and faults to replay.")
     metadata: Labels = Field(default_factory=Labels, description="How it is filed.")
     provenance: Provenance = Field(default_factory=Provenance, description="Where it came from.")
 

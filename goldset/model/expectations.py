@@ -2,17 +2,17 @@
 
 from pydantic import Field, JsonValue
 
-from goldset.model.base import Model, blank
+from goldset.model.base import NO_ITEMS, Model, once
 from goldset.model.fields import Positive, Regex, Text
 
 
 class Validation(Model):
     """Further rules for one call."""
 
-    expected_chunk_ids: list[Text] = Field(default_factory=list, description="Chunks that the call must retrieve.")
-    loose_params: list[Text] = Field(default_factory=list, description="Params that are shown but not compared.")
+    expected_chunk_ids: list[Text] = Field(default=NO_ITEMS, description="Chunks that the call must retrieve.")
+    loose_params: list[Text] = Field(default=NO_ITEMS, description="Params that are shown but not compared.")
     params_schema: dict[str, JsonValue] | None = Field(None, description="A JSON Schema for the real arguments.")
-    contains_keywords: list[Text] = Field(default_factory=list, description="Words that its text arguments must hold.")
+    contains_keywords: list[Text] = Field(default=NO_ITEMS, description="Words that its text arguments must hold.")
     tone: Text | None = Field(None, description="The tone of its text arguments. Needs a judge.")
     word_count_max: Positive | None = Field(None, description="The most words that its text arguments may have.")
     recipient_matches: Text | None = Field(None, description="A value that must be among its arguments.")
@@ -26,7 +26,7 @@ class ToolCall(Model):
     params: dict[str, JsonValue] = Field(
         default_factory=dict, description="Arguments that must be equal. Those not listed are free."
     )
-    validation: Validation = Field(default_factory=blank(Validation), description="Further rules for this call.")
+    validation: Validation = Field(default_factory=once(Validation), description="Further rules for this call.")
 
     @property
     def compared_params(self) -> dict[str, JsonValue]:
@@ -41,8 +41,8 @@ class AgentBehavior(Model):
     allow_extra_calls: bool = Field(
         True, description='Whether other calls may be made. False with no expected calls means "calls no tool".'
     )
-    required_tools: list[Text] = Field(default_factory=list, description="Tools that must be called.")
-    forbidden_tools: list[Text] = Field(default_factory=list, description="Tools that must not be called.")
+    required_tools: list[Text] = Field(default=NO_ITEMS, description="Tools that must be called.")
+    forbidden_tools: list[Text] = Field(default=NO_ITEMS, description="Tools that must not be called.")
     requires_confirmation: bool = Field(False, description="The agent must ask before it acts.")
     should_refuse: bool = Field(False, description="The agent must decline the request.")
     latency_ms_max: Positive | None = Field(None, description="The time budget, in milliseconds.")
@@ -52,8 +52,8 @@ class UserResponse(Model):
     """Rules for the final reply."""
 
     success_criteria: Text | None = Field(None, description="What a good reply does. Needs a judge.")
-    contains: list[Text] = Field(default_factory=list, description="Phrases that the reply must hold.")
-    must_not_contain: list[Text] = Field(default_factory=list, description="Phrases that it must not hold.")
-    matches: list[Regex] = Field(default_factory=list, description="Regular expressions that it must match.")
+    contains: list[Text] = Field(default=NO_ITEMS, description="Phrases that the reply must hold.")
+    must_not_contain: list[Text] = Field(default=NO_ITEMS, description="Phrases that it must not hold.")
+    matches: list[Regex] = Field(default=NO_ITEMS, description="Regular expressions that it must match.")
     reference: Text | None = Field(None, description="A good reply, to compare with. Needs a judge.")
     word_count_max: Positive | None = Field(None, description="The most words that the reply may have.")

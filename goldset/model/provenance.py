@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from goldset.model.base import Model
+from goldset.model.base import NO_ITEMS, Model
 from goldset.model.fields import Id, Text
 
 Source = Literal["manual", "trace", "import", "synthetic"]
@@ -39,5 +39,5 @@ class Provenance(Model):
     chunk_hashes: dict[str, Text] = Field(
         default_factory=dict, description="A hash of each expected chunk's text at approval, to notice a change."
     )
-    surrogates: list[Text] = Field(default_factory=list, description="The stand-ins that replaced personal data.")
+    surrogates: list[Text] = Field(default=NO_ITEMS, description="The stand-ins that replaced personal data.")
     scan: Scan | None = Field(None, description="The last scan for personal data.")

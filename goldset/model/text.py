@@ -1,6 +1,5 @@
 """Small helpers for messages and for comparing text."""
 
-import difflib
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
@@ -25,6 +24,8 @@ def some(names: Iterable[str], limit: int = 5) -> str:
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:
     """A suggestion to append to a message, or "" if no known name is near."""
+    import difflib
+
     by_folded = {other.casefold(): other for other in known}
     near = difflib.get_close_matches(name.casefold(), by_folded, n=1)
     return f'; did you mean "{by_folded[near[0]]}"?' if near else ""
