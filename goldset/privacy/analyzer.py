@@ -53,7 +53,7 @@ def _from_stock(recognizer: Any, kind: str) -> Rule:
             for span in found(pattern.regex, text, kind):
                 valid = recognizer.validate_result(span.of(text))
                 if valid or (valid is None and pattern.score >= 0.5):
-                    yield span
+                    yield span._replace(start=span.start + text[span.start].isspace())
 
     return rule
 

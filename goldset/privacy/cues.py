@@ -40,50 +40,37 @@ _SELF = any_of("""
 BEFORE_A_NAME = rf"(?i)(?:\b(?:{_GREETINGS}|{_PEOPLE}|{_SELF})[,:!]?[\s(]{{1,4}}|(?:^|[.!?]\s|\n)[-–—~]{{1,2}} ?)"
 
 GREETED = rf"(?i)\b(?:{_GREETINGS}|{_SELF})[,:!]? "
-DEALT_WITH = (
-    r"(?i)\b"
-    + any_of("""
-    ask asked tell told remind call ring text email message ping cc invite meet pay thank contact notify loop_in
-    ask_for (?:speak|spoke|talk|talked|chat|check|meeting|call|lunch|1:1)_(?:to|with) under behalf_of
-    (?:assign|forward|send|sent|pay|payment|transfer|give|gift|owe)\\w*(?:_\\S+){0,3}_(?:to|for) [$€£][\\d.,]+_to
-    habl\\w+_con fal\\w+_com(?:_[oa])? parl\\w+_(?:à|avec) prévenir a_nombre_de au_nom_de em_nome_de auf_den_namen
+_DEALINGS = any_of(r"""
+    ask asked tell told remind call ring text email message ping cc invite meet pay thank contact notify loop_in ask_for
+    (?:speak|spoke|talk|talked|chat|check|meeting|call|lunch|1:1|share\w*(?:_\S+){1,3})_(?:to|with) under behalf_of
+    (?:assign|forward|send|sent|pay|payment|transfer|give|gift|owe)\w*(?:_\S+){0,3}_(?:to|for) [$€£][\d.,]+_to
+    habl\w+_con fal\w+_com(?:_[oa])? parl\w+_(?:à|avec) prévenir a_nombre_de au_nom_de em_nome_de auf_den_namen
 """)
-    + " "
-)
-ACTS = (
-    r"(?i),? "
-    + any_of("""
-    here speaking said says told asked asks wants wanted needs called wrote sent promised confirmed thinks mentioned
-    lives works approved replied from who and_i will_(?:call|be|pick|collect) is_my was_born
+_ACTIONS = any_of(r"""
+    here speaking said says told asks wants needs wrote sent thinks lives works from who and_i is_my was_born
+    (?:already_|just_|never_|has_)?\w{3,}ed will_(?:call|be|pick|collect)
 """)
-    + r"\b"
-)
-OF_A_THING = (
-    r"(?i)\b"
-    + any_of("""
-    the an? my our your his her their this these those some two three \\d+x? new pair_of buy bought order ordered sell
-    carry stock use using install run play compare vs\\.? versus than brand hurricane saint st\\.? der die das den
-    eine?n? meine?n? el la los una? mi le les une mon ma uma? meu minha
+_OWNING = any_of(r"""
+    the my our your his her their this these those some two three \d+x? new pair_of
+    der die das den eine?n? meine?n? el la los una? mi le les une mon ma uma? meu minha
 """)
-    + " "
-)
-OF_A_PLACE = r"(?i)\b(?:in|at|near|via|nach|en|em|(?:fl[iy]\w+|trains?|trip|travel\w*|go|going|from \w+) (?:to|from)) "
-GOODS = (
-    r"(?i) "
-    + any_of("""
-    stores? shop outlet brand collection range app api sdk plugin server cluster version plan points card pods? shoes
-    boots sneakers trainers jeans jackets? coats? dress(?:es)? shirts? polos? suits? bags? watch(?:es)? perfume
+_BUYING = any_of(r"buy bought order ordered sell carry stock use using install bump run play compare vs\.? versus than")
+_GOODS = any_of("""
+    stores? shop outlet brand collection range app api sdk plugin server cluster version plan points card pods?
+    shoes boots sneakers trainers jeans jackets? coats? dress(?:es)? shirts? polos? suits? bags? watch(?:es)? perfume
     sunglasses sofa chair cookware pans? sauce dressing wine
 """)
-    + r"\b"
-)
-INSTITUTION = (
-    r"(?i)(?:['’]s)? "
-    + any_of("""
-    airport international station hotels? company district
-    hall cent(?:er|re) university college school hospital museum library stadium
-    arena bridge theat(?:er|re) foundation institute inc llc ltd gmbh &_(?:co|sons) disease syndrome algorithm theorem
-    law razor palsy day team support
+_INSTITUTIONS = any_of("""
+    airport international station hotels? company district hall cent(?:er|re) university college school hospital museum
+    library stadium arena bridge theat(?:er|re) foundation institute inc llc ltd gmbh &_(?:co|sons) team support
+    disease syndrome palsy algorithm theorem law razor day
 """)
-    + r"\b"
-)
+DEALT_WITH = rf"(?i)\b{_DEALINGS} "
+ACTS = rf"(?i),? {_ACTIONS}\b"
+ASKED_ABOUT = r"(?i)\b(?:did|has|hasn['’]?t|didn['’]?t|could|should|think) "
+OWNED = rf"(?i)\b{_OWNING} "
+ENGLISH_ARTICLE = r"(?i)\ban? "
+BOUGHT = rf"(?i)\b{_BUYING} "
+OF_A_PLACE = r"(?i)\b(?:in|at|near|via|nach|en|em|(?:fl[iy]\w+|trains?|trip|travel\w*|go|going|from \w+) (?:to|from)) "
+GOODS = rf"(?i) {_GOODS}\b"
+INSTITUTION = rf"(?i)(?:['’]s)? {_INSTITUTIONS}\b"

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from goldset.model.privacy import PrivacySettings
 from goldset.privacy.analyzer import Analyzer
-from goldset.privacy.document import Document
-from goldset.privacy.inquiry import Found, Inquiry, Rules, Value
+from goldset.privacy.document import Document, Found
+from goldset.privacy.inquiry import Inquiry, Rules, Value
 from goldset.privacy.tagger import Tagger
 from goldset.progress import Progress
 

@@ -7,7 +7,10 @@ from typing import Any, Literal, NamedTuple
 
 from goldset.privacy import structure
 from goldset.privacy.escapes import Edit, Unescaped
+from goldset.privacy.spans import Span
 
+Found = list[list[Span]]
+"""For each field of a document, its spans in order."""
 Edits = Sequence[Sequence[Edit]]
 """For each field of a document, its edits in order."""
 _Render = Callable[[Edits], Any]

@@ -5,52 +5,83 @@ from functools import cache
 from importlib.resources import files
 
 from goldset.privacy import cues
-from goldset.privacy.lexicon import Lexicon, lexicon
+from goldset.privacy.lexicon import Lexicon
 from goldset.privacy.passage import Passage, Word
 from goldset.privacy.spans import fold, follows, search, starts
 from goldset.privacy.spreading import Literals
 
 # Log odds, from `python -m tests.privacy.fit_weights`: with the model, and without it.
 WEIGHTS: dict[str, tuple[float, float]] = {
-    "base": (-0.2, -0.5),
-    "model: person": (3.5, 0.0),
-    "model: place": (-1.2, 0.0),
-    "model: organisation or product": (0.9, 0.0),
-    "given name": (1.1, 1.8),
-    "family name": (0.5, 1.3),
-    "ends as names do": (0.4, 0.7),
-    "everyday word": (-1.6, -2.2),
-    "frequent word": (0.1, -0.6),
-    "in the dictionary": (-0.8, -0.8),
-    "lower case": (-0.3, -0.7),
-    "capitals": (-0.7, -1.5),
-    "short": (-0.5, -1.0),
-    "given name, then a rare word": (-0.0, 0.1),
-    "after a given name": (0.3, 1.2),
-    "capitalised beside another rare word": (2.0, 2.1),
-    "beside an initial": (1.8, 1.8),
-    "greeted or introduced": (2.5, 2.4),
-    "dealt with": (2.9, 2.3),
-    "speaks or acts": (0.7, 1.1),
-    "starts a line and ends it, or a turn": (2.0, 1.1),
-    "after an article or a verb of buying": (-1.1, -2.4),
-    "after a word of place": (-0.7, -3.0),
-    "before a model number": (-0.9, -2.1),
-    "before a capitalised word": (-0.2, -0.9),
-    "before a plural or a product": (-3.3, -2.3),
-    "also a brand or a term": (-3.7, -2.7),
-    "listed with a likely name": (0.0, 0.7),
+    "base": (-0.2, -0.6),
+    "model: person": (3.3, 0.0),
+    "model: place": (-0.6, 0.0),
+    "model: organisation or product": (0.5, 0.0),
+    "given name": (0.8, 1.7),
+    "given name with no other meaning": (0.9, 0.3),
+    "family name": (0.7, 1.4),
+    "ends as names do": (0.2, 0.7),
+    "everyday word": (-1.4, -2.4),
+    "in the dictionary": (-0.7, -0.8),
+    "lower case": (-0.2, -0.5),
+    "capitals": (-0.8, -1.5),
+    "short": (-0.4, -0.8),
+    "after a given name": (0.7, 1.1),
+    "beside another rare word": (2.3, 2.3),
+    "beside an initial": (1.9, 1.8),
+    "greeted or introduced": (2.6, 2.4),
+    "dealt with": (2.7, 2.0),
+    "speaks or acts": (0.6, 1.1),
+    "a line or a turn of its own": (1.9, 1.0),
+    "next to personal data": (1.3, 1.3),
+    "after an article": (-0.7, -2.7),
+    "between an article and a noun": (-0.4, 0.7),
+    "after a verb of buying": (-2.4, -2.1),
+    "after a word of place": (-0.7, -2.5),
+    "before a model number": (-0.7, -1.5),
+    "before a capitalised word": (-0.3, -0.9),
+    "before a product": (-3.1, -2.2),
+    "also a brand or a term": (-3.5, -2.7),
 }
 
 
+_GROUNDS = (
+    "given name",
+    "family name",
+    "after a given name",
+    "greeted or introduced",
+    "dealt with",
+    "next to personal data",
+)
+
+
 def is_name(passage: Passage, word: Word, *, with_model: bool) -> bool:
-    column = 0 if with_model else 1
-    return sum(WEIGHTS[sign][column] * strength for sign, strength in signs(passage, word).items()) > 0
+    """That no dictionary has a word is never enough: jargon, typing errors and other languages are unknown too."""
+    found = signs(passage, word)
+    if not any(found[sign] for sign in _GROUNDS) and not (with_model and _model_suffices(word, found)):
+        return False
+    if not with_model and not _lists_suffice(passage, word, found):
+        return False
+    return sum(WEIGHTS[sign][0 if with_model else 1] * strength for sign, strength in found.items()) > 0
+
+
+def _model_suffices(word: Word, found: dict[str, float]) -> bool:
+    return not word.text.islower() or bool(found["beside another rare word"] and word.tag.person > 0.9)
+
+
+def _lists_suffice(passage: Passage, word: Word, found: dict[str, float]) -> bool:
+    """The name lists hold Paris, China and "alpha" too, and only the model could tell."""
+    phrase = fold(passage.text[_edge(word, "before").start : _edge(word, "after").end])
+    if found["greeted or introduced"] or found["dealt with"]:
+        return True
+    is_full = found["beside another rare word"] or found["after a given name"]
+    return phrase not in passage.known.places and bool(
+        is_full or not word.text.islower() or phrase == fold(passage.text)
+    )
 
 
 def signs(passage: Passage, word: Word) -> dict[str, float]:
     first, last = _edge(word, "before"), _edge(word, "after")
-    return {"base": 1, **_of_model(word), **_of_word(passage.known, word), **_of_phrase(passage, word, first, last)}
+    return {"base": 1, **_of_model(word), **_of_word(passage.known, word), **_of_phrase(passage, first, last)}
 
 
 def _of_model(word: Word) -> dict[str, float]:
@@ -66,17 +97,16 @@ def _of_word(known: Lexicon, word: Word) -> dict[str, float]:
     is_everyday = known.is_everyday(text)
     return {
         "given name": known.is_given(text),
+        "given name with no other meaning": known.is_given(text) and not is_everyday and fold(text) not in known.listed,
         "family name": fold(text) in known.family,
         "ends as names do": known.ends_as_name(text),
         "everyday word": is_everyday,
-        "frequent word": known.is_frequent(text),
         "in the dictionary": not is_everyday and fold(text) in known.listed,
         "lower case": text.islower(),
         "capitals": not text.islower() and not text.istitle() and not starts(r"Ma?c|\w['’]|De", text, 0),
         "short": len(text) < 4 and not any(o and _is_alike(word, o) for o in (before, after)),
-        "given name, then a rare word": bool(after and _is_pair(known, word, after)),
         "after a given name": bool(before and _is_pair(known, before, word)),
-        "capitalised beside another rare word": not is_everyday
+        "beside another rare word": not is_everyday
         and any(
             o and o.is_doubtful and o.text.istitle() == text.istitle() and not known.is_everyday(o.text)
             for o in (before, after)
@@ -85,36 +115,34 @@ def _of_word(known: Lexicon, word: Word) -> dict[str, float]:
     }
 
 
-def _of_phrase(passage: Passage, word: Word, first: Word, last: Word) -> dict[str, float]:
-    text, after = passage.text, last.after
-    is_cued = follows(cues.BEFORE_A_NAME, text, first.start)
-    is_namesake = fold(text[first.start : last.end]) in _single_namesakes() or fold(first.text) in _single_namesakes()
+def _of_phrase(passage: Passage, first: Word, last: Word) -> dict[str, float]:
+    text, known, after = passage.text, passage.known, last.after
+
+    def preceded(pattern: str) -> bool:
+        return bool(follows(pattern, text, first.start))
+
+    def followed(pattern: str) -> bool:
+        return bool(starts(pattern, text, last.end))
+
+    is_cued = preceded(cues.BEFORE_A_NAME)
+    is_owned = not is_cued and (preceded(cues.OWNED) or (preceded(cues.ENGLISH_ARTICLE) and not known.reads_compounds))
+    is_before_noun = bool(after and known.is_everyday(after.text) and after.text.lower() not in cues.FUNCTION_WORDS)
+    is_namesake = not _single_namesakes().isdisjoint({fold(text[first.start : last.end]), fold(first.text)})
     return {
-        "greeted or introduced": bool(is_cued),
-        "dealt with": bool(follows(cues.DEALT_WITH, text, first.start)),
-        "speaks or acts": bool(starts(cues.ACTS, text, last.end)),
-        "starts a line and ends it, or a turn": bool(
-            follows(r"(?:^|\n)\W{0,4}", text, first.start) and starts(r"[.,]? *(?:$|\n|[:|<])", text, last.end)
-        ),
-        "after an article or a verb of buying": bool(follows(cues.OF_A_THING, text, first.start)) and not is_cued,
-        "after a word of place": bool(follows(cues.OF_A_PLACE, text, first.start)),
-        "before a model number": bool(
-            starts(r"[ -](?:[A-Z]{0,4}-?\d{1,4}[A-Za-z]{0,3}\b(?![-/.: ]\d)|Pro\b)", text, last.end)
-        ),
+        "greeted or introduced": is_cued,
+        "dealt with": preceded(cues.DEALT_WITH),
+        "speaks or acts": followed(cues.ACTS) or preceded(cues.ASKED_ABOUT),
+        "a line or a turn of its own": preceded(r"(?:^|\n)\W{0,4}") and followed(r"[.,]? *(?:$|\n|[:|<])"),
+        "next to personal data": passage.touches_personal_data(first, last),
+        "after an article": is_owned,
+        "between an article and a noun": is_owned and is_before_noun,
+        "after a verb of buying": preceded(cues.BOUGHT),
+        "after a word of place": preceded(cues.OF_A_PLACE),
+        "before a model number": followed(r"[ -](?:[A-Z]{0,4}-?\d{1,4}[A-Za-z]{0,3}\b(?![-/.: ]\d)|Pro\b)"),
         "before a capitalised word": bool(after and after.text.istitle() and len(after.text) > 1),
-        "before a plural or a product": bool(starts(cues.GOODS, text, last.end)),
-        "also a brand or a term": is_namesake,
-        "listed with a likely name": _is_listed(passage, first, last),
+        "before a product": followed(cues.GOODS),
+        "also a brand or a term": is_namesake and not preceded(cues.GREETED),
     }
-
-
-def _is_listed(passage: Passage, first: Word, last: Word) -> bool:
-    joint = r"(?:, | and | & | und | y | et )"
-    around = (
-        follows(rf"\b(\p{{L}}+){joint}", passage.text, first.start),
-        starts(rf"{joint}(\p{{L}}+)", passage.text, last.end),
-    )
-    return any(match and lexicon().is_given(match[1]) and not lexicon().is_frequent(match[1]) for match in around)
 
 
 def _is_alike(word: Word, other: Word) -> bool:

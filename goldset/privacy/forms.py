@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from goldset.privacy.dates import DATE
 from goldset.privacy.labels import Label, kind_of_label, labels_in
 from goldset.privacy.lexicon import lexicon
-from goldset.privacy.spans import WORD, Span, any_of, fold, found, is_a, matches, search, starts
+from goldset.privacy.spans import WORD, Span, any_of, compiled, fold, found, is_a, matches, search, starts
 from goldset.privacy.values import as_kind, whole_value
 
 _LABEL = (
@@ -57,6 +57,7 @@ def _leading_value(rest: str, kind: str) -> str:
     if kind in ("name", "role"):
         name = starts(_NAME, rest.rstrip(" ."), 0)
         return str(name[0]) if name else ""
+    rest = compiled(r" [\w.-]+=.*").sub("", rest)
     is_alone = kind in ("secret", "username") and len(rest.split()) == 1
     return rest.rstrip(" .*") if is_alone and not lexicon().is_frequent(rest.strip(" .")) else ""
 

@@ -7,7 +7,7 @@ from functools import cache, cached_property, lru_cache
 from goldset.privacy import context
 from goldset.privacy.analyzer import without_blobs
 from goldset.privacy.dates import LONG_AGO
-from goldset.privacy.document import Document, Field
+from goldset.privacy.document import Document, Field, Found
 from goldset.privacy.evidence import brands
 from goldset.privacy.labelled import answers
 from goldset.privacy.lexicon import lexicon
@@ -20,8 +20,6 @@ from goldset.privacy.spreading import NOT_NAMES, Literals, Spread, name_words
 from goldset.privacy.values import whole_value
 from goldset.privacy.vocabulary import BUSINESS
 
-Found = list[list[Span]]
-"""For each field of a document, its spans in order."""
 Value = tuple[str, str]
 """A text and its kind."""
 

@@ -18,11 +18,12 @@ _MEASURE = rf"(?i) ?(?:[%€]|{_UNITS}\b)"
 _FILLER = any_of(f"{NUMBER} is was are reads now ist lautet es est é le el o de du da do card my on file should be")
 _LAST_DIGITS = r"(?i)end(?:s|ing)|last|termin|final|endet|[*•x]{2}"
 _CALLING = any_of(r"""
-    call\w* ring text\w* txt reach\w* dial contact\w* answering message zap (?:my|his|her|new|best|back|this)_number
+    call\w* ring text\w* txt reach\w* dial contact\w* answering message voicemail zap (?:my|his|her|new|best|back|this)_number
     erreich\w* \w*ruf\w* ll[aá]m\w* appel\w* joindre lig(?:a|ue|ar) contat\w* m(?:i|on|eu)_n[uú]m[eé]ro meine_nummer
 """)
 _CALL = rf"(?i)\b{_CALLING}\b[^.!?\d]{{0,30}}"
 _LINE = r"(?i:office|desk|home|work|mobile|cell|fax)"
+_OWN = r"(?i)\bmy [\w'-]+ is "
 _OWN_NUMBER = (
     r"(?i)\b(?:my|his|her|their|meine?|mi|mon|meu|minha) (?:[\w'-]+ ){0,3}\w*(?:number|no\.?|id|nummer|n[uú]m[eé]ro)\b"
     r"[^.!?\d]{0,25}"
@@ -114,7 +115,8 @@ def _by_wording(text: str, code: Span) -> str | None:
     is_line = follows(rf"\b{_LINE}: ?|\b[MTP]: ?", text, code.start) or starts(rf"[ -]\(?{_LINE}\b", text, code.end)
     if (is_line or follows(_CALL, text, code.start)) and as_kind(value, "phone"):
         return "phone"
-    return as_kind(value, "account_id") if follows(_OWN_NUMBER, text, code.start) else None
+    is_own = follows(_OWN_NUMBER, text, code.start) or (len(digits(value)) > 7 and follows(_OWN, text, code.start))
+    return as_kind(value, "account_id") if is_own else None
 
 
 def answers(question: str, answer: str) -> Iterator[Span]:

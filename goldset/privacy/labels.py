@@ -50,6 +50,8 @@ def kind_of_label(label: str) -> str | None:
         return BUSINESS
     if search(r"\b(?:ip|mac|web|server|host|wallet) addr(?:ess)?$", words):
         return None
+    if is_a(r"[A-Z\d_]+_(?:PASS|KEY)", label) and not search("PRIMARY|SORT|PARTITION|PUBLIC|CACHE", label):
+        return "secret"
     if is_role(label):
         return None if is_a(r"(?:\p{Lu}\w+ )+(?:Speaker|Holder|Driver|Manager|Seller)", label) else "role"
     match = search(_AT_END, words)

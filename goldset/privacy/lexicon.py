@@ -15,6 +15,7 @@ from goldset.privacy.spans import fold
 # Counts in the dictionaries' corpus of subtitles, in which names occur too.
 _FREQUENT = 12_000
 _ATTESTED = 50
+_LANGUAGES = ("en", "de", "es", "fr", "pt", "it", "nl")
 _ENDINGS = ("s", "es", "ed", "ing", "er", "est", "ly", "y", "less", "ness", "able", "al", "ment", "ion")
 _BEGINNINGS = ("re", "un", "non", "pre", "sub", "auto", "multi")
 
@@ -30,6 +31,7 @@ class Lexicon:
     given: frozenset[str]
     family: frozenset[str]
     name_endings: frozenset[str]
+    places: frozenset[str]
     reads_compounds: bool = False
     """German joins words freely. So do surnames, so this is only for text that isn't English."""
 
@@ -101,7 +103,7 @@ def _build() -> bytes:
 
     given, family = ({fold(part) for name in _names(kind) for part in name.split()} for kind in ("first", "last"))
     names = given | family
-    counts = {code: SpellChecker(language=code).word_frequency.dictionary for code in ("en", "de", "es", "fr", "pt")}
+    counts = {code: SpellChecker(language=code).word_frequency.dictionary for code in _LANGUAGES}
     frequent = {fold(word) for words in counts.values() for word, count in words.items() if count >= _FREQUENT}
     listed = counts.pop("en")
     english = _inflected(listed, names)
@@ -114,6 +116,7 @@ def _build() -> bytes:
         "frequent": frequent,
         "given": given,
         "family": family,
+        "places": {fold(place) for place in _places()},
         "name_endings": _telling_endings(names, english | foreign),
     }
     return json.dumps({name: "\n".join(sorted(words)) for name, words in lists.items()}).encode()
@@ -137,6 +140,15 @@ def _telling_endings(names: set[str], words: set[str]) -> set[str]:
 def _names(kind: str) -> Iterator[str]:
     for module in pkgutil.iter_modules(import_module("faker.providers.person").__path__):
         yield from names_of(module.name, kind)
+
+
+def _places() -> Iterator[str]:
+    yield from (place[2] for place in import_module("faker.providers.geo").Provider.land_coords)
+    for country in import_module("faker.providers.date_time").Provider.countries:
+        zones = (zone.split("/")[-1].replace("_", " ") for zone in country.timezones)
+        yield from (country.name, country.capital, *zones)
+    english = import_module("faker.providers.address.en_US").Provider
+    yield from (*english.states, *english.countries)
 
 
 def names_of(locale: str, kind: str) -> list[str]:

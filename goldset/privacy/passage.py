@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 
 from goldset.privacy import cues
+from goldset.privacy.dates import MONTH_NUMBERS
 from goldset.privacy.lexicon import lexicon
 from goldset.privacy.spans import WORD, fold, follows, is_a, matches, starts
 from goldset.privacy.tagger import Sentence, Tag
@@ -51,6 +52,11 @@ class Passage:
             for word, tag in zip(self.words[start:end], tags[sentence], strict=True):
                 word.tag = max(tag, word.tag)
 
+    def touches_personal_data(self, first: Word, last: Word) -> bool:
+        """As a name does in a signature, on an envelope or in a row of a table."""
+        gap = starts(r" ?[,;|<(\n]\s{0,3}", self.text, last.end)
+        return bool(gap) and first.text[0].isupper() and any(self._explained[gap.end() : gap.end() + 2])
+
     def _is_settled(self, word: Word) -> bool:
         return (folded := fold(word.text)) in self.names or folded in self._surrogates
 
@@ -72,7 +78,16 @@ class Passage:
             # The dictionaries of other languages hold names too.
             is_rare = text.istitle() and not known.is_english(text) and not known.is_frequent(text)
             return is_rare and bool(follows(r"[\p{Ll},] ", self.text, word.start))
-        if len(text) < 2 or fold(text) in _NEVER or follows(r"\w['’]|://\S*|\S\.", self.text, word.start):
+        if (
+            len(text) < 2
+            or text in cues.LINKS
+            or fold(text) in _NEVER
+            or follows(r"\w['’]|://\S*|\S\.", self.text, word.start)
+        ):
+            return False
+        if fold(text) in MONTH_NUMBERS and (
+            follows(r"\d\w{0,2} ", self.text, word.start) or starts(r"\.? \d", self.text, word.end)
+        ):
             return False
         if self._is_unknown_language and text.islower() and not follows(cues.BEFORE_A_NAME, self.text, word.start):
             return False

@@ -46,6 +46,7 @@ UNIT = rf"(?:{WORDED_UNIT}|# ?\d{{1,4}}(?:[A-Z]|-\d\d)?\b|\d{{1,2}}\.?[ºª°] ?
 _HOME = r"(?i:apt|apartment|suite|flat|apto)\b\.? ?#?\d"
 GAP = r"\.?[\s,>?*-]{1,8}"
 SURE = (
+    rf"{_NUMBERED}(?<=\d\d )[NSEW]\.? \p{{Lu}}\p{{Ll}}{{2,}}\b",
     rf"{_NUMBERED}{_NAME} {_STREET}{_COMPASS}(?:(?<=Road|Highway|Hwy) \d{{1,3}}\b)?",
     rf"{_NUMBERED}(?:{_NAME} (?=\p{{Lu}})(?i:{any_of(RARE_STREETS)})|Broadway|{_NAME} str)\b{_COMPASS}",
     rf"{_NUMBERED}(?:{_LEADING} {_NAME})",
@@ -57,7 +58,7 @@ SURE = (
     rf"\b\p{{L}}[\p{{L}}-]{{2,40}}(?i:straße|strasse|str\.|weg|gasse|allee|straat) ?{HOUSE}",
     rf"(?:{_NUMBERED}{_NAME}(?: {_ANY})?|\b{_NAME} {HOUSE}(?: {_NAME})?)(?: {HOUSE})?"
     rf"(?={GAP}{_HOME}|\.? (?i:st|street)\b)",
-    rf"\b(?={_HOME}){WORDED_UNIT}(?:,? (?:{HOUSE} )?{_NAME}){{1,2}}(?: {HOUSE}|(?<={_STREET}))",
+    rf"\b(?={_HOME}){WORDED_UNIT}(?:,? (?:{HOUSE} )?{_NAME}){{1,2}}(?: (?!\d{{5}}){HOUSE}|(?<={_STREET}))",
     rf"(?<=(?i:\bcorner of) )(?:{HOUSE} |\w{{1,3}}\. )*{_NAME}(?: [\w.]+){{0,3}}? and {_NAME}",
     r"(?i)\b(?:p\.? ?o\.? ?box|post office box|postfach|apartado(?: de correos)?"
     r"|caixa postal|boîte postale) #?\d{1,6}\b",

@@ -6,7 +6,7 @@ from functools import cache
 from random import Random
 
 from goldset.privacy import numbers, streets
-from goldset.privacy.dates import MONTH_NUMBERS, MONTHS, date_key, day_and_month
+from goldset.privacy.dates import Birthdays, ordinal
 from goldset.privacy.lexicon import lexicon, names_of
 from goldset.privacy.secrets import VENDOR
 from goldset.privacy.spans import CJK, WORD, any_of, compiled, digits, fold, is_a, matches, search, starts
@@ -51,7 +51,7 @@ class Surrogates:
         self._taken = {fold(word[0]) for word in matches(WORD, text)}
         self._words = name_words(known)
         self._domains: dict[str, str] = {}
-        self._dates: dict[tuple[int, ...], dict[int, int]] = {}
+        self._birthdays = Birthdays(self.random)
 
     def of(self, values: Iterable[tuple[str, str]]) -> dict[tuple[str, str], str]:
         """Names go first, since emails and ids are made of them, and whole numbers before their last digits."""
@@ -60,7 +60,7 @@ class Surrogates:
             "email": self._email,
             "username": self._username,
             "address": self._address,
-            "birth_date": self._date,
+            "birth_date": self._birthdays.moved,
             "secret": self._secret,
             "phone": self.numbers.phone,
             "card": self.numbers.card,
@@ -137,7 +137,7 @@ class Surrogates:
             return self._word(text[: ending.start()], "last") + ending[0] if ending else self._word(text, "last")
 
         new = self._digits(compiled(WORD).sub(word, value))
-        return re.sub(r"(\d+)(?:st|nd|rd|th)\b", lambda m: _ordinal(int(m[1])), new)
+        return re.sub(r"(\d+)(?:st|nd|rd|th)\b", lambda m: ordinal(int(m[1])), new)
 
     def _digits(self, text: str) -> str:
         return re.sub(r"\d+", lambda match: self.numbers.digits(match[0]), text)
@@ -158,26 +158,3 @@ class Surrogates:
         body = self.numbers.scrambled(value[len(prefix) :], hexadecimal=not prefix)
         # The marker tells people and secret scanners that the key is not a real one.
         return str(prefix + (body[:-7] + "EXAMPLE" if prefix and len(body) > 15 else body))
-
-    def _date(self, value: str) -> str:
-        """The year stays, since a case may turn on someone's age. Both new numbers can be a day or a month."""
-        parts = day_and_month(value)
-        old = sorted({number for _, _, number in parts})
-        new = self.random.sample([n for n in range(1, 13) if n not in old], len(old))
-        mapping = self._dates.setdefault(date_key(value), dict(zip(old, new, strict=True)))
-        is_padded = not search(r"\p{L}{3}|(?<!\d)\d(?!\d)", value)
-        for start, end, number in reversed(parts):
-            number, text = mapping.get(number, number % 12 + 1), value[start:end]
-            if fold(text) in MONTH_NUMBERS:
-                name = next((names for names in MONTHS if fold(text) in map(fold, names)), MONTHS[1])[number - 1]
-                text = name.upper() if text.isupper() else name if text.islower() else name.title()
-            elif value[end : end + 2] in ("st", "nd", "rd", "th"):
-                text, end = _ordinal(number), end + 2
-            else:
-                text = f"{number:02}" if is_padded or text[0] == "0" else str(number)
-            value = value[:start] + text + value[end:]
-        return value
-
-
-def _ordinal(number: int) -> str:
-    return f"{number}{'th' if number % 100 in (11, 12, 13) else {1: 'st', 2: 'nd', 3: 'rd'}.get(number % 10, 'th')}"

@@ -21,7 +21,7 @@ NUMBER = any_of("number numbers num nbr no nr id ids identifier code ref referen
 THINGS = any_of("""
     brand product item model company merchant vendor store shop hotel airline carrier restaurant venue city town state
     region country destination origin location colou?r material size category type status plan tier currency language
-    tool function app genre provider ville stadt ciudad cidade
+    tool function app genre provider vehicle device ville stadt ciudad cidade
 """)
 LABELS = {
     "email": "e_?mails? e_?mail_address correo courriel",

@@ -33,8 +33,8 @@ def test_a_model_folder_is_relative_to_the_root(tmp_path, scrubber):
     (tmp_path / "ner").mkdir()
     for name in "config.json", "vocab.txt", "tokenizer_config.json", "model.safetensors":
         (tmp_path / "ner" / name).symlink_to(ModelFiles(DEFAULT_MODEL).get(name))
-    (result,) = Scrubber(PrivacySettings(model="ner"), root=tmp_path).scrub(["did oyelowo sign off on it"])
-    assert result.masked == "did <NAME> sign off on it"
+    (result,) = Scrubber(PrivacySettings(model="ner"), root=tmp_path).scrub(["tell oyelowo it has shipped"])
+    assert result.masked == "tell <NAME> it has shipped"
 
 
 def test_a_timeout_stops_the_scan(monkeypatch):

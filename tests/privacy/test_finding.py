@@ -45,7 +45,7 @@ def test_rules(patterns, text, masked):
 @pytest.mark.parametrize(
     ("text", "masked"),
     [
-        ("did oyelowo sign off on it", "did <NAME> sign off on it"),
+        ("tell oyelowo it has shipped", "tell <NAME> it has shipped"),
         ("REFUND FOR WENDELL OKAFOR TODAY", "REFUND FOR <NAME> TODAY"),
         ("Two seats to Lisbon for Min-seo Baek", "Two seats to Lisbon for <NAME>"),
         ("It broke again.\n\nRegards,\nAnouk Thistlewood", "It broke again.\n\nRegards,\n<NAME>"),
@@ -65,6 +65,8 @@ def test_names(scrubber, text, masked):
         "Is the Tommy Hilfiger jacket in stock?",
         "Hallo! Waar is mijn bestelling 4711?",
         "kb-returns-policy-0007#3",
+        "zebrafinch",
+        "A | b <img src=x> [c](d)",
         "I forgot my password and the reset link has expired",
         "Write to jane@example.com or call 415-555-0134 about card 4242 4242 4242 4242",
     ],
