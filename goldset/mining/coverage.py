@@ -6,7 +6,7 @@ from goldset.mining.words import WordIndex, Words, words_of
 from goldset.model.entry import Case
 from goldset.model.tools import Toolbox
 
-NEAR = 0.4
+NEAR = 0.3
 """A query this alike to an entry's is covered by it."""
 
 Path = tuple[str, ...]

@@ -68,6 +68,8 @@ class WordIndex:
         if not sharing:
             return 0, 0.0
         shared = np.bincount(np.frombuffer(sharing, dtype=np.intc), minlength=len(self._scales))
+        if len(words) > 2:
+            shared[shared < 2] = 0  # One word in common is chance.
         scores = shared * np.frombuffer(self._scales)
         place = int(scores.argmax())
         return place, round(float(scores[place]) * max(1, len(words)) ** -0.5, 6)

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from goldset.mining import scanning, tally, workers
-from goldset.mining.words import words_of
+from goldset.mining.words import WordIndex, words_of
 from tests.traces.builders import read, request, run, write
 
 LOOK_UP = ("get_order", {"id": "7"}, {"status": "packed"})
@@ -147,6 +147,13 @@ def test_refusals(cli, workspace, archive, tmp_path):
 def test_words_leave_out_values_and_work_without_spaces():
     assert words_of("Refunds for ORDER #A-17, mail me@example.com") == words_of("refund the orders: B-9 (mailed)")
     assert words_of("返品の送料") & words_of("090に送料は？") == {"送料"}
+
+
+def test_one_shared_word_makes_no_likeness():
+    index = WordIndex()
+    index.add(words_of("Cancel my order"))
+    assert index.nearest(words_of("Order planets by size"))[1] == 0
+    assert index.nearest(words_of("Please cancel the orders"))[1] == 1
 
 
 @pytest.fixture
