@@ -1,7 +1,7 @@
 """goldset's commands beside its peers and the floor. Run: python -m benchmarks.core [SIZE...]
 
 Each figure is the CPU time of a whole process, children included: the least of several runs, taken in turn with
-those it is compared with. PEERS names the environment that has deepeval and pydantic-evals.
+those it is compared with. The peers come from the environment that `tests/runners/run python` makes.
 """
 
 import json
@@ -9,9 +9,9 @@ import os
 import shutil
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
+from benchmarks.scratch import scratch
 from goldset import Draft, Workspace
 from goldset.actions.approve import approve_drafts
 from goldset.actions.context import Context
@@ -88,6 +88,7 @@ def in_turn(commands: dict[str, list[str]], folder: Path, runs: int) -> dict[str
 
 def measure(root: Path, size: int, peers: Path | None) -> dict[str, tuple[float, float]]:
     workspace, runs = Workspace.init(root, "shop"), 7 if size <= 10_000 else 2
+    (root / "goldset.yaml").write_text("similarity: {enabled: false}\n")
     approve_drafts(Context(root), [draft(number) for number in range(size)], reviewed=True, split="open")
     costs = {"release": cost([*GOLDSET, "release", "1.0.0"], root)}
     cases = [
@@ -105,7 +106,7 @@ def measure(root: Path, size: int, peers: Path | None) -> dict[str, tuple[float,
         workspace.add(draft(number))
         approvals.append(cost([*GOLDSET, "approve", "--all", "--split", "open"], root))
     scaling = {
-        "check": ["check", "--no-similarity"],
+        "check": ["check"],
         "diff": ["diff"],
         "export": ["export", "1.0.0", "--format", "json"],
     }
@@ -133,23 +134,21 @@ def targets(costs: dict[int, dict[str, tuple[float, float]]]) -> list[tuple[str,
 
 
 def main(folder: Path, sizes: list[int]) -> bool:
-    peers = Path(os.environ["PEERS"]).resolve() if os.environ.get("PEERS") else None
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    environment = Path(os.environ.get("GOLDSET_RUNNERS") or cache / "goldset-runners", "python")
+    peers = environment if environment.exists() else None
     costs = {size: measure(folder / str(size), size, peers) for size in sizes}
     print(f"{'CPU s (peak MB)':18}" + "".join(f"{size:>18,}" for size in sizes))
     for name in costs[sizes[0]]:
         cells = ("{:.2f} ({:.0f})".format(*costs[size][name]) if name in costs[size] else "" for size in sizes)
         print(f"{name:18}" + "".join(f"{cell:>18}" for cell in cells))
-    print("" if peers else "\nThe peers were left out, since PEERS is not set.")
+    print("" if peers else "\nThe peers were left out. Install them: tests/runners/run python")
     for name, ratio, most in (ratios := targets(costs)):
         print(f"{name:44}{ratio:7.2f}  at most {most:.2f}{'' if ratio <= most else '  MISSED'}")
     return all(ratio <= most for _, ratio, most in ratios)
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        for name in "GOLDSET_IDENTITY", "PYTHONDONTWRITEBYTECODE":
-            os.environ.pop(name, None)
-        os.environ.update(XDG_CONFIG_HOME=scratch, DEEPEVAL_TELEMETRY_OPT_OUT="1", DEEPEVAL_UPDATE_WARNING_OPT_IN="0")
-        for role in "AUTHOR", "COMMITTER":
-            os.environ.update({f"GIT_{role}_NAME": "Benchmark", f"GIT_{role}_EMAIL": "benchmark@example.com"})
-        sys.exit(0 if main(Path(scratch), list(map(int, sys.argv[1:])) or [500, 10_000, 100_000]) else 1)
+    os.environ |= {"DEEPEVAL_TELEMETRY_OPT_OUT": "1", "DEEPEVAL_UPDATE_WARNING_OPT_IN": "0"}
+    with scratch() as folder:
+        sys.exit(0 if main(folder, list(map(int, sys.argv[1:])) or [500, 10_000, 100_000]) else 1)
