@@ -13,7 +13,7 @@ from goldset.privacy.addresses import addresses
 from goldset.privacy.forms import credentials, forms
 from goldset.privacy.labelled import labelled
 from goldset.privacy.secrets import random_keys, secrets
-from goldset.privacy.spans import KINDS, Span, compiled, coverage, found, is_a, search
+from goldset.privacy.spans import CJK, KINDS, Span, compiled, coverage, found, is_a, search
 from goldset.privacy.tables import cells
 from goldset.privacy.vocabulary import BUSINESS
 
@@ -89,14 +89,18 @@ class Analyzer:
         """Everything but names. A span of the kind BUSINESS is a code that no shape or spreading may claim."""
         if len(text) < 20 and is_a(r"[A-Za-z_]*|\d{1,6}(?:\.\d+)?", text):
             return list(self.custom(text))
-        spans = [*shapes.emails(text), *secrets(text), *self.custom(text)]
-        plain = without_blobs(text)
-        spans += [*cells(plain), *random_keys(plain)]
-        for start in range(0, len(plain), _WINDOW):
-            left = max(0, start - _MARGIN)
-            inside = self._analyze(plain[left : start + _WINDOW + _MARGIN])
-            spans += [Span(left + a, left + b, kind) for a, b, kind in inside if start <= left + a < start + _WINDOW]
+        spans = [*shapes.emails(text), *self.custom(text)]
+        # Chinese and Japanese put no space around a number, so the text is also read without their letters.
+        for view in dict.fromkeys((text, compiled(f"[{CJK}]").sub(" ", text))):
+            plain = without_blobs(view)
+            spans += [*secrets(view), *cells(plain), *random_keys(plain), *self._in_windows(plain)]
         return spans
+
+    def _in_windows(self, text: str) -> Iterator[Span]:
+        for start in range(0, len(text), _WINDOW):
+            left = max(0, start - _MARGIN)
+            inside = self._analyze(text[left : start + _WINDOW + _MARGIN])
+            yield from (Span(left + a, left + b, kind) for a, b, kind in inside if start <= left + a < start + _WINDOW)
 
     def _analyze(self, text: str) -> Iterator[Span]:
         if not text.strip():

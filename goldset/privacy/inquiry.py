@@ -16,7 +16,7 @@ from goldset.privacy.passage import Passage
 from goldset.privacy.reserved import is_reserved
 from goldset.privacy.scripts import other_scripts
 from goldset.privacy.spans import WORD, Span, coverage, fold, follows, is_a, matches, merged, search, starts
-from goldset.privacy.spreading import NOT_NAMES, Literals, Spread, name_words
+from goldset.privacy.spreading import Literals, Spread, name_words, own_words
 from goldset.privacy.values import whole_value
 from goldset.privacy.vocabulary import BUSINESS
 
@@ -115,14 +115,10 @@ class Inquiry:
             if span.of(text) in self._known or (self._keep_reserved and is_reserved(span.of(text), span.kind)):
                 continue
             if span.kind == "name":
-                for word in matches(WORD, span.of(text)):
-                    folded = fold(word[0])
-                    if (
-                        not safe[span.start + word.start()]
-                        and folded not in self._known_words
-                        and (folded not in NOT_NAMES or word[0] == span.of(text))
-                    ):
-                        yield Span(span.start + word.start(), span.start + word.end(), "name")
+                words = (
+                    Span(span.start + start, span.start + end, kind) for start, end, kind in own_words(span.of(text))
+                )
+                yield from (w for w in words if not safe[w.start] and fold(w.of(text)) not in self._known_words)
             elif not all(safe[i] or not text[i].isalnum() for i in range(span.start, span.end)):
                 yield span
 

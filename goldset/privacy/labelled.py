@@ -18,7 +18,8 @@ _MEASURE = rf"(?i) ?(?:[%€]|{_UNITS}\b)"
 _FILLER = any_of(f"{NUMBER} is was are reads now ist lautet es est é le el o de du da do card my on file should be")
 _LAST_DIGITS = r"(?i)end(?:s|ing)|last|termin|final|endet|[*•x]{2}"
 _CALLING = any_of(r"""
-    call\w* ring text\w* txt reach\w* dial contact\w* answering message voicemail zap (?:my|his|her|new|best|back|this)_number
+    call\w* ring text\w* txt reach\w* dial contact\w* answering message voicemail zap
+    (?:my|his|her|new|best|back|this)_number
     erreich\w* \w*ruf\w* ll[aá]m\w* appel\w* joindre lig(?:a|ue|ar) contat\w* m(?:i|on|eu)_n[uú]m[eé]ro meine_nummer
 """)
 _CALL = rf"(?i)\b{_CALLING}\b[^.!?\d]{{0,30}}"

@@ -27,6 +27,10 @@ def other_scripts(text: str) -> Iterator[Span]:
         is_alone = len(text) - (run.end - run.start) < 3
         if _is_cjk_name(run.of(text), is_guest or is_alone) or (run.end - run.start <= 6 and _is_cued(text, run)):
             yield run
+    for run in found(r"(?<!\p{Han})\p{Han}{2,5}(?=\p{Hiragana})", text, "name"):
+        has_surname = any(run.of(text)[:size] in lexicon().family for size in (2, 3))
+        if has_surname and (run.end - run.start > 2 or text.startswith("です", run.end)):
+            yield run
     for run in found(rf"\b{_CASED}(?:[ -]{_CASED})*|{_UNCASED}(?: {_UNCASED})*", text, "name"):
         yield from _in_run(text, run, is_guest)
 

@@ -4,14 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+from goldset.privacy.cues import LINKS, TITLES
 from goldset.privacy.dates import DATE, date_key
 from goldset.privacy.lexicon import lexicon
-from goldset.privacy.spans import CJK, WORD, Span, digits, fold, follows, is_a, matches, search, starts
+from goldset.privacy.spans import CJK, WORD, Span, digits, fold, follows, found, is_a, matches, search, starts
 
-NOT_NAMES = frozenset(
-    """mr mrs ms miss mx dr prof sir jr sr ii iii iv md phd dds dvm herr frau sra mme de del della di da das do dos du
-    des la las le les el al los van von der den ten bin binti ibn""".split()
-)
+_AFFIXES = TITLES | {"jr", "ii", "iii", "iv", "md", "phd", "dds", "dvm"}
 _NUMERIC = {"phone", "card", "government_id", "account_id", "iban"}
 _PIECE = re.compile(r"[a-z\u00df-\u06ff]+|\d+|\S")
 _ID = r"(?<![^\W_])[^\W_]{1,40}+(?:[_.-][^\W_]{1,40}+){0,8}"
@@ -50,7 +48,7 @@ class Spread:
         self._dates = set()
         for value, kind in values:
             if kind == "name":
-                self.words |= {fold(w[0]) for w in matches(WORD, value) if len(w[0]) > 1} - NOT_NAMES
+                self.words |= {fold(word.of(value)) for word in own_words(value) if len(word.of(value)) > 1}
                 literals += [(value, kind)] if " " in value or search(f"[{CJK}]", value) else []
                 literals += [(part, kind) for part in _cjk_parts(value)]
             elif len(value) >= 4 and not (
@@ -100,6 +98,13 @@ class Spread:
             yield Span(offset, offset + len(token), "username")
         else:
             yield from (Span(a, b, "name") for a, b in parts)
+
+
+def own_words(name: str) -> list[Span]:
+    """A name without its titles and particles. At the end, Le or Das is a surname."""
+    words = list(found(WORD, name, "name"))
+    own = [word for word in words if fold(word.of(name)) not in _AFFIXES]
+    return [word for word in own if fold(word.of(name)) not in LINKS or word is own[-1]]
 
 
 def name_words(surrogates: Iterable[str]) -> dict[str, str]:

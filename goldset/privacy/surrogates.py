@@ -10,7 +10,7 @@ from goldset.privacy.dates import Birthdays, ordinal
 from goldset.privacy.lexicon import lexicon, names_of
 from goldset.privacy.secrets import VENDOR
 from goldset.privacy.spans import CJK, WORD, any_of, compiled, digits, fold, is_a, matches, search, starts
-from goldset.privacy.spreading import NOT_NAMES, name_parts, name_words
+from goldset.privacy.spreading import name_parts, name_words, own_words
 
 _LOCALES = {
     "Cyrillic": "ru_RU",
@@ -99,11 +99,11 @@ class Surrogates:
         return new
 
     def _name(self, value: str) -> str:
-        def word(match: re.Match[str]) -> str:
-            is_family = match.start() > 0 or (match[0] == value and not lexicon().is_given(value))
-            return match[0] if fold(match[0]) in NOT_NAMES else self._word(match[0], "last" if is_family else "first")
-
-        return self._digits(compiled(WORD).sub(word, value))
+        new = value
+        for start, end, _ in reversed(own_words(value)):
+            is_family = start > 0 or (end == len(value) and not lexicon().is_given(value))
+            new = new[:start] + self._word(value[start:end], "last" if is_family else "first") + new[end:]
+        return self._digits(new)
 
     def _username(self, value: str) -> str:
         def run(match: re.Match[str]) -> str:

@@ -35,6 +35,7 @@ from goldset.privacy import Hit, Scrubber
         ('{"first_name": "Ida", "zip": "22030", "tot', '{"first_name": "<NAME>", "zip": "<POSTCODE>", "tot'),
         ("Payee: Ольга Белоусова", "Payee: <NAME>"),
         ("add محمد الخطيب to the booking", "add <NAME> to the booking"),
+        ("佐藤美咲です。電話は080-4471-2209です。", "<NAME>です。電話は<PHONE>です。"),
         ("我叫陈志强，订单88120947还没到", "我叫<NAME>，订单88120947还没到"),
     ],
 )

@@ -11,6 +11,7 @@ from stdnum import iban, luhn
 
 from goldset.model.draft import Draft
 from goldset.model.hashes import scanned_text
+from goldset.privacy import Scrubber
 from tests.privacy.labelled_text import records
 
 
@@ -53,8 +54,6 @@ def test_neither_masks_nor_surrogates_depend_on_the_originals(patterns):
 
 
 def test_results_ignore_the_batch_and_scan_clean(scrubber):
-    from goldset.privacy import Scrubber
-
     texts = [record["text"] for record in records("tuning")][::4]
     together = scrubber.scrub(texts)
     fresh = Scrubber()
@@ -80,8 +79,17 @@ def test_formats_and_checksums(patterns):
     assert iban.is_valid(new["iban"], check_country=False)
     assert phone[3:8] == "55501"
     assert new["ip"].startswith(("192.0.2.", "198.51.100.", "203.0.113."))
-    expected = rf"Card ending in {new['card'][-4:]}. Ring \+1 \({phone[:3]}\) 555-{phone[6:]}. It was {born:%B} {born.day}\w\w, 1985."
+    expected = rf"Card ending in {new['card'][-4:]}. Ring \+1 \({phone[:3]}\) 555-{phone[6:]}. "
+    expected += rf"It was {born:%B} {born.day}\w\w, 1985."
     assert re.fullmatch(expected, new["text"])
+
+
+def test_a_particle_stays_unless_it_is_the_surname(patterns):
+    document = {"passengers": [{"full_name": "Anouk van Dijk"}, {"full_name": "Harper Le"}], "text": "Ms Le flies."}
+    assert patterns.scrub([document])[0].masked == {
+        "passengers": [{"full_name": "<NAME> van <NAME>"}, {"full_name": "<NAME>"}],
+        "text": "Ms <NAME> flies.",
+    }
 
 
 def test_distinct_values_stay_distinct(patterns):

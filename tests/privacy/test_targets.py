@@ -35,11 +35,7 @@ def test_retail_loses_its_customers_and_keeps_its_goods(scrubber, shared):
         before, after = json.dumps(document), json.dumps(result.value)
         first, last, _ = record["info"]["task"]["user_id"].split("_")
         assert f"{first}_{last}" not in after
-        assert f"{last.title()}" not in after
-        for message in document:
-            for item in (
-                json.loads(message["content"]).get("items", [])
-                if message.get("name") == "get_order_details" and message["content"].startswith("{")
-                else []
-            ):
-                assert all(before.count(item[key]) == after.count(item[key]) for key in ("name", "item_id"))
+        assert last.title() not in after
+        orders = [m["content"] for m in document if m.get("name") == "get_order_details"]
+        for item in (item for order in orders if order.startswith("{") for item in json.loads(order)["items"]):
+            assert all(before.count(item[key]) == after.count(item[key]) for key in ("name", "item_id"))
