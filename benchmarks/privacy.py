@@ -17,6 +17,9 @@ from typing import Any
 from goldset.privacy import Scrubber
 from tests.privacy.labelled_text import records
 
+# tldextract reads this as it is imported, with Presidio. Stock Presidio would otherwise fetch a list of domains.
+os.environ["TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS"] = ""
+
 Scrub = Callable[[list[Any]], list[Any]]
 
 
@@ -26,7 +29,6 @@ def ours(*, patterns_only: bool) -> Scrub:
 
 
 def stock() -> Scrub:
-    os.environ["TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS"] = ""
     import spacy
     from presidio_analyzer import AnalyzerEngine
 
