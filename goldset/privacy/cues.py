@@ -66,6 +66,7 @@ _INSTITUTIONS = any_of("""
     disease syndrome palsy algorithm theorem law razor day
 """)
 DEALT_WITH = rf"(?i)\b{_DEALINGS} "
+ADDRESSED = r"(?i)\b(?:tell|told|remind|invite|ask for|loop in|(?:speak|spoke|talked) (?:to|with)) "
 ACTS = rf"(?i),? {_ACTIONS}\b"
 ASKED_ABOUT = r"(?i)\b(?:did|has|hasn['’]?t|didn['’]?t|could|should|think) "
 OWNED = rf"(?i)\b{_OWNING} "

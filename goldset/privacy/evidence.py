@@ -44,6 +44,7 @@ WEIGHTS: dict[str, tuple[float, float]] = {
 }
 
 
+_OTHER_READINGS = ("everyday word", "in the dictionary", "capitals", "also a brand or a term")
 _GROUNDS = (
     "given name",
     "family name",
@@ -57,6 +58,9 @@ _GROUNDS = (
 def is_name(passage: Passage, word: Word, *, with_model: bool) -> bool:
     """That no dictionary has a word is never enough: jargon, typing errors and other languages are unknown too."""
     found = signs(passage, word)
+    is_other = any(found[sign] for sign in _OTHER_READINGS)
+    if with_model and not is_other and follows(cues.ADDRESSED, passage.text, word.start):
+        return True
     if not any(found[sign] for sign in _GROUNDS) and not (with_model and _model_suffices(word, found)):
         return False
     if not with_model and not _lists_suffice(passage, word, found):
