@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING
 from goldset.actions.context import Context
 from goldset.errors import InvalidError, NotFoundError, ScanError
 from goldset.grading import metrics, questions, redaction
+from goldset.grading.conduct import ended_badly
 from goldset.grading.rules import grade_case
+from goldset.grading.values import unchecked
 from goldset.loading import read_release
 from goldset.model.clock import now
 from goldset.model.draft import Observed
@@ -17,7 +19,7 @@ from goldset.model.entry import Entry
 from goldset.model.fields import TIERS
 from goldset.model.grading import GradingSettings
 from goldset.model.hashes import grading_hash
-from goldset.model.results import EntryResult, Gate, Grade, Results
+from goldset.model.results import Check, EntryResult, Gate, Grade, Results
 from goldset.model.text import did_you_mean
 from goldset.model.version import WORK
 from goldset.model.versioned import FORMAT
@@ -29,6 +31,7 @@ if TYPE_CHECKING:
     from goldset.actions.judging import Judging
 
 Outcomes = Sequence[tuple[Entry, Sequence[Observed]]]
+_ON_CALLS = ("tool_selection", "required_tools", "forbidden_tools", "confirmation")
 
 
 @dataclass(frozen=True)
@@ -95,6 +98,9 @@ class Assessor:
         keep = bool(self.judging) or self.options.keep_outcomes
         flat = [(entry, outcome) for entry, own in outcomes for outcome in own]
         grades = [self._grade(entry, outcome, keep) for entry, outcome in flat]
+        finished = [outcome for _, outcome in flat if not ended_badly(outcome)]
+        if finished and not any("tool_calls" in outcome.model_fields_set for outcome in finished):
+            grades = self._with_calls_unknown(grades)
         if sealed and not self.judging:
             grades = list(map(redaction.withheld, grades))
         try:
@@ -113,6 +119,18 @@ class Assessor:
             return redaction.without_outcome(grade)
         on_chunks = questions.about_retrieval(entry, outcome, self.store.chunks) if grade.retrieval else ()
         return grade.replace(input=questions.task(entry), questions=[*grade.questions, *on_chunks])
+
+    def _with_calls_unknown(self, grades: list[Grade]) -> list[Grade]:
+        """An agent that never reports a call would keep every rule against one."""
+        if any(check.name in _ON_CALLS for grade in grades for check in grade.checks):
+            shape = '{"tool_calls": [{"tool", "params"}], "response"}'
+            self.warnings.append(f"The agent reports no calls, so no rule about them can pass. Give {shape}.")
+
+        def unknown(check: Check) -> Check:
+            is_unearned = check.name in _ON_CALLS and check.status == "passed"
+            return unchecked(check.name, "its calls", "no outcome has tool_calls") if is_unearned else check
+
+        return [grade.replace(checks=list(map(unknown, grade.checks))) for grade in grades]
 
     def finish(self, agent: str, outcomes: Outcomes, missing: Sequence[str] = ()) -> Assessment:
         entries, at = self.graded(outcomes), now(precise=True)

@@ -40,14 +40,18 @@ def _preference(context: Context, a: Results, b: Results) -> dict[str, list[str]
     """On the first repeat of each unchanged entry. Equal outcomes are a tie, and cost nothing."""
     from goldset.actions.judging import open_judge
 
+    sealed = set(context.store.holdout.seals.ids())
     cases = {
         new.id: (second.input, conduct(first.outcome), conduct(second.outcome))
         for old, new in comparison.paired(a, b)
         for first, second in zip(old.grades[:1], new.grades, strict=False)
-        if first.outcome and second.outcome
+        if first.outcome and second.outcome and new.id not in sealed
     }
     if not cases:
         raise RefusedError("The judge needs both runs' replies. Keep them: goldset run --keep-outcomes")
+    if a.patterns_only or b.patterns_only:  # Their replies may still hold names.
+        clean = context.scrubber.scrub([list(case) for case in cases.values()])
+        cases = {id: tuple(one.value) for id, one in zip(cases, clean, strict=True)}
     found: dict[str, str] = {id: "tie" for id, (_, first, second) in cases.items() if first == second}
     with open_judge(context.store) as judge:
         for id, better in judge.client.each(lambda id: judge.prefer(*cases[id]), cases.keys() - found.keys()):

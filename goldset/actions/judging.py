@@ -59,7 +59,8 @@ class Judging:
                 self.broke = True
                 self._warnings.append(f"The judge stopped, so the run fails: {error}")
         if unusable := sum(isinstance(answer, ReplyError) for answer in answers.values()):
-            self._warnings.append(f"The judge gave no usable verdict on {count(unusable, 'question')}.")
+            effect = " Each counts as failed." * self.use.gates
+            self._warnings.append(f"The judge gave no usable verdict on {count(unusable, 'question')}.{effect}")
         return [
             grade.replace(
                 checks=[
@@ -72,7 +73,10 @@ class Judging:
 
     def _check(self, question: Question, answer: Verdict | ReplyError | None) -> Check:
         check = Check(name=question.check, status="not judged", expected=asked_for(question), by_judge=True)
-        if not isinstance(answer, Verdict):
-            return check.replace(got=f"the judge gave no verdict ({answer.reason if answer else 'not reached'})")
+        if answer is None:
+            return check.replace(got="the judge was not reached")
+        if isinstance(answer, ReplyError):  # A reply so bad that the judge won't read it must not pass a gate.
+            check = check.replace(got=f"the judge gave no verdict ({answer.reason})")
+            return check.replace(status="failed") if self.use.gates else check
         status = "passed" if answer.verdict == "pass" else "failed"
         return check.replace(status=status, got=f"the judge says: {answer.reasoning}", advisory=not self.use.gates)

@@ -1,24 +1,43 @@
-"""Record what a person makes of the questions that a judge is asked."""
+"""Record what a person makes of the questions that a judge is asked. Labels go into git."""
 
 from goldset.actions.context import Context
+from goldset.errors import RefusedError
 from goldset.model.clock import now
+from goldset.model.hashes import digest
 from goldset.model.labels import Label, Question
 from goldset.model.versioned import FORMAT
 from goldset.store.results import labels, saved_results
 
 
-def to_label(context: Context) -> list[Question]:
-    """The unlabelled questions of the saved runs, newest run first. They come without the judge's verdict."""
-    layout = context.store.layout
-    runs, labelled = saved_results(layout).read_each()[0], set(labels(layout).ids())
-    grades = (grade for run in reversed(runs) for entry in run.entries for grade in entry.grades)
-    questions = {question.id: question for grade in grades for question in grade.questions}
-    return [question for id, question in questions.items() if id not in labelled]
+class Unlabelled:
+    """The questions of the saved runs, newest run first. They come without the judge's verdict."""
+
+    def __init__(self) -> None:
+        self._runs: list[str] = []
+        self._asked: list[tuple[str, Question, str]] = []
+        """Each with its id, and with the salted grading hash that its entry had."""
+
+    def current(self, context: Context) -> dict[str, Question]:
+        """By id. An entry that was changed, sealed or removed since may have had text that must stay out of git."""
+        store, saved = context.store, saved_results(context.store.layout)
+        if (runs := saved.ids()) != self._runs:  # They are large, so they are read once.
+            entries = (e for run in reversed(saved.read_each()[0]) if not run.patterns_only for e in run.entries)
+            self._asked = [
+                (question.id, question, digest(context.salt, entry.grading_hash))
+                for entry in entries
+                for grade in entry.grades
+                for question in grade.questions
+            ]
+            self._runs = runs
+        done, hashes = set(labels(store.layout).ids()), {facts.id: facts.grading_hash for facts in store.open_facts()}
+        return {id: q for id, q, basis in self._asked if id not in done and hashes.get(q.entry) == basis}
 
 
 def record_label(context: Context, question: Question, *, passed: bool, note: str = "") -> Label:
-    """It replaces an earlier label of the same question. The note is scrubbed, since labels go into git."""
+    """It replaces an earlier label of the same question."""
     store = context.store
+    if note.strip() and context.patterns_only:
+        raise RefusedError("A note goes into git, and --patterns-only can't find names in it. Leave out one of them.")
     note = context.scrubber.scrub([note], keep_reserved=True)[0].value if note.strip() else ""
     who = store.git.user() or "unknown"
     label = Label(format=FORMAT, question=question, passed=passed, note=note, who=who, at=now())

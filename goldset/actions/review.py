@@ -13,7 +13,9 @@ from goldset.actions.review_queue import Filters, Listing, Ranking
 from goldset.actions.review_replace import Replacement, replace_value
 from goldset.actions.undo import History, Step
 from goldset.errors import InvalidError, RefusedError
+from goldset.model.draft import Draft
 from goldset.model.fields import Tier, is_id
+from goldset.model.patch import patched
 from goldset.model.text import some
 from goldset.privacy import Scrubber
 from goldset.store.dataset import DatasetStore
@@ -34,6 +36,15 @@ def version(store: DatasetStore, id: str) -> str:
 def require_unchanged(store: DatasetStore, seen: Seen) -> None:
     if changed := [id for id, was in seen.items() if not was or version(store, id) != was]:
         raise StaleError(f"{some(changed)} changed elsewhere since this page read it, so nothing was written.")
+
+
+def _edit(context: Context, id: str, case: Any) -> Approval | None:
+    store = context.store
+    if id not in store.drafts or (draft := Draft.parse(case, id)).id != id:
+        return curate.edit(context, id, case)
+    with store.change() as change:
+        store.save_draft(change, draft)
+    return None
 
 
 class Review:
@@ -71,10 +82,10 @@ class Review:
         return Listing(sorted(cards, key=lambda c: (skipped.get(c.id, 0), -by_value * ranking.value(c), c.order)))
 
     def save(self, context: Context, id: str, seen: str, case: Any) -> Approval | None:
-        """As `goldset edit`."""
+        """As `goldset edit`, but a draft stays one until it is approved, also where it is a change to an entry."""
         renamed = case.get("id") if isinstance(case, dict) else None
         with self._step(context, "edit", {id: seen}, *([renamed] if isinstance(renamed, str) else [])):
-            return curate.edit(context, id, case)
+            return _edit(context, id, case)
 
     def approve(self, context: Context, seen: Seen, *, scrub: bool = False, accept_pii: bool = False) -> Approval:
         with self._step(context, "approval", seen):
@@ -93,7 +104,7 @@ class Review:
         with self._step(context, "change of tier", seen):
             entries = find_editable(context.store, (id for id in seen if id not in context.store.drafts))
             for id in seen.keys() - {entry.id for entry in entries}:
-                curate.change(context, id, {"metadata.tier": tier})
+                _edit(context, id, patched(context.store.drafts.read(id).to_dict(), {"metadata.tier": tier}))
             filed = [entry.replace(metadata=entry.metadata.replace(tier=tier)) for entry in entries]
             return approve.approve_drafts(context, filed, reviewed=True) if filed else Approval()
 

@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from goldset.actions.context import Context
 from goldset.errors import InvalidError, NotFoundError
-from goldset.model.entry import EXPECTATION_FIELDS, INPUT_FIELDS, Case
-from goldset.model.hashes import is_scanned, new_scan
+from goldset.model.draft import Draft
+from goldset.model.entry import EXPECTATION_FIELDS, INPUT_FIELDS, Case, Entry
+from goldset.model.hashes import content_hash, is_scanned, new_scan
+from goldset.store.dataset import DatasetStore
 
 if TYPE_CHECKING:
     from goldset.privacy import Scrubbed
@@ -44,7 +46,7 @@ def replace_value(context: Context, ids: Sequence[str], value: str, kind: str) -
         new_entries = [_with(e, r) for e, r in zip(entries, results[len(drafts) :], strict=True) if r.surrogates]
         if not new_drafts and not new_entries:
             raise NotFoundError("That text is no whole value in this case. Select all of the word or number.")
-        for draft in new_drafts:
+        for draft in _still_current(drafts, new_drafts, new_entries, store):
             store.drafts.write(change, draft)
         for entry in new_entries:
             store.entries.write(change, entry)
@@ -54,6 +56,15 @@ def replace_value(context: Context, ids: Sequence[str], value: str, kind: str) -
             in_git=[entry.id for entry in new_entries if entry.id in exposed],
             sealed=[facts.id for facts in store.sealed_facts() if facts.family == cases[0].family],
         )
+
+
+def _still_current(old: list[Draft], new: list[Draft], entries: list[Entry], store: DatasetStore) -> list[Draft]:
+    """The drafts to write. A waiting change that was made from an entry is not outdated by this rewriting of it."""
+    waiting, changed = {draft.id: draft for draft in old}, {draft.id: draft for draft in new}
+    for entry in entries:
+        if (draft := changed.get(entry.id) or waiting.get(entry.id)) and draft.revises == store.entry_hash(entry.id):
+            changed[entry.id] = draft.replace(revises=content_hash(entry))
+    return list(changed.values())
 
 
 def _text(case: Case) -> dict[str, Any]:

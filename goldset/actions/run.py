@@ -9,7 +9,6 @@ from goldset.actions.holdout import open_holdout
 from goldset.errors import ScanError
 from goldset.grading import metrics
 from goldset.grading.agents import Agent, Runner
-from goldset.model.draft import Observed
 from goldset.model.entry import Entry
 from goldset.model.fields import TIERS
 from goldset.model.grading import Metric
@@ -23,27 +22,21 @@ def run(context: Context, agent: Agent, options: GradeOptions) -> Assessment:
     entries = assessor.entries
     with Runner(agent, context.start) as runner:
         outcomes = runner.run(entries, context.progress)
-    assessor.warnings += _hints(runner.takes, entries, [outcome for own in outcomes for outcome in own])
+    assessor.warnings += _unfed(runner.takes, entries)
     return assessor.finish(agent.name, list(zip(entries, outcomes, strict=True)))
 
 
-def _hints(takes: list[str] | None, entries: Sequence[Entry], outcomes: Sequence[Observed]) -> list[str]:
-    """Where the agent is wired up so that it can't pass."""
-    hints = []
-    if takes is not None and "entry" not in takes:
-        given = {
-            "history": 0 if "messages" in takes else sum(bool(entry.history) for entry in entries),
-            "context": sum(bool(entry.context) for entry in entries),
-            "fixtures": sum(any(fixture.error for fixture in entry.tool_fixtures) for entry in entries),
-        }
-        lacking = [f"{name} ({count(n, 'entry')})" for name, n in given.items() if n and name not in takes]
-        hints += [f"The agent has no parameter for {' or '.join(lacking)}, so it ran without."] if lacking else []
-    answered = [outcome for outcome in outcomes if outcome.response]
-    if answered and all("tool_calls" not in one.model_fields_set for one in answered):
-        about_calls = sum(bool(e.tools() or e.agent_behavior.forbidden_tools) for e in entries)
-        hint = f'The agent reports no calls, and {count(about_calls, "entry")} would check them. Return {{"tool_calls":'
-        hints += [f'{hint} [{{"tool", "params"}}], "response"}}.'] if about_calls else []
-    return hints
+def _unfed(takes: list[str] | None, entries: Sequence[Entry]) -> list[str]:
+    """A warning if the agent's function leaves out input that it needs to pass."""
+    if takes is None or "entry" in takes:
+        return []
+    given = {
+        "history": 0 if "messages" in takes else sum(bool(entry.history) for entry in entries),
+        "context": sum(bool(entry.context) for entry in entries),
+        "fixtures": sum(any(fixture.error for fixture in entry.tool_fixtures) for entry in entries),
+    }
+    lacking = [f"{name} ({count(n, 'entry')})" for name, n in given.items() if n and name not in takes]
+    return [f"The agent has no parameter for {' or '.join(lacking)}, so it ran without."] if lacking else []
 
 
 @dataclass(frozen=True)

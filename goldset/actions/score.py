@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from goldset.actions.assess import Assessment, Assessor, GradeOptions
 from goldset.actions.context import Context
 from goldset.errors import InvalidError
-from goldset.grading.recorded import Recorded
+from goldset.grading.recorded import Recorded, of_trace
 from goldset.model.entry import Entry
 from goldset.model.text import count
 from goldset.sources import find_sources
@@ -51,6 +51,6 @@ def _add_sources(context: Context, entries: Sequence[Entry], recorded: Recorded)
         ):
             entry = lacking.pop(draft.provenance.fingerprint, None)
             if entry and draft.observed and (entry.query, entry.history) == (draft.query, draft.history):
-                recorded.outcomes[entry.id].append(draft.observed)
+                recorded.outcomes[entry.id].append(of_trace(draft.observed))
                 used.add(place)
     recorded.unmatched -= len(used)

@@ -82,9 +82,13 @@ def gates(least: Mapping[str, float], entries: Sequence[EntryResult], *, missing
     """A gate fails if nothing measured it, and if outcomes that could have failed it are lacking."""
     found = []
     for name, bound in least.items():
-        value = measured.value if (measured := measure(Metric.parse(name), entries)) else None
+        metric = Metric.parse(name)
+        value = measured.value if (measured := measure(metric, entries)) else None
+        graded = measure(Metric("pass", scope=metric.scope), entries) if metric.kind == "pass^" else None
         if missing:
             reason = f"no outcome was found for {count(missing, 'entry')}"
+        elif measured and graded and (short := graded.entries - measured.entries):
+            reason = f"there are fewer than {metric.k} outcomes for {count(short, 'entry')}"
         else:
             reason = "no entry measured it" if value is None else ""
         passed = not reason and (value or 0) >= bound

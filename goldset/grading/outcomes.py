@@ -19,7 +19,8 @@ def to_outcome(value: Any, where: str = "outcome") -> Observed:
     if isinstance(value, Observed):
         return value
     try:
-        value = from_json(to_json(value, inf_nan_mode="null", serialize_unknown=not _is_opaque(value)))
+        # Inside an outcome a strange object may stand as its text. Alone, that text would pass for a reply.
+        value = from_json(to_json(value, inf_nan_mode="null", serialize_unknown=isinstance(value, dict)))
     except ValueError:
         raise InvalidError(f"{where} can't be read as JSON. It must be {SHAPE}.") from None
     if isinstance(value, str):
@@ -30,11 +31,6 @@ def to_outcome(value: Any, where: str = "outcome") -> Observed:
     if isinstance(calls := fields.get("tool_calls"), list):
         fields["tool_calls"] = [_call(call) if isinstance(call, dict) else call for call in calls]
     return Observed.parse(fields, where)
-
-
-def _is_opaque(value: Any) -> bool:
-    """Inside an outcome a strange object may stand as its text. Alone, that text would pass for a reply."""
-    return not isinstance(value, dict)
 
 
 def _call(given: dict[str, Any]) -> dict[str, Any]:

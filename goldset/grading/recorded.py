@@ -61,7 +61,10 @@ class Recorded:
                 yield record
 
     def _outcome(self, record: Record) -> None:
-        if not _is_outcome(value := record.value):
+        """A record that names its entry always counts: leaving out a broken repeat would raise the rates."""
+        value = record.value if isinstance(record.value, dict) else {}
+        id = self._ids.get(str(value.get("id")).strip().casefold())
+        if not _is_outcome(value) and not (id and value.keys() & Observed.model_fields.keys()):
             cause = 'this is no outcome, which has an "id" or a "query", and a "response" or "tool_calls".'
             self.problems.append(Problem(record.where, cause))
             return
@@ -69,8 +72,8 @@ class Recorded:
             outcome = to_outcome(next((value[key] for key in _HOLDERS if key in value), value), "the outcome")
         except InvalidError as error:
             self.problems.append(Problem(record.where, " ".join(str(error).split())))
-            return
-        if id := self._ids.get(str(value.get("id")).strip().casefold()):
+            outcome = Observed(error="its record can't be read")
+        if id:
             self.outcomes[id].append(outcome)
         else:
             self._place(self._asked.get(normalise(str(value.get("query", ""))), []), outcome, record.where)
@@ -86,7 +89,7 @@ class Recorded:
             handled = [place for place, turn in enumerate(trace.turns) if turn.handled]
             for place in reversed(handled):
                 if found := self._said.get(_said(turn.query for turn in trace.turns[: place + 1])):
-                    self._place(found, trace.turns[place].observed, f"a trace ({trace.format})")
+                    self._place(found, of_trace(trace.turns[place].observed), f"a trace ({trace.format})")
                     break
             else:
                 self.unmatched += 1
@@ -102,6 +105,11 @@ class Recorded:
             self.problems.append(Problem(where, f'it fits {some(nearest)} alike. Record outcomes with their "id".'))
         else:
             self.unmatched += 1
+
+
+def of_trace(observed: Observed) -> Observed:
+    """A trace shows every call, so one that shows none says that there was none."""
+    return observed.replace(tool_calls=observed.tool_calls)
 
 
 def _is_outcome(value: Any) -> bool:

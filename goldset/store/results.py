@@ -1,6 +1,7 @@
 """Saved runs and the judge's verdicts, which stay out of git; labels and the calibration, which go in."""
 
 import codecs
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,6 +11,8 @@ from goldset.model.results import Results
 from goldset.store.folder import Folder
 from goldset.store.layout import SCRATCH, Layout
 from goldset.store.transaction import Transaction, scratch, write_atomically
+
+_VERDICTS = "verdicts"
 
 
 def saved_results(layout: Layout) -> Folder[Results]:
@@ -38,6 +41,19 @@ def labels(layout: Layout) -> Folder[Label]:
     return Folder(Label, path, layout.show(path), lambda label: label.question.id)
 
 
+def forget(layout: Layout, change: Transaction, ids: Collection[str]) -> None:
+    """Drop all that grading has kept of these entries, whose text is being sealed. A run's totals stay."""
+    labelled, saved, gone = labels(layout), saved_results(layout), set(ids)
+    for label in labelled.read_each()[0]:
+        if label.question.entry in gone:
+            labelled.delete(change, label.question.id)
+    for run in saved.read_each()[0]:
+        if len(rest := [entry for entry in run.entries if entry.id not in gone]) < len(run.entries):
+            saved.write(change, run.replace(entries=rest))
+    for path in (layout.cache / _VERDICTS).glob("*") if gone else ():  # Its names don't say which entry each quotes.
+        change.delete(path)
+
+
 def read_calibration(layout: Layout) -> Calibration | None:
     path = layout.folder / "calibration.json"
     return Calibration.parse(path.read_bytes(), layout.show(path)) if path.exists() else None
@@ -51,7 +67,7 @@ class VerdictCache:
     """One file for each request, named by its hash, so threads and runs don't get in each other's way."""
 
     def __init__(self, layout: Layout) -> None:
-        self._root, self._folder = layout.root, layout.cache / "verdicts"
+        self._root, self._folder = layout.root, layout.cache / _VERDICTS
 
     def get(self, key: str) -> bytes | None:
         with suppress(OSError):

@@ -61,7 +61,9 @@ def brief(params: dict[str, Any] | None) -> str:
 
 
 def without_commands(message: str) -> str:
-    """A finding without the command that mends it, since the page has a control for that."""
+    """A finding without the command that mends it, since the page has a control for each but --overwrite."""
+    if "--overwrite" in message:
+        return message
     text = _COMMAND.sub("", message)
     return text if text.endswith((".", "?")) else f"{text}."
 

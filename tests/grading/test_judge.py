@@ -3,11 +3,14 @@ import json
 import pytest
 
 from goldset.actions.context import Context
-from goldset.actions.label import record_label, to_label
+from goldset.actions.label import Unlabelled, record_label
+from goldset.errors import RefusedError
 from goldset.grading import guard
 from goldset.grading.judge import same_family
 from goldset.model.grading import JUDGE_CHECKS
 from goldset.model.labels import RUBRICS
+from goldset.store.results import forget, labels, saved_results
+from tests.builders import everything
 from tests.llm.server import PROVIDERS, Error, ModelServer, Reply
 
 KIND = {"user_response": {"success_criteria": "Is kind", "word_count_max": 50}}
@@ -77,8 +80,8 @@ def test_a_judge_that_fails_passes_nothing(cli, entries, outcomes, server, works
     entries(a=KIND)
     score = *outcomes({"id": "a", "response": "Hi"}), "--trust-judge"
     server.answer = lambda request: Reply("{", "max_tokens")
-    said = cli(*score, "--min", "success_criteria=0.5", exit=1).stderr
-    assert "no usable verdict on 1 question" in said and "no entry measured it" in said
+    assert "no usable verdict on 1 question" in cli(*score, "--min", "pass=0.5", exit=1).stderr
+    assert "success_criteria" not in values(cli(*score[:-1], "--judge", "--min", "pass=1", "--json"))
     server.answer = lambda request: Error(401)
     result = cli(*score, "--json", exit=1)
     assert "HTTP 401" in result.stderr and values(result)["word_count"] == 1
@@ -90,11 +93,11 @@ def label(cli, entries, outcomes, workspace, replies):
     """Each reply ends in what the person thinks of it."""
     entries(**{f"e{n}": KIND for n in range(len(replies))})
     score = outcomes(*({"id": f"e{n}", "response": reply} for n, reply in enumerate(replies)))
-    cli(*score, "--keep-outcomes")
+    cli(*score[:2], "--keep-outcomes")
     context = Context(workspace, patterns_only=True)
-    for question in to_label(context):
+    for question in Unlabelled().current(context).values():
         record_label(context, question, passed=question.material["reply"].endswith("yes"))
-    assert not to_label(context)
+    assert not Unlabelled().current(context)
     return *score, "--judge", "--min", "success_criteria=0"
 
 
@@ -135,6 +138,49 @@ def test_a_pair_is_judged_in_both_orders(cli, entries, outcomes, server):
     found = json.loads(cli("compare", "--judge", "--json").stdout)["preference"]
     assert found == {"a": ["a"], "b": ["b"], "tie": ["c", "d"], "not judged": []}
     assert len(server.requests) == 6 and server.requests[0].data["criterion"] == "Is kind"
+
+
+def test_only_text_that_may_go_into_git_is_offered_for_a_label(cli, entries, outcomes, workspace):
+    entries(a=KIND, b=KIND, c=KIND)
+    score = outcomes(*({"id": id, "response": "Ask Zofia Wrobel."} for id in "abc"))
+    context, unlabelled = Context(workspace, patterns_only=True), Unlabelled()
+    cli(*score, "--keep-outcomes")
+    assert not unlabelled.current(context)
+    cli(*score[:2], "--keep-outcomes")
+    assert len(unlabelled.current(context)) == 3
+    entries(b=KIND | {"query": "with a name replaced"})
+    cli("remove", "c")
+    [question] = unlabelled.current(Context(workspace)).values()
+    assert question.entry == "a" and "Wrobel" not in question.to_json()
+    with pytest.raises(RefusedError, match="can't find names"):
+        record_label(context, question, passed=True, note="She is Zofia Wrobel")
+    assert "Wrobel" not in record_label(Context(workspace), question, passed=True, note="She is Zofia Wrobel").note
+
+
+def test_a_pair_reaches_the_judge_without_names_or_what_was_sealed_since(cli, entries, outcomes, server, workspace):
+    entries(a=KIND, b=KIND | {"query": "the striped parcel"})
+    for name, reply in ("1.json", "Hello."), ("2.json", "I asked Zofia Wrobel."):
+        cli(*outcomes(*({"id": id, "response": reply} for id in "ab")), "--keep-outcomes", "-o", name)
+    cli("holdout", "seal", "b", "--patterns-only")
+    server.answer = lambda request: {"reasoning": "", "better": "tie"}
+    cli("compare", "1.json", "2.json", "--judge")
+    sent = json.dumps([request.body for request in server.requests])
+    assert "I asked" in sent and "Wrobel" not in sent and "striped" not in sent
+
+
+def test_nothing_that_grading_kept_of_an_entry_outlives_its_sealing(cli, entries, outcomes, server, workspace):
+    entries(a=KIND, b=KIND | {"query": "the striped parcel"})
+    server.answer = lambda request: {"reasoning": request.data["case"]["query"], "verdict": "pass"}
+    cli(*outcomes(*({"id": id, "response": "Hello."} for id in "ab"))[:2], "--judge")
+    store = (context := Context(workspace)).store
+    for question in Unlabelled().current(context).values():
+        record_label(context, question, passed=True)
+    cli("holdout", "seal", "b", "--patterns-only")
+    with store.change() as change:
+        forget(store.layout, change, ["b"])
+    assert b"striped" not in everything()
+    assert [one.question.entry for one in labels(store.layout).read_all()] == ["a"]
+    assert [entry.id for entry in saved_results(store.layout).read_all()[0].entries] == ["a"]
 
 
 def test_model_families():

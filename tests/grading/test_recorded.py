@@ -29,10 +29,10 @@ def test_outcome_files(cli, entries, workspace, text):
 
 
 def test_what_is_missing_unknown_or_damaged_is_said_and_fails_a_gate(cli, entries, outcomes):
-    entries(a=SAYS_OK, b=SAYS_OK)
+    entries(a=SAYS_OK, b=SAYS_OK, c=SAYS_OK)
     score = outcomes({"id": "a", "response": "ok"}, {"id": "z", "response": "ok"}, {"id": "b", "tool_calls": 1}, [])
     said = cli(*score).stderr
-    assert "1 without an outcome" in said and "Left out 1 record" in said
+    assert "1 failed, 1 without an outcome" in said and "Left out 1 record" in said
     assert "line 3: the outcome: tool_calls must be a list" in said and "line 4: this is no outcome" in said
     assert "no outcome was found for 1 entry" in cli(*score, "--min", "pass=0.1", exit=1).stderr
     cli(*score, "--min", "pass=1", "--only", "a")
@@ -112,3 +112,25 @@ def test_the_trace_that_an_entry_was_made_from_is_found_again(cli, outcomes, wor
     cli("approve", draft["id"], "--split", "open", "--patterns-only")
     result = cli(*score, "--min", "pass=1", "--json")
     assert statuses(result) == {draft["id"]: [True]} and "Left out 1 record" in result.stderr
+
+
+def test_rules_against_calls_pass_only_where_calls_are_reported(cli, entries, outcomes):
+    entries(a={"agent_behavior": {"forbidden_tools": ["refund"]}}, b=SAYS_OK)
+    gate, hidden = ("--min", "forbidden_tools=1"), {"id": "a", "response": "ok", "toolCalls": [{"tool": "refund"}]}
+    assert "reports no calls" in cli(*outcomes(hidden, {"id": "b", "response": "ok"}), *gate, exit=1).stderr
+    cli(*outcomes({"id": "a", "response": "No."}, {"id": "b", "response": "ok", "tool_calls": []}), *gate)
+    traces = ({"messages": [{"role": "user", "content": id}, {"role": "assistant", "content": "ok"}]} for id in "ab")
+    cli(*outcomes(*traces), *gate)
+
+
+@pytest.mark.parametrize("broken", [{"error": "It crashed", "attempt": 2}, {"response": "ok", "tool_calls": 3}])
+def test_a_broken_repeat_counts_as_failed(cli, entries, outcomes, broken):
+    entries(a=SAYS_OK)
+    result = cli(*outcomes({"id": "a", "response": "ok"}, {"id": "a", **broken}), "--json", "--min", "pass=1", exit=1)
+    assert statuses(result) == {"a": [True, False]}
+
+
+def test_a_gate_on_repeats_needs_them_of_every_entry(cli, entries, outcomes):
+    entries(a=SAYS_OK, b=SAYS_OK)
+    score = outcomes(*[{"id": "a", "response": "ok"}] * 2, {"id": "b", "response": "no"})
+    assert "fewer than 2 outcomes for 1 entry" in cli(*score, "--min", "pass^2=1", exit=1).stderr

@@ -166,7 +166,7 @@ def test_gates(cli, entries, outcomes, workspace):
 def test_a_crash_counts_against_every_check_of_its_entry(cli, entries, outcomes):
     forbids = {"agent_behavior": {"forbidden_tools": ["t"]}}
     entries(a=forbids, b=forbids)
-    score = outcomes({"id": "a", "response": "Hi"}, {"id": "b", "error": "It crashed"})
+    score = outcomes({"id": "a", "tool_calls": [], "response": "Hi"}, {"id": "b", "error": "It crashed"})
     assert "it is 0.5" in cli(*score, "--min", "forbidden_tools=1", exit=1).stderr
 
 

@@ -34,6 +34,8 @@ QUIET = "--disable-gpu --disable-quic --disable-background-networking --disable-
 class Shop:
     """The dataset `shop`, and requests as the page's script makes them."""
 
+    patterns_only = True
+
     def __init__(self, root):
         self.root, self._client, self._order = root, None, 0
         reasons = {"Reason": {"enum": ["late", "mistake"]}}
@@ -78,7 +80,7 @@ class Shop:
 
     @property
     def client(self):
-        self._client = self._client or create_app(Context(self.root, patterns_only=True), "secret").test_client()
+        self._client = self._client or create_app(Context(self.root, None, self.patterns_only), "secret").test_client()
         return self._client
 
     def ask(self, path="/", body=None, status=200, **query):

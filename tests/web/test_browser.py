@@ -262,9 +262,10 @@ def test_the_json_view_mends_a_broken_file(shop, visit):
 
 
 def test_outcomes_are_labelled_by_key(shop, visit):
+    shop.patterns_only = False
     ids = [shop.entry(number, user_response={"success_criteria": "Gives a date"}) for number in range(3)]
     lines = "\n".join(json.dumps({"id": id, "response": "On Friday."}) for id in ids)
-    goldset("score", "-", "--version", "work", "--keep-outcomes", "--patterns-only", input=lines)
+    goldset("score", "-", "--version", "work", "--keep-outcomes", input=lines)
     goldset("holdout", "seal", ids[2])
     page = visit("&view=labels")
     assert "2 waiting" in page.inner_text(".findings")

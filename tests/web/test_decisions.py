@@ -112,3 +112,40 @@ def test_a_missed_value_gets_one_surrogate_in_the_whole_family(shop):
     assert "Zorvath" in shop.read(stranger)["query"]
     shop.ask("/undo", {})
     assert shop.files() == before
+
+
+def waiting_change(shop, **fields):
+    """An entry, and a change to it that was held back."""
+    id = shop.entry(1, **fields)
+    assert "waits as a draft" in save_with(shop, id, "get_ordr")
+    return id
+
+
+def save_with(shop, id, tool):
+    text = json.dumps(shop.read(id) | {"expected_tool_calls": [{"tool": tool}]})
+    return shop.ask("/source", {"version": shop.seen(id)[id], "text": text}, id=id)
+
+
+def test_a_waiting_change_reaches_its_entry_only_when_approved(shop):
+    id = waiting_change(shop)
+    entry = shop.store.entries.read(id)
+    save_with(shop, id, "search_docs")
+    shop.edit(id, {("metadata", "category"): "returns"})
+    shop.decide("tier", id, tier="edge")
+    assert shop.store.entries.read(id) == entry
+    assert "into the open split" in shop.decide("approve", id)
+    assert (shop.store.entries.read(id).metadata.tier, shop.store.drafts.ids()) == ("edge", [])
+    shop.ask("/undo", {})
+    assert "into the open split" in shop.decide("approve", id)
+
+
+@pytest.mark.parametrize("is_outdated", [False, True])
+def test_replacing_a_value_neither_outdates_a_waiting_change_nor_renews_it(shop, is_outdated):
+    id = waiting_change(shop, query="Where is the marmalade?")
+    if is_outdated:
+        shop.store.entries.file(id).write_text(shop.store.entries.file(id).read_text().replace("happy", "edge"))
+    shop.ask("/replace", {"version": shop.seen(id)[id], "kind": "name", "value": "marmalade"}, id=id)
+    save_with(shop, id, "search_docs")
+    assert b"marmalade" not in everything()
+    page = shop.decide("approve", id)
+    assert (f"goldset approve {id} --overwrite" if is_outdated else "into the open split") in page
