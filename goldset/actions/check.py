@@ -1,10 +1,8 @@
 """Run the checks on the work tree: `check` for a person or a hook, and `inspect` for a release."""
 
 from collections.abc import Mapping
-from contextlib import ExitStack
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import TYPE_CHECKING
 
 from goldset.actions import check_sealed
 from goldset.actions.context import Context
@@ -13,23 +11,19 @@ from goldset.actions.inspection import Inspection, read, run_checks
 from goldset.actions.rescan import record_rescan
 from goldset.checks import KEY_CHECKS, MODEL_CHECKS, Check, Subject
 from goldset.checks.sealed_drafts import exposing
-from goldset.errors import ScanError
 from goldset.model.bulk import collector_paused
 from goldset.model.entry import Entry
 from goldset.model.finding import Finding
 from goldset.model.hashes import digest
 from goldset.store.check_cache import Remembered, remembered
 
-if TYPE_CHECKING:
-    from goldset.similarity import Embedder
-
 __all__ = ["Inspection", "check", "inspect"]
 
 
 @collector_paused()
-def inspect(context: Context, *, rescan: bool = False) -> Inspection:
+def inspect(context: Context) -> Inspection:
     """It trusts no cache, since a release must hold what was checked. It writes nothing, and needs no key."""
-    inspection = read(context, rescan=rescan)
+    inspection = read(context)
     run_checks(inspection, Remembered())
     return inspection
 
@@ -41,17 +35,14 @@ def check(context: Context, *, rescan: bool = False, holdout: bool = True, simil
     With `holdout` and a key, sealed entries are checked too, on the record. `rescan` also renews the scan records.
     """
     store = context.store
-    rescanned = record_rescan(context, holdout=holdout) if rescan else []
-    with ExitStack() as stack:
-        inspection = read(context, rescan=False)
-        subject = inspection.subject
-        known = stack.enter_context(
-            remembered(store.layout.cache / "check.json", _basis(context, subject), save=store.may_cache)
-        )
+    if rescan:
+        record_rescan(context, holdout=holdout)
+    inspection = read(context)
+    subject = inspection.subject
+    with remembered(store.layout.cache / "check.json", _basis(context, subject), save=store.may_cache) as known:
         open_state = digest(run_checks(inspection, known))
-        inspection.add(rescanned)
         inspection.add(exposing(store.drafts.read_each()[0] if subject.sealed else (), subject.sealed, context.salt))
-        passes = _Passes(context, inspection, known, stack, similarity and subject.similarity.enabled)
+        passes = _Passes(context, inspection, known, similarity and subject.similarity.enabled)
         if passes.with_model and not passes.recall("near", open_state, MODEL_CHECKS):
             passes.run("near", open_state, MODEL_CHECKS, [])
         if subject.sealed:
@@ -82,7 +73,6 @@ class _Passes:
     context: Context
     inspection: Inspection
     known: Remembered
-    stack: ExitStack
     with_model: bool
 
     def recall(self, name: str, state: str, checks: Mapping[str, Check]) -> bool:
@@ -94,21 +84,14 @@ class _Passes:
     def run(self, name: str, state: str, checks: Mapping[str, Check], unsealed: list[Entry]) -> None:
         from goldset.similarity import SimilarityError
 
-        subject = replace(self.inspection.subject, unsealed=unsealed, embedder=self._embedder)
-        findings, ran = list[Finding](), list[str]()
-        for check_name, check in checks.items():
-            try:
-                findings.extend(check(subject))
-                ran.append(check_name)
-            except SimilarityError as error:
-                findings.append(Finding.warning("similarity", f"The {check_name} check didn't run. {error}"))
-            except ScanError as error:
-                findings.append(Finding.error("pii", str(error)))
+        subject, findings, ran = self.inspection.subject, list[Finding](), list[str]()
+        with embedding(self.context, subject.entries, unsealed) if self.with_model else nullcontext() as embedder:
+            for check_name, check in checks.items():
+                try:
+                    findings.extend(check(replace(subject, unsealed=unsealed, embedder=embedder)))
+                    ran.append(check_name)
+                except SimilarityError as error:
+                    findings.append(Finding.warning("similarity", f"The {check_name} check didn't run. {error}"))
         self.inspection.add(findings, ran)
         if len(ran) == len(checks):
             self.known.passes[name] = state, findings
-
-    @cached_property
-    def _embedder(self) -> "Embedder | None":
-        entries = self.inspection.subject.entries
-        return self.stack.enter_context(embedding(self.context, entries)) if self.with_model else None

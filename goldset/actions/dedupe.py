@@ -1,7 +1,7 @@
 """Find near-duplicates. Similarity only nominates: nothing here changes an entry."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -40,15 +40,17 @@ def dedupe(context: Context, *, threshold: float | None = None) -> list[NearDupl
 
 
 @contextmanager
-def embedding(context: Context, open_split: Sequence[Case]) -> Iterator["Embedder"]:
-    """The workspace's embedder, for any text. Afterwards, also if interrupted, only the open split's is cached."""
+def embedding(context: Context, open_split: Sequence[Case], sealed: Sequence[Case] = ()) -> Iterator["Embedder"]:
+    """The workspace's embedder, for any text. Only that of these entries is cached, the sealed ones' encrypted."""
     from goldset.similarity import Embedder, case_texts
     from goldset.store.vectors import VectorFile
 
     store = context.store
-    cache = VectorFile(store.layout.cache / "vectors.npz", writable=store.may_cache)
-    embedder = Embedder(store.workspace.similarity, root=store.root, cache=cache, progress=context.progress)
-    try:
+    embedder = Embedder(store.workspace.similarity, root=store.root, progress=context.progress)
+    splits = (open_split, "vectors.npz", None), (sealed, "vectors.age", store.settings.holdout.recipients)
+    with ExitStack() as stack:
+        for cases, name, recipients in splits:
+            if cases:
+                file = VectorFile(store.layout.cache / name, store.may_cache, recipients)
+                stack.enter_context(embedder.caching(file, (text for case in cases for text in case_texts(case))))
         yield embedder
-    finally:
-        embedder.remember(text for case in open_split for text in case_texts(case))

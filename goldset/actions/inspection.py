@@ -36,7 +36,7 @@ class Inspection:
         self.checks = list(dict.fromkeys([*self.checks, *checks]))
 
 
-def read(context: Context, *, rescan: bool) -> Inspection:
+def read(context: Context) -> Inspection:
     """Reads every file, never an index. `subject.open` is left for `run_checks` to fill."""
     store = context.store
     entries, faults = store.entries.read_each()
@@ -51,7 +51,6 @@ def read(context: Context, *, rescan: bool) -> Inspection:
         settings=store.settings,
         toolbox=_toolbox(store, findings),
         scrubber=context.scrubber,
-        rescan=rescan,
         chunks=_chunks(store, findings),
         similarity=store.workspace.similarity,
         agent_files=store.agent.texts,

@@ -5,50 +5,40 @@ from contextlib import suppress
 from goldset.actions.context import Context
 from goldset.actions.holdout import key_use
 from goldset.checks import personal_data
-from goldset.checks.sealed import discreet
 from goldset.model.entry import Entry
-from goldset.model.finding import Finding
-from goldset.model.hashes import is_scanned, new_scan
+from goldset.model.hashes import new_scan
 from goldset.model.provenance import Provenance
 from goldset.store.keys import NoKeyError
 
 
-def record_rescan(context: Context, *, holdout: bool) -> list[Finding]:
-    """A clean entry gets a fresh record. One with findings loses its record, so every later check scans it again.
-
-    Gives the findings in sealed entries, which keep their records: no release could scan them again.
-    """
+def record_rescan(context: Context, *, holdout: bool) -> None:
+    """A clean entry gets a fresh record. One with findings loses its record, which every later check notices."""
     store = context.store
     with store.change() as change:
-        renewed, findings = _scan(context, store.entries.read_each()[0])
-        for entry in renewed:
+        for entry in _with_new_records(context, store.entries.read_each()[0]):
             store.entries.write(change, entry)
-        for entry in store.entries.read_all(finding.entries[0] for finding in findings):
-            store.entries.write(change, _unscanned(entry))
         with suppress(NoKeyError):  # The check that follows says that the key is missing.
             if holdout and (seals := [seal for seal, _ in store.holdout.audit()[0]]):
-                renewed, findings = _scan(context, store.holdout.open(seals))
-                store.holdout.seal(change, renewed, store.settings.holdout.recipients, context.salt)
+                changed = _with_new_records(context, store.holdout.open(seals))
+                store.holdout.seal(change, changed, store.settings.holdout.recipients, context.salt)
                 store.holdout.record(change, key_use(store, "rescan", "scan for personal data again"))
-                return list(discreet(findings, "holds personal data"))
-    return []
 
 
-def _scan(context: Context, entries: list[Entry]) -> tuple[list[Entry], list[Finding]]:
-    """The clean entries whose record this scan improves, and the findings in the others."""
-    due = [entry for entry in entries if personal_data.is_due(entry, rescan=True)]
-    if context.patterns_only:  # The same patterns would only find again what a person has accepted.
-        due = [entry for entry in due if not (is_scanned(entry) and (old := entry.provenance.scan) and old.accepted)]
-    findings = list(personal_data.scan(due, context.scrubber))
-    found, renewed = {finding.entries[0] for finding in findings}, []
-    for entry in due:
-        scan = new_scan(entry, patterns_only=context.patterns_only)
-        is_weaker = context.patterns_only and is_scanned(entry)
-        if entry.id not in found and not is_weaker and scan != entry.provenance.scan:
-            renewed.append(entry.with_provenance(scan=scan))
-    return renewed, findings
+def _with_new_records(context: Context, entries: list[Entry]) -> list[Entry]:
+    """Those whose record changes. Patterns alone renew none: that would clear what only the model can find."""
+    due = [entry for entry in entries if not _stays_accepted(entry, patterns_only=context.patterns_only)]
+    found = {finding.entries[0] for finding in personal_data.scan(due, context.scrubber)}
+    changed = [_unscanned(entry) for entry in due if entry.id in found and entry.provenance.scan]
+    clean = [] if context.patterns_only else [entry for entry in due if entry.id not in found]
+    return changed + [e.with_provenance(scan=scan) for e in clean if (scan := new_scan(e)) != e.provenance.scan]
+
+
+def _stays_accepted(entry: Entry, *, patterns_only: bool) -> bool:
+    """What a person accepted would only be found again, unless this scan sees more than that one did."""
+    record = entry.provenance.scan
+    return record is not None and record.accepted and not personal_data.is_due(entry, by_model=not patterns_only)
 
 
 def _unscanned(entry: Entry) -> Entry:
     kept = {name: value for name, value in entry.provenance.to_dict().items() if name != "scan"}
-    return entry.replace(provenance=Provenance.parse(kept, entry.id)) if entry.provenance.scan else entry
+    return entry.replace(provenance=Provenance.parse(kept, entry.id))

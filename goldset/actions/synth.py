@@ -63,7 +63,7 @@ def synth(context: Context, ids: Sequence[str], options: SynthOptions, *, approv
     store, stock = context.store, _stock(context, ids)
     by_rule = options.offline or not has_credentials(store.workspace.model)
     result = Synthesis(rules.MODEL if by_rule else store.workspace.model.name)
-    parents, result.intake.problems = stock.parents(ids, options.category, context.scrubber)
+    parents, result.intake.problems = stock.parents(ids, options.category, context.scrubber, to_send=not by_rule)
     if options.fill:
         result.waiting = filling(stock, [d for d in stock.waiting if not approve or options.covers(d, ids)])
     (_by_rule if by_rule else _by_model)(context, stock, parents, ids, options, result)

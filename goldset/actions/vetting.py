@@ -9,7 +9,7 @@ from goldset.model.chunks import ChunkIndex
 from goldset.model.draft import Draft
 from goldset.model.entry import Entry
 from goldset.model.finding import Finding
-from goldset.model.hashes import is_scanned, new_scan
+from goldset.model.hashes import new_scan
 
 
 def vet(
@@ -22,12 +22,7 @@ def vet(
     index = ChunkIndex(store.chunks) if any(draft.chunk_ids() for draft in drafts) else ChunkIndex()
     who = store.git.user()
     for draft in drafts:
-        findings = [
-            *stale_tools.check_case(draft.with_provenance(free_params=None), store.toolbox),
-            *stale_chunks.check_case(draft, index),
-            *expectations.check_case(draft, store.toolbox),
-        ]
-        errors = [finding for finding in findings if finding.severity == "error"]
+        errors = [finding for finding in quick_findings(context, draft, index) if finding.severity == "error"]
         if draft.id in personal and not accept_pii:
             errors.append(personal[draft.id])
         held += errors
@@ -44,9 +39,18 @@ def vet(
     return entries, held
 
 
+def quick_findings(context: Context, draft: Draft, index: ChunkIndex | None = None) -> list[Finding]:
+    """Errors and warnings that need neither a scan nor the rest of the set. An `index` can serve many drafts."""
+    store = context.store
+    index = index or ChunkIndex(store.chunks if draft.chunk_ids() else {})
+    return [
+        *stale_tools.check_case(draft.with_provenance(free_params=None), store.toolbox),
+        *stale_chunks.check_case(draft, index),
+        *(expectations.check_case(draft, store.toolbox) if draft.has_expectation else ()),
+    ]
+
+
 def _needs_scan(context: Context, draft: Draft) -> bool:
     """Approving an entry again is also the way to replace a scan that used patterns only."""
-    scan = draft.provenance.scan
-    is_light = scan is not None and scan.patterns_only and not context.patterns_only
-    is_again = is_light and (draft.id in context.store.entries or draft.id in context.store.holdout.seals)
-    return not is_scanned(draft) or is_again
+    is_again = draft.id in context.store.entries or draft.id in context.store.holdout.seals
+    return personal_data.is_due(draft, by_model=is_again and not context.patterns_only)

@@ -31,6 +31,7 @@ ENTRY_CHECKS: dict[str, Check] = {
 """Each finding is about one of `entries` alone, so it holds until that entry, the tools or the settings change."""
 
 CHECKS: dict[str, Check] = {
+    "pii": personal_data.check_sealed,
     "stale": stale_tools.check_sealed,
     "chunk": stale_chunks.check,
     "duplicate": duplicates.check,

@@ -1,6 +1,7 @@
 """Validate arguments against a JSON Schema that a user wrote."""
 
 import json
+from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
@@ -16,10 +17,15 @@ def violations(schema_text: str, params: dict[str, Any]) -> dict[str, str]:
     if (validator := compiled(schema_text)) is None:
         raise UnusableSchemaError
     try:
-        errors = [error for error in validator.iter_errors(params) if error.absolute_path]
+        errors = [error for error in validator.iter_errors(params) if error.absolute_path and not _is_rounding(error)]
     except (Unresolvable, RecursionError):
         raise UnusableSchemaError from None
     return {e.absolute_path[0]: json.dumps({e.validator: e.validator_value}, ensure_ascii=False) for e in errors}
+
+
+def _is_rounding(error: Any) -> bool:
+    """In binary, 19.99 is no multiple of 0.01."""
+    return error.validator == "multipleOf" and not Fraction(str(error.instance)) % Fraction(str(error.validator_value))
 
 
 @lru_cache(1024)

@@ -15,13 +15,20 @@ if TYPE_CHECKING:
 
 
 def check(subject: Subject) -> Iterator[Finding]:
-    yield from scan([entry for entry in subject.entries if is_due(entry, rescan=subject.rescan)], subject.scrubber)
+    yield from scan([entry for entry in subject.entries if not is_scanned(entry)], subject.scrubber)
 
 
-def is_due(case: Case, *, rescan: bool) -> bool:
-    """What a person accepted stays accepted, unless the model never saw it."""
+def check_sealed(subject: Subject) -> Iterator[Finding]:
+    """That a sealed entry lost its record is public, so a release sees it without the key."""
+    for id in (facts.id for facts in subject.sealed if facts.unscanned):
+        fix = f"Replace it, on the record: goldset edit {id} --reason TEXT. If it isn't personal, add --accept-pii."
+        yield Finding.error("pii", f"A scan found personal data in a sealed entry. {fix}", id)
+
+
+def is_due(case: Case, *, by_model: bool) -> bool:
+    """Whether its text changed since its scan or, with `by_model`, has met only the patterns."""
     record = case.provenance.scan
-    return record is None or not is_scanned(case) or (rescan and (record.patterns_only or not record.accepted))
+    return record is None or not is_scanned(case) or (by_model and record.patterns_only)
 
 
 def scan(cases: Sequence[Case], scrubber: "Scrubber") -> Iterator[Finding]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from goldset.checks import expectations, personal_data, stale_chunks, stale_tools
+from goldset.checks import expectations, stale_chunks, stale_tools
 from goldset.checks.subject import Subject
 from goldset.model.finding import Finding
 
@@ -11,14 +11,15 @@ from goldset.model.finding import Finding
 def check(subject: Subject) -> Iterator[Finding]:
     inside = replace(subject, entries=subject.unsealed)
     arguments = (finding for entry in inside.entries for finding in stale_tools.check_arguments(entry, inside.toolbox))
-    yield from discreet(arguments, "has arguments that no longer fit its tools", "has arguments that may not fit")
+    yield from _discreet(arguments, "has arguments that no longer fit its tools", "has arguments that may not fit")
     gone = "expects a chunk that is not in the index (see --rename-chunk)"
-    yield from discreet(stale_chunks.check(inside), gone, "expects a chunk whose text changed since approval")
-    yield from discreet(expectations.check(inside), "can't be passed, or can't be failed", "has a doubtful expectation")
-    yield from discreet(personal_data.check(inside), "holds personal data")
+    yield from _discreet(stale_chunks.check(inside), gone, "expects a chunk whose text changed since approval")
+    yield from _discreet(
+        expectations.check(inside), "can't be passed, or can't be failed", "has a doubtful expectation"
+    )
 
 
-def discreet(findings: Iterable[Finding], error: str, warning: str = "") -> Iterator[Finding]:
+def _discreet(findings: Iterable[Finding], error: str, warning: str) -> Iterator[Finding]:
     for check, severity, id in dict.fromkeys((f.check, f.severity, f.entries[0]) for f in findings):
         fault = error if severity == "error" else warning
         message = f"A sealed entry {fault}. Look at it, on the record: goldset edit {id} --reason TEXT"

@@ -24,8 +24,6 @@ class Subject:
     settings: DatasetSettings
     toolbox: Toolbox
     scrubber: "Scrubber"
-    rescan: bool = False
-    """Scan all entries for personal data, not only those that changed."""
     chunks: ChunkIndex = field(default_factory=ChunkIndex)
     similarity: SimilaritySettings = field(default_factory=SimilaritySettings)
     unsealed: list[Entry] = field(default_factory=list)

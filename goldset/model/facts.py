@@ -28,11 +28,13 @@ class Facts(Model):
     source_hash: str | None
     input_hash: str
     grading_hash: str
+    unscanned: bool = False
+    """It has no record of a scan for personal data, as after one that found some."""
 
     @classmethod
     def of(cls, entry: Entry, salt: str) -> Self:
         provenance = entry.provenance
-        return cls(
+        facts = cls(
             id=entry.id,
             tier=entry.metadata.tier,
             category=entry.metadata.category,
@@ -45,6 +47,7 @@ class Facts(Model):
             input_hash=digest(salt, input_hash(entry)),
             grading_hash=digest(salt, grading_hash(entry)),
         )
+        return facts if provenance.scan else facts.replace(unscanned=True)
 
 
 class Seal(Versioned):

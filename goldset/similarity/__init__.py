@@ -2,6 +2,5 @@
 
 from goldset.similarity.cases import case_texts, near_cases, near_groups
 from goldset.similarity.embedder import Embedder, SimilarityError
-from goldset.similarity.search import near_pairs
 
-__all__ = ["Embedder", "SimilarityError", "case_texts", "near_cases", "near_groups", "near_pairs"]
+__all__ = ["Embedder", "SimilarityError", "case_texts", "near_cases", "near_groups"]

@@ -1,7 +1,8 @@
-"""Texts as vectors. Embedding writes nothing: only `remember` does, and only for the texts that it is given."""
+"""Texts as vectors. Embedding writes nothing: only `caching` does, and only for the texts that it is given."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
@@ -36,7 +37,7 @@ class Cache(Protocol):
 
 
 class Embedder:
-    """The model is loaded when the first text comes that isn't cached."""
+    """The model is loaded when the first text comes that isn't cached. `cache` is only read."""
 
     def __init__(
         self,
@@ -46,21 +47,21 @@ class Embedder:
         cache: Cache | None = None,
         progress: Progress = silent,
     ) -> None:
-        self._name, self._root, self._cache, self._progress = settings.model or DEFAULT_MODEL, root, cache, progress
-        self._new: Known = {}
+        self._name, self._root, self._progress = settings.model or DEFAULT_MODEL, root, progress
+        self._known = cache.read(self._identity) if cache else {}
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """One row of length 1 for each text, so that a dot product is a cosine."""
         if not texts:
             return np.zeros((0, 0), np.float32)
         self.prepare(texts)
-        vectors = np.array([self._known(_key(text)) for text in texts]).astype(np.float32)
+        vectors = np.array([self._known[_key(text)] for text in texts]).astype(np.float32)
         vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
         return vectors
 
     def prepare(self, texts: Iterable[str]) -> None:
         """Embed in one go, with one progress bar, what will be asked for in parts."""
-        missing = {key: text for text in texts if self._known(key := _key(text)) is None}
+        missing = {key: text for text in texts if (key := _key(text)) not in self._known}
         if not missing:
             return
         from goldset.inference import ModelError
@@ -69,25 +70,23 @@ class Embedder:
         try:
             for done, (place, vector) in enumerate(self._encoder.encode(list(missing.values())), 1):
                 # Rounded as the cache rounds, so that a second run finds what the first found.
-                self._new[keys[place]] = vector.astype(np.float16)
+                self._known[keys[place]] = vector.astype(np.float16)
                 self._progress("Comparing meanings", done, len(keys))
         except ModelError as error:
             fix = "Go online once, or name a folder with an ONNX model as similarity.model in goldset.yaml."
             raise SimilarityError(f"{error} {fix}") from None
 
-    def remember(self, open_texts: Iterable[str]) -> None:
-        """Make the cache hold what is known of these texts, and no more. Never give it a sealed text or a draft's."""
-        if self._cache:
-            wanted = {key: vector for key in map(_key, open_texts) if (vector := self._known(key)) is not None}
-            if wanted.keys() != self._cached.keys():
-                self._cache.write(self._identity, wanted)
-
-    def _known(self, key: bytes) -> NDArray[np.float16] | None:
-        return self._new[key] if key in self._new else self._cached.get(key)
-
-    @cached_property
-    def _cached(self) -> Known:
-        return self._cache.read(self._identity) if self._cache else {}
+    @contextmanager
+    def caching(self, cache: Cache, texts: Iterable[str]) -> Iterator[None]:
+        """Afterwards, also if interrupted, the cache holds what is known of these texts, and no more."""
+        saved = cache.read(self._identity)
+        self._known |= saved
+        try:
+            yield
+        finally:
+            wanted = {key: self._known[key] for key in map(_key, texts) if key in self._known}
+            if wanted.keys() != saved.keys():
+                cache.write(self._identity, wanted)
 
     @cached_property
     def _identity(self) -> str:

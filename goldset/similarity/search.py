@@ -12,12 +12,6 @@ _BLOCK_CELLS = 4_000_000
 _ROUNDING = 1e-5
 
 
-def near_pairs(left: Vectors, right: Vectors | None = None, *, threshold: float) -> Iterator[tuple[int, int, float]]:
-    """Row numbers and similarity of each near pair: between two lists, or within one, where each pair comes once."""
-    for row, columns, scores in near_rows([left], None if right is None else [right], threshold):
-        yield from ((row, column, score) for column, score in zip(columns.tolist(), scores.tolist(), strict=True))
-
-
 def near_rows(
     left: Sequence[Vectors], right: Sequence[Vectors] | None, threshold: float
 ) -> Iterator[tuple[int, NDArray[np.intp], Vectors]]:

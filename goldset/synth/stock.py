@@ -11,7 +11,7 @@ from goldset.model.draft import Draft
 from goldset.model.entry import Case, Entry
 from goldset.model.facts import Facts
 from goldset.model.fields import Tier
-from goldset.model.hashes import is_scanned, new_scan
+from goldset.model.hashes import new_scan
 from goldset.model.problem import Problem
 from goldset.model.settings import DatasetSettings
 from goldset.model.tools import Toolbox
@@ -60,22 +60,26 @@ class Stock:
         return "it expects a chunk that is gone" if gone else None
 
     def parents(
-        self, ids: Sequence[str], category: str | None, scrubber: "Scrubber"
+        self, ids: Sequence[str], category: str | None, scrubber: "Scrubber", *, to_send: bool
     ) -> tuple[list[Entry], list[Problem]]:
-        """Those named, or else all but the variants. Each has been scanned, also if it was edited by hand."""
+        """Those named, or else all but the variants. Each has been scanned, also if it was edited by hand.
+
+        What is `to_send` to a model gets the full scan, unless this run too uses patterns only.
+        """
         originals = (entry for entry in self.entries.values() if entry.provenance.parent not in self.entries)
         named = [self.entries[id] for id in dict.fromkeys(ids)]
         chosen = [entry for entry in named or originals if category in (None, entry.metadata.category)]
-        flaws = {entry.id: flaw for entry in chosen if (flaw := self.flaw(entry))}
-        due = {entry.id: entry for entry in chosen if entry.id not in flaws and not is_scanned(entry)}
+        flaws = {entry.id: f"{flaw}. See: goldset check" for entry in chosen if (flaw := self.flaw(entry))}
+        by_model = to_send and not scrubber.patterns_only
+        due = {e.id: e for e in chosen if e.id not in flaws and personal_data.is_due(e, by_model=by_model)}
         for finding in personal_data.scan(list(due.values()), scrubber):
-            flaws[finding.entries[0]] = "it holds personal data"
+            flaws[finding.entries[0]] = "it holds personal data. See: goldset check --rescan"
         parents = [
             e.with_provenance(scan=new_scan(e, patterns_only=scrubber.patterns_only)) if e.id in due else e
             for e in chosen
             if e.id not in flaws
         ]
-        return parents, [Problem(id, f"left out, since {flaw}. See: goldset check") for id, flaw in flaws.items()]
+        return parents, [Problem(id, f"left out, since {flaw}") for id, flaw in flaws.items()]
 
 
 def tiers_of(cases: Sequence[Case]) -> Counter[Tier]:

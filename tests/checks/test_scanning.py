@@ -1,6 +1,15 @@
+from goldset.actions.context import Context
+from goldset.actions.correct_sealed import correct_sealed
+
+
 def add_lightly(shop, id, query, split="open", *options):
     shop.draft(id, query, scanned=False)
     shop.cli("approve", id, "--split", split, "--patterns-only", *options)
+
+
+def add_with_a_missed_name(shop, id, split):
+    """Its record says that it is clean, as after a scan by a weaker detector."""
+    shop.add(id, "Did Tendai Okonkwo get the parcel?", split=split)
 
 
 def test_a_rescan_clears_the_record_of_a_light_scan(shop):
@@ -16,12 +25,30 @@ def test_a_rescan_clears_the_record_of_a_light_scan(shop):
 
 
 def test_what_a_rescan_finds_keeps_blocking_until_it_is_settled(shop):
-    add_lightly(shop, "e", "Did Tendai Okonkwo get the parcel?")
+    add_with_a_missed_name(shop, "e", "open")
     result = shop.cli("check", "--rescan", exit=1)
     assert "Personal data" in result.stdout and "Okonkwo" not in result.output
     assert "Personal data" in shop.cli("release", "1.0.0", "--dry-run", exit=1).stderr
     shop.cli("approve", "e", "--accept-pii")
     assert shop.messages("pii", "--rescan") == ""
+
+
+def test_what_a_rescan_finds_in_a_sealed_entry_blocks_a_release_without_the_key(shop, monkeypatch, tmp_path):
+    shop.add("open")
+    add_with_a_missed_name(shop, "sealed", "holdout")
+    assert [f["entries"] for f in shop.check("--rescan", exit=1) if f["severity"] == "error"] == [["sealed"]]
+    with monkeypatch.context() as keyless:
+        keyless.setenv("XDG_CONFIG_HOME", str(tmp_path / "elsewhere"))
+        assert "personal data in a sealed entry" in shop.cli("release", "1.0.0", "--dry-run", exit=1).stderr
+    assert b"Okonkwo" not in shop.readable()
+    correct_sealed(Context(shop.root), "sealed", lambda old: old.to_dict() | {"query": "Did it arrive?"}, "a name")
+    shop.cli("release", "1.0.0", "--dry-run")
+
+
+def test_a_light_rescan_gives_no_record_back(shop):
+    shop.put("e", "Where is my parcel?", scanned=False)
+    shop.check("--rescan", "--patterns-only")
+    assert "scan" not in shop.entry("e").get("provenance", {})
 
 
 def test_a_light_rescan_keeps_what_a_person_accepted(shop):

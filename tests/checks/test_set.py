@@ -105,7 +105,7 @@ def test_ten_thousand_findings_fit_on_a_few_screens():
     findings += [Finding.error("duplicate", f"Twice: goldset remove b{n}", f"a{n}", f"b{n}") for n in range(10_000)]
     text = describe(findings)
     assert len(text.splitlines()) < 80
-    assert "e19 and 9,980 more:\n    It is stale: goldset edit ID" in text
+    assert "e7 and 9,992 more:\n    It is stale: goldset edit ID" in text
     assert "  a0, b0\n  a1, b1\n" in text and "And 9,975 more schema findings" in text
 
 

@@ -9,7 +9,9 @@ import pytest
 from goldset.actions.context import Context
 from goldset.actions.dedupe import embedding
 from goldset.model.similarity import SimilaritySettings
-from goldset.similarity import Embedder, near_cases, near_pairs
+from goldset.similarity import Embedder, near_cases
+from goldset.similarity.encoder import Encoder
+from goldset.similarity.search import near_rows
 from goldset.store.vectors import VectorFile
 
 PASSWORD = ["How do I reset my password?", "How can I reset my password?", "How do I reset my password"]
@@ -24,6 +26,11 @@ def embedder():
 def shop(shop):
     shop.set("goldset.yaml", similarity={})
     return shop
+
+
+def near_pairs(left, right=None, *, threshold):
+    rows = near_rows([left], None if right is None else [right], threshold)
+    return ((row, *pair) for row, columns, scores in rows for pair in zip(columns, scores, strict=True))
 
 
 def groups(shop, *options):
@@ -120,6 +127,21 @@ def test_only_the_open_split_reaches_the_cache(shop):
         vector = embedder.embed([entry.query])[0]
     with np.load(shop.root / ".goldset/cache/shop/vectors.npz") as saved:
         assert saved["vectors"].shape == (1, 384) and saved["vectors"][0] @ vector == pytest.approx(1, abs=1e-3)
+
+
+def test_an_edit_embeds_one_text_and_sealed_vectors_are_stored_encrypted(shop, monkeypatch):
+    shop.add("open", "Is the lamp in stock?"), shop.add("other", "What is the weather in Rome?")
+    shop.add("sealed", PASSWORD[0], split="holdout")
+    assert shop.flagged("leak", "warning") == set()
+    secret = Embedder(SimilaritySettings()).embed([PASSWORD[0]])[0]
+    with np.load(shop.root / ".goldset/cache/shop/vectors.npz") as saved:
+        assert len(saved["vectors"]) == 2 and (saved["vectors"] @ secret).max() < 0.5
+    assert (shop.root / ".goldset/cache/shop/vectors.age").read_bytes().startswith(b"age-encryption.org/")
+    embedded, encode = [], Encoder.encode
+    monkeypatch.setattr(Encoder, "encode", lambda self, texts: embedded.extend(texts) or encode(self, texts))
+    shop.put("open", PASSWORD[1])
+    assert shop.flagged("leak", "warning") == {"open", "sealed"}
+    assert embedded == [PASSWORD[1]]
 
 
 def test_cached_vectors_need_no_model(shop, monkeypatch):

@@ -153,3 +153,11 @@ def test_a_file_that_would_turn_a_check_off_is_refused(tmp_path, read, text):
     (tmp_path / "file.json").write_text(text)
     with pytest.raises(InvalidError, match=r"file\.json"):
         read(tmp_path / "file.json")
+
+
+@pytest.mark.parametrize(("amount", "fits"), [(19.99, True), (0.07, True), (20, True), (19.995, False)])
+def test_an_amount_in_cents_fits_despite_binary_fractions(shop, amount, fits):
+    shop.tools["get_order"]["properties"]["amount"] = {"type": "number", "multipleOf": 0.01}
+    shop.save_agent()
+    shop.put("e", params={"order_id": "1", "amount": amount})
+    assert shop.flagged("stale", exit=int(not fits)) == (set() if fits else {"e"})

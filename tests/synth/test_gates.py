@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from goldset.model.hashes import new_scan
 from goldset.synth.written.values import mentions
 from tests.llm.server import PROVIDERS
 from tests.synth.shop import CANCEL, WHERE, entry, is_judging, listed, model, stock, synth, written
@@ -89,6 +90,33 @@ def test_a_copy_of_a_sealed_entry_is_found_without_the_key(cli, workspace, serve
     assert "parcel" not in json.dumps([request.body for request in server.requests])
 
 
+def test_a_name_that_only_the_patterns_passed_is_not_sent(cli, workspace, serve):
+    stock(workspace, WHERE, entry("named", "Did Tendai Okonkwo get order 4711?"))
+    server = serve(model(["Any news on 4711?", "Did 4711 ship?"]))
+    assert "named: left out" in cli("synth", "--kind", "paraphrase", "--count", 2).stderr
+    assert server.requests and "Okonkwo" not in json.dumps([request.body for request in server.requests])
+
+
+def test_what_a_person_accepted_may_recur_and_nothing_else(cli, workspace, serve):
+    parent = entry("known", "Send Margaret Okonkwo's novel, order 4711, to returns@gmail.com")
+    stock(workspace, parent.with_provenance(scan=new_scan(parent, accepted=True)))
+    good = "Order 4711, the novel by Margaret Okonkwo, goes to returns@gmail.com."
+    serve(model([f"{good} Copy m.returns@gmail.com.", f"I am Margaret Lindqvist. {good}", good]))
+    result = json.loads(cli("synth", "--kind", "paraphrase", "--count", 1, "--json").stdout)
+    assert result["rejected"] == {"personal data": 2}
+    assert [(d["query"], d["provenance"].get("surrogates")) for d in listed(cli, "--drafts")] == [(good, None)]
+
+
+def test_a_tool_whose_case_is_sealed_gets_no_plain_sibling(cli, workspace, serve):
+    stock(workspace)
+    server = serve(model([written("Cancel 77", ("cancel_order", {"order_id": "77"}))]))
+    arguments = "--category", "cancel_order", "--kind", "request", "--count", 1
+    cli("approve", *synth(cli, *arguments)["drafts"], "--split", "holdout", "--patterns-only")
+    server.requests.clear()
+    cli("synth", *arguments, "--patterns-only", exit=1)
+    assert server.requests == []
+
+
 def test_a_rejected_case_does_not_come_back(cli, workspace, serve):
     stock(workspace, WHERE)
     serve(model(["Any news on 4711?"], ["Any news on 4711?", "Did 4711 ship?"]))
@@ -129,6 +157,7 @@ def test_calls_that_the_model_wrote(cli, workspace, serve, case, reason):
         ("pay $1,200.50", 1200.5, True),
         ("two of them", 2, True),
         ("in PARIS", "Paris", True),
+        pytest.param("order 1", 10**400, False, id="too large for a float"),
         ("order 47110", "4711", False),
         ("it costs 2.50", 2, False),
         ("it costs 2.50", 50, False),

@@ -15,6 +15,7 @@ from goldset.synth.coverage import Coverage
 from goldset.synth.language import dictionary, is_other_language, language_of, words_in
 from goldset.synth.novelty import Novelty
 from goldset.synth.rules import RULES, RuleMaker
+from goldset.synth.rules.rewording import then
 from tests.synth.shop import CANCEL, TOOLBOX, WHERE, entry
 
 HISTORY = [
@@ -268,3 +269,11 @@ def test_the_words_that_rules_add_pass_the_scan_that_they_skip(scrubber, start):
     texts = sorted(queries(entry("a", f"{start} 4711?"), "courtesy", "aside", "signature", "injected_text"))
     assert len(texts) > 15
     assert not [text for text, hits in zip(texts, scrubber.scan(texts), strict=True) if hits]
+
+
+@pytest.mark.parametrize(
+    ("query", "joint"),
+    [("Define 'osmosis'", "\n"), ("Add 15%", "\n"), ("Cancel 4711", ". "), ("Why?", " "), ('Say "Hi."', " ")],
+)
+def test_an_added_sentence_does_not_run_on(query, joint):
+    assert then(query, "Thanks!") == f"{query}{joint}Thanks!"

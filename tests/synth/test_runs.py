@@ -60,6 +60,17 @@ def test_a_model_that_gives_nothing_is_not_paid_for_long(cli, serve):
     assert len(server.requests) == 4
 
 
+def test_a_case_that_awaits_its_verdict_goes_with_its_parent(cli, workspace, serve):
+    stock(workspace, entry("other", "Is parcel 4711 insured?"))
+    answers = model(["Does insurance cover 4711?"])
+    serve(lambda request: Error(401) if is_judging(request) else answers(request))
+    synth(cli, "other", "--kind", "paraphrase", "--count", 1, exit=1)
+    [held] = (workspace / ".goldset/cache/shop/unconfirmed").glob("*.json")
+    cli("remove", "other")
+    synth(cli, *PARAPHRASES, 1, exit=1)
+    assert not held.exists()
+
+
 def test_a_failing_endpoint_loses_nothing_that_was_paid_for(cli, serve):
     answers = model(WAYS[:3])
     server = serve(lambda request: answers(request) if len(server.requests) < 3 else Error(401))

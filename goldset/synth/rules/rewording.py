@@ -81,9 +81,9 @@ def courtesy(seed: Seed, random: Random) -> Fields | None:
 def then(text: str, sentence: str) -> str:
     """One after the other, with no full stop that could be taken for part of an address or an id."""
     last = text.split()[-1]
-    if not last[-1].isalnum() or not sentence[0].isalpha():
+    if re.search(r"[.!?…][\"'’”»)]*$", last) or not sentence[0].isalpha():
         return f"{text} {sentence}"
-    return f"{text}. {sentence}" if re.fullmatch(r"[\w#'’-]+", last) else f"{text}\n{sentence}"
+    return f"{text}. {sentence}" if re.fullmatch(r"[\w#'’-]*\w", last) else f"{text}\n{sentence}"
 
 
 def _recast(query: str, random: Random) -> str:

@@ -41,7 +41,7 @@ def starting_points(stock: Stock, category: str | None) -> list[Source]:
     sources = [s for s in tool_sources(stock.toolbox, stock.settings.capabilities, salt) if s.entry.query not in called]
     if not any(entry.chunk_ids() and entry.provenance.source != "synthetic" for entry in entries):
         sources += chunk_sources(stock.chunks, stock.toolbox, salt)
-    return [source for source in sources if category in (None, source.entry.metadata.category)]
+    return [s for s in sources if category in (None, s.entry.metadata.category) and not stock.flaw(s.entry)]
 
 
 class Campaign:
@@ -62,7 +62,7 @@ class Campaign:
 
     def run(self, writer: Writer, held: Sequence[Draft], accepted: list[Draft]) -> None:
         """`held` are paid for and lack their verdict. The writer's keeper adds to `accepted`."""
-        writer.remember(case for case in self._stock.cases if case.provenance.variant and is_scanned(case))
+        writer.remember(case for case in self._stock.cases if case.provenance.variant and writer.may_send(case))
         writer.confirm(list(self._resumed(held, writer)))
         for _ in range(_ROUNDS):
             called = {tool for draft in accepted for tool in draft.tools()}
@@ -90,6 +90,10 @@ class Campaign:
     def _resumed(self, held: Sequence[Draft], writer: Writer) -> Iterator[Candidate]:
         room, kinds = self.requested.copy(), {kind.name: kind for kind in self._kinds}
         for draft in held:
+            parent = draft.provenance.parent
+            if parent and parent not in self._stock.entries:  # It was removed or sealed, and this repeats its text.
+                writer.keeper.settle(draft, accepted=False)
+                continue
             source, kind = self._sources.get(source_id(draft)), kinds.get(draft.provenance.variant or "")
             if not (source and kind and (tier := draft.metadata.tier) and room[tier]):
                 continue

@@ -11,6 +11,7 @@ from goldset.model.tools import Toolbox
 
 _NUMBERS = dict(enumerate("zero one two three four five six seven eight nine ten eleven twelve".split()))
 _CODE = re.compile(r"[A-Za-z0-9]*\d{3}[A-Za-z0-9]*|[\w.+-]+@[\w.-]*\w", re.ASCII)
+_LARGEST = 1e21
 _DISTINCT = 3
 """A shorter value, such as 2, means other things in other places."""
 
@@ -18,7 +19,7 @@ _DISTINCT = 3
 def mentions(text: str, value: Any) -> bool:
     """Whole values only: 471 is not in "4711". The # before an id and the commas in a number may be left out."""
     text, forms = normalise(text), {normalise(str(value)).lstrip("#$")}
-    if isinstance(value, int | float):
+    if isinstance(value, int | float) and abs(value) < _LARGEST:
         forms |= {f"{value:,}", f"{value:.2f}", f"{value:,.2f}"}
         forms |= {str(int(value)), _NUMBERS.get(int(value), "")} if value == int(value) else set()
     return any(re.search(_whole(form), text) for form in forms if form)

@@ -1,5 +1,6 @@
 """Ask for cases, pass them through the gates, and hand each one over as soon as it is worth keeping."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -12,7 +13,8 @@ from goldset.checks import personal_data
 from goldset.llm import Client, Prompt, ReplyError
 from goldset.model.draft import Draft
 from goldset.model.entry import Case
-from goldset.model.hashes import new_scan
+from goldset.model.hashes import new_scan, scanned_text
+from goldset.model.text import leaves
 from goldset.model.tools import Tool, Toolbox
 from goldset.synth.novelty import Novelty
 from goldset.synth.variant import source_id
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
     from goldset.privacy import Scrubber
 
 Candidate = tuple[Job, Draft]
+_WORD = re.compile(r"\w(?:[\w@.+-]*\w)?")
 _HOPELESS = 20
 """So many cases in a row that come to nothing say that this model can't do the job."""
 
@@ -47,6 +50,9 @@ class Writer:
     _written: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     _chunks: dict[str, str] = field(default_factory=dict)
     _in_vain: int = 0
+
+    def may_send(self, case: Case) -> bool:
+        return not personal_data.is_due(case, by_model=not self.scrubber.patterns_only)
 
     def remember(self, cases: Iterable[Case]) -> None:
         """Scanned variants, which the model is told not to repeat."""
@@ -112,11 +118,8 @@ class Writer:
             raise gates.Rejected(gates.PERSONAL_DATA)
         self.novelty.add(draft)
         old = job.source.entry.provenance.scan
-        patterns_only, accepted = (
-            self.scrubber.patterns_only or bool(old and old.patterns_only),
-            bool(old and old.accepted),
-        )
-        return draft.with_provenance(scan=new_scan(draft, patterns_only=patterns_only, accepted=accepted))
+        scan = new_scan(draft, patterns_only=self.scrubber.patterns_only, accepted=bool(old and old.accepted))
+        return draft.with_provenance(scan=scan)
 
     def _writing(self, job: Job) -> Prompt:
         return prompts.writing(job, self._tools, self._chunk(job), self._written[job.source.entry.id])
@@ -141,9 +144,12 @@ class Writer:
 
 
 def _news(draft: Draft, job: Job) -> Draft:
-    """Without the history and the fixtures that are the parent's, which were scanned with it."""
+    """Without the history and the fixtures that are the parent's, and with what a person accepted there as known."""
     parent = job.source.entry
     history = [message for message in draft.history if message not in parent.history]
-    return draft.replace(
-        history=history, tool_fixtures=[f for f in draft.tool_fixtures if f not in parent.tool_fixtures]
-    )
+    fixtures = [fixture for fixture in draft.tool_fixtures if fixture not in parent.tool_fixtures]
+    known = draft.provenance.surrogates
+    if parent.provenance.scan and parent.provenance.scan.accepted:
+        text = " ".join(map(str, leaves(scanned_text(parent.replace(history=[], tool_fixtures=[])))))
+        known = [*known, *dict.fromkeys(_WORD.findall(text))]
+    return draft.replace(history=history, tool_fixtures=fixtures).with_provenance(surrogates=known)
