@@ -38,14 +38,18 @@ def build(root: Path, size: int) -> Context:
     return Context(root)
 
 
-def seconds(work: Callable[[], object], runs: int) -> float:
-    times = []
+def seconds(small: Callable[[], object], large: Callable[[], object]) -> tuple[float, float]:
+    """The best of three rounds. In each, both sizes do as much work, so that other load slows them alike."""
+    rounds = [(_timed(small, 10), _timed(large, 1)) for _ in range(3)]
+    return min(one for one, _ in rounds), min(other for _, other in rounds)
+
+
+def _timed(work: Callable[[], object], runs: int) -> float:
+    gc.collect()
+    start = time.process_time()
     for _ in range(runs):
-        gc.collect()
-        start = time.process_time()
         work()
-        times.append(time.process_time() - start)
-    return sum(times) / runs
+    return (time.process_time() - start) / runs
 
 
 def megabytes(work: Callable[[], object]) -> float:
@@ -64,13 +68,13 @@ def main(formats: list[str]) -> None:
             small, large = (partial(export, context, "work", format) for context in contexts)
             files = [Path(folder, name) for name in ("small", "large")]
             files[0].write_bytes(small().content)
-            times, peaks = (seconds(small, 5), seconds(large, 1)), (megabytes(small), megabytes(large))
+            times, peaks = seconds(small, large), (megabytes(small), megabytes(large))
             print(f"{'export ' + format:22}{_grown(*times, 13)}{_grown(*peaks, 11)}", flush=True)
             if format in OWN_FORMATS:
                 files[1].write_bytes(large().content)
                 reads = [partial(import_files, Context(Path(folder), dry_run=True), [file]) for file in files]
                 reads[0]()
-                print(f"{'import ' + format:22}{_grown(seconds(reads[0], 2), seconds(reads[1], 1), 13)}", flush=True)
+                print(f"{'import ' + format:22}{_grown(_timed(reads[0], 5), _timed(reads[1], 1), 13)}", flush=True)
 
 
 def _grown(small: float, large: float, width: int) -> str:

@@ -2,14 +2,14 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from goldset.errors import InvalidError
 from goldset.exchange import sheet
 from goldset.exchange.containers import delimited, workbook
 from goldset.exchange.formats import WRITERS
+from goldset.exchange.rows import Json
 from goldset.exchange.writing import PREFIX, Sample, Stamp, Writer, stated
 from goldset.model.entry import Case, Entry
 from goldset.model.json_text import json_line
@@ -45,22 +45,25 @@ def write_own(cases: Sequence[Case], format: str, title: str) -> bytes:
         return delimited.write(sheet.grid(cases, typed=False))
     if format == "xlsx":
         return workbook.write(sheet.grid(cases, typed=True), title)
-    return _serialised([case.to_dict() for case in cases], format)
+    return _serialised((case.to_dict() for case in cases), format)
 
 
 def write_for_runner(entries: Sequence[Entry], format: str, container: str, stamp: Stamp) -> tuple[bytes, list[Loss]]:
     writer = WRITERS[format].instead(entries) or WRITERS[format]
-    rows, lost = [], defaultdict[tuple[str, str], list[str]](list)
-    for entry in entries:
-        sample = Sample(entry, stamp, writer.name)
-        rows.append(row := writer.row(sample))
-        for field, why in _losses(writer, sample, row, container).items():
+    lost = defaultdict[tuple[str, str], list[str]](list)
+
+    def row(entry: Entry) -> Json:
+        written = writer.row(sample := Sample(entry, stamp, writer.name))
+        for field, why in _losses(writer, sample, written, container).items():
             lost[field, why].append(entry.id)
-    losses = [Loss(field, why, ids) for (field, why), ids in sorted(lost.items())]
-    return _serialised(writer.document(rows, stamp), container), losses
+        return written
+
+    rows = map(row, entries)
+    content = _serialised(writer.document(list(rows), stamp) if writer.document else rows, container)
+    return content, [Loss(field, why, ids) for (field, why), ids in sorted(lost.items())]
 
 
-def _losses(writer: Writer, sample: Sample, row: Any, container: str) -> dict[str, str]:
+def _losses(writer: Writer, sample: Sample, row: Json, container: str) -> dict[str, str]:
     only_carried = f"{writer.name} has no place or check for it, so it is only in {PREFIX}entry"
     losses = {name: writer.hints.get(name, only_carried) for name in stated(sample.entry) if name not in writer.holds}
     if writer.most_bytes and len(json_line(row)) > writer.most_bytes:
@@ -70,11 +73,19 @@ def _losses(writer: Writer, sample: Sample, row: Any, container: str) -> dict[st
     return losses | sample.caveats
 
 
-def _serialised(document: Any, container: str) -> bytes:
+def _serialised(document: Json | Iterator[Json], container: str) -> bytes:
+    """Rows are written one by one, so that only their bytes pile up."""
     if container == "yaml":
         from goldset.exchange.containers import yaml_text
 
-        return yaml_text.write(document)
+        return yaml_text.write(document if isinstance(document, dict) else list(document))
     if container == "jsonl":
         return b"".join(map(json_line, document))
-    return (json.dumps(document, indent=2, ensure_ascii=False) + "\n").encode()
+    if isinstance(document, dict):
+        return _indented(document) + b"\n"
+    items = b",\n  ".join(_indented(row).replace(b"\n", b"\n  ") for row in document)
+    return b"[\n  %b\n]\n" % items if items else b"[]\n"
+
+
+def _indented(value: Json) -> bytes:
+    return json.dumps(value, indent=2, ensure_ascii=False).encode()

@@ -99,7 +99,8 @@ class Writer:
     """The fields that the runner has a place or an assertion for."""
     containers: tuple[str, ...] = ("jsonl", "json")
     """The first is the default."""
-    document: Callable[[list[Json], Stamp], Any] = lambda rows, stamp: rows
+    document: Callable[[list[Json], Stamp], Json] | None = None
+    """Wraps the rows, where the file is more than a list of them."""
     instead: Callable[[Sequence[Entry]], "Writer | None"] = lambda entries: None
     """A writer that suits these entries better."""
     hints: dict[str, str] = field(default_factory=dict)
