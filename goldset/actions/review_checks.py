@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from goldset.actions.context import Context
-from goldset.checks import expectations, personal_data, stale_chunks, stale_tools
+from goldset.actions.vetting import quick_findings
+from goldset.checks import personal_data
 from goldset.checks.sealed_drafts import exposing
 from goldset.errors import InvalidError
 from goldset.grading.rules import grade_case
 from goldset.model.admission import Admission
 from goldset.model.base import place
-from goldset.model.chunks import ChunkIndex
 from goldset.model.draft import Draft
 from goldset.model.facts import Facts
 from goldset.model.finding import Finding
@@ -37,12 +37,12 @@ def faults(context: Context, case: dict[str, Any], places: Sequence[Place]) -> F
     except InvalidError as error:
         return _schema_faults(str(error).split("\n  ")[1:], places)
     result, bare = Faults(draft), {key: value for key, value in case.items() if key not in ("history", "observed")}
-    findings = _findings(context, draft)
+    findings = quick_findings(context, draft)
     # A finding is about the innermost fields without which it goes away. So no check needs to know the form.
     filled = [path for path in places if _without(bare, path) != bare] if findings else []
     for path in sorted(filled, key=len, reverse=True)[:_MOST_TRIALS]:
         try:
-            left = _findings(context, Draft.parse(_without(bare, path), ""))
+            left = quick_findings(context, Draft.parse(_without(bare, path), ""))
         except InvalidError:
             continue
         inside = [f for other, found in result.at.items() if other[: len(path)] == path for f in found]
@@ -69,15 +69,6 @@ def slow_findings(context: Context, draft: Draft) -> Iterator[Finding]:
         yield from admission.decide([Facts.of(draft.to_entry(), context.salt)], None, ())[1]
     if draft.missing or not is_scanned(draft):  # One that has yet to change will need the model, so it loads now.
         yield from personal_data.scan([draft], context.scrubber)
-
-
-def _findings(context: Context, draft: Draft) -> list[Finding]:
-    store = context.store
-    return [
-        *stale_tools.check_case(draft.with_provenance(free_params=None), store.toolbox),
-        *stale_chunks.check_case(draft, ChunkIndex(store.chunks) if draft.chunk_ids() else ChunkIndex()),
-        *(expectations.check_case(draft, store.toolbox) if draft.has_expectation else ()),
-    ]
 
 
 def _schema_faults(problems: list[str], places: Sequence[Place]) -> Faults:
