@@ -50,7 +50,7 @@ def embedding(context: Context, open_split: Sequence[Case], sealed: Sequence[Cas
     splits = (open_split, "vectors.npz", None), (sealed, "vectors.age", store.settings.holdout.recipients)
     with ExitStack() as stack:
         for cases, name, recipients in splits:
-            if cases:
+            if cases or recipients is None:  # Without sealed entries to compare, the key is left alone.
                 file = VectorFile(store.layout.cache / name, store.may_cache, recipients)
                 stack.enter_context(embedder.caching(file, (text for case in cases for text in case_texts(case))))
         yield embedder

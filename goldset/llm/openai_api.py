@@ -6,7 +6,7 @@ from typing import Any
 import httpx2
 from pydantic import BaseModel
 
-from goldset.llm.exchange import TIMEOUT, Completion, Failure, Fault, Prompt, Usage
+from goldset.llm.exchange import TIMEOUT, Completion, EndpointError, Failure, Fault, Prompt, Usage
 from goldset.model.llm import ModelSettings
 
 _FAILURES: dict[str, Failure] = {"length": "truncated", "content_filter": "refused"}
@@ -17,6 +17,8 @@ class OpenAiApi:
         self._model = settings.name
         self.url = settings.base_url or os.environ.get("OPENAI_BASE_URL") or "https://api.openai.com/v1"
         key = os.environ.get("OPENAI_API_KEY", "").strip()
+        if not (key.isascii() and key.isprintable()):
+            raise EndpointError("OPENAI_API_KEY holds a character that no key has. Copy the whole key again.")
         self._http = httpx2.Client(
             base_url=self.url,
             headers={"Authorization": f"Bearer {key}"} if key else {},

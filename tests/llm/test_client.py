@@ -157,3 +157,10 @@ def test_each_yields_what_was_done_and_starts_nothing_after_a_failure():
         with pytest.raises(ZeroDivisionError):
             finished.extend(number for number, _ in results)
     assert (started, finished) == ([0, 1, 2], [0, 1])
+
+
+def test_a_key_that_was_copied_with_its_ellipsis_is_named_and_not_shown(monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-…secret")
+    with ModelServer(in_turn({})) as server, pytest.raises(EndpointError, match="OPENAI_API_KEY") as raised:
+        Client(server.settings("openai"))
+    assert "secret" not in str(raised.value)
