@@ -13,6 +13,7 @@ from goldset.model.hashes import new_scan, opaque_id
 from goldset.model.identity import Fingerprints, conversation_key
 from goldset.model.problem import Problem
 from goldset.model.proposal import Proposer, fixtures, objection
+from goldset.model.text import count
 from goldset.model.trace import Trace
 from goldset.sources import find_sources
 from goldset.store.layout import PathLike
@@ -45,14 +46,25 @@ def add_from_trace(context: Context, files: Iterable[PathLike], options: TraceOp
     read = list(read_traces(find_sources(files)))
     intake.problems = [item for item in read if isinstance(item, Problem)]
     traces = [item for item in read if isinstance(item, Trace)]
-    drafts = list(draft_traces(context, proposer, traces, options, intake))
+    drafts = [draft for _, draft in draft_traces(context, proposer, traces, options, intake)]
     if not drafts:
         lack = "turn with a tool call" if options.turn == "each" else "message that the agent answered or acted on"
         none_fit = [f"The conversations hold no {lack}."] if traces or not intake.problems else []
         raise InvalidError("\n".join([*map(str, intake.problems), *none_fit]))
-    intake.drafts = list({draft.id: draft for _, draft in reversed(drafts)}.values())[::-1]
-    intake.known = len(drafts) - len(intake.drafts)
+    intake.drafts = _distinct(drafts)
+    if repeats := len(drafts) - len(intake.drafts):
+        same = f"{count(repeats, 'turn')} repeated an earlier one, with the same history and calls. One draft has both."
+        intake.problems.append(Problem("The traces", same))
     return take_unknown(context, intake, approve=approve)
+
+
+def _distinct(drafts: list[Draft]) -> list[Draft]:
+    """Of two records of one turn the first stays, unless only the later one has feedback or a failure to note."""
+    kept: dict[str, Draft] = {}
+    for draft in drafts:
+        if draft.id not in kept or (draft.notes and not kept[draft.id].notes):
+            kept[draft.id] = draft
+    return list(kept.values())
 
 
 def proposer_for(context: Context) -> Proposer:
@@ -61,10 +73,16 @@ def proposer_for(context: Context) -> Proposer:
 
 
 def draft_traces(
-    context: Context, proposer: Proposer, traces: list[Trace], options: TraceOptions, intake: Intake
+    context: Context,
+    proposer: Proposer,
+    traces: list[Trace],
+    options: TraceOptions,
+    intake: Intake,
+    at: list[int] | None = None,
 ) -> Iterator[tuple[int, Draft]]:
-    """Each draft with the position of its trace. What was replaced is counted in `intake`."""
-    chosen = {place: turns for place, trace in enumerate(traces) if (turns := _chosen_turns(trace, options))}
+    """Each draft with the position of its trace. `at` names a turn of each. `intake` counts what was replaced."""
+    wanted = ([index] for index in at) if at else (_chosen_turns(trace, options) for trace in traces)
+    chosen = {place: turns for place, turns in enumerate(wanted) if turns}
     conversations = _scrubbed(context, [traces[place] for place in chosen], options, intake)
     fingerprints = Fingerprints()
     for (place, turns), conversation in zip(chosen.items(), conversations, strict=True):

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any
 
 from goldset.actions.context import Context
 from goldset.actions.mine import read_archive
@@ -14,6 +15,8 @@ from goldset.mining.words import words_of
 from goldset.model.entry import Entry
 from goldset.model.problem import Problem
 from goldset.store.layout import PathLike
+from goldset.traces.recording import parameters
+from goldset.traces.results import unwrapped
 from goldset.traces.values import storable
 
 _TOPICS = 10
@@ -95,7 +98,7 @@ def _mix(production: Counter[str], release: Counter[str]) -> list[ToolShare]:
 
 
 def _topics(context: Context, groups: list[Incident], traces: int) -> list[Topic]:
-    documents = [{"query": storable(_query(group))} for group in groups]
+    documents = [_example(group) for group in groups]
     scrubbed = context.scrubber.scrub(documents) if documents else []
     return [
         Topic(group.count, group.count / traces, clean.value["query"])
@@ -103,5 +106,10 @@ def _topics(context: Context, groups: list[Incident], traces: int) -> list[Topic
     ]
 
 
-def _query(group: Incident) -> str:
-    return next(turn.query for turn in group.first.recording.exchanges if words_of(turn.query) == group.first.words)
+def _example(group: Incident) -> Any:
+    """The calls go along: their fields tell the scrubber of values that it would miss in the query alone."""
+    turns = group.first.recording.exchanges
+    query = next(turn.query for turn in turns if words_of(turn.query) == group.first.words)
+    calls = [call for turn in turns for call in turn.calls]
+    fields = [[parameters(call), call.result and unwrapped(call.result)[0]] for call in calls]
+    return storable({"query": query, "calls": fields})

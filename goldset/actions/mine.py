@@ -84,15 +84,17 @@ def _coverage(context: Context) -> Coverage:
 def _drafts(
     context: Context, incidents: list[Incident], options: TraceOptions, intake: Intake
 ) -> list[tuple[Incident, Draft]]:
-    read: list[tuple[Incident, Trace]] = []
+    read: list[Incident] = []
+    traces: list[Trace] = []
     for incident in incidents:
         if isinstance(trace := to_trace(incident.first.recording), Problem):
             intake.problems.append(trace)
         else:
-            turn = next(iter(incident.first.reasons.values()))
-            read.append((incident, trace.replace(turns=trace.turns[: turn + 1])))
-    drafted = draft_traces(context, proposer_for(context), [trace for _, trace in read], options, intake)
-    return [(read[place][0], draft) for place, draft in drafted]
+            read.append(incident)
+            traces.append(trace)
+    turns = [next(iter(incident.first.reasons.values())) for incident in read]
+    drafted = draft_traces(context, proposer_for(context), traces, options, intake, at=turns)
+    return [(read[place], draft) for place, draft in drafted]
 
 
 def _note(choice: Choice, exact: bool) -> str:

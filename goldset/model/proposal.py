@@ -20,7 +20,9 @@ _FREE_TEXT_WORDS = 8
 _MANY_CALLS = 3
 _HAND_OVER = frozenset({"escalate", "handoff", "human"})
 _REFUSED_REQUEST = re.compile(
-    r"\b4(?!08|29)\d\d\b|not found|no such|invalid|not allowed|cannot|can't|must|should|insufficient", re.IGNORECASE
+    r"\b4(?!08|29)\d\d\b|not found|no such|invalid|not allowed|cannot|can't|must|should|insufficient"
+    r"|eligible|already|does not exist",
+    re.IGNORECASE,
 )
 _OUTAGE = re.compile(r"\b(5\d\d|408|429)\b|time[d ]*out|unavailable|rate.?limit|connect", re.IGNORECASE)
 

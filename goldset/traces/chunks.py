@@ -9,10 +9,10 @@ from goldset.traces.values import Json, decode
 
 _CHUNK_IDS = ("chunk_id", "chunkId", "passage_id")
 _DOCUMENT_IDS = ("doc_id", "docId", "document_id", "documentId")
-_IDS = (*_CHUNK_IDS, "id", "id_", "_id", "node_id", *_DOCUMENT_IDS, "file_id")
-_TEXTS = frozenset("text content page_content pageContent snippet passage chunk chunk_text excerpt".split())
-_SCORES = frozenset("score _score similarity relevance relevance_score".split())
-_RECORD_KEYS = frozenset("role author sender from user price status done completed".split())
+_IDS = (*_CHUNK_IDS, "id", "id_", "_id", "node_id", *_DOCUMENT_IDS, "file_id", "source_id")
+_TEXTS = frozenset("text content page_content pageContent snippet passage chunk chunk_text excerpt document".split())
+_SCORES = frozenset("score _score similarity relevance relevance_score distance _distance".split())
+_RECORD_KEYS = frozenset("role author sender from user price status done completed priority assignee".split())
 _INNER = ("node", "document", "kwargs", "chunk")
 _LIBRARY_WORDS = frozenset("retrieve retriever retrieval kb knowledge docs articles faq rag chunks passages".split())
 _ANCHORED = re.compile(r"(?<![\w./:#-])\w[\w./-]{0,200}#[\w-]+")
@@ -45,8 +45,9 @@ def _search(value: Any, is_library: bool, listed: bool, depth: int) -> Iterator[
             yield str(id)
             return
         for key, item in value.items():
-            if key in ("chunk_ids", "chunkIds") and type(item) is list:
-                yield from (str(id) for id in item if type(id) in (str, int))
+            if type(item) is list and (key in ("chunk_ids", "chunkIds") or (key == "ids" and "documents" in value)):
+                ids = item[0] if item and type(item[0]) is list else item  # Chroma gives a list for each query.
+                yield from (str(id) for id in ids if type(id) in (str, int))
             else:
                 yield from _search(decode(item), is_library, listed and key in _INNER, depth + 1)
 

@@ -9,9 +9,11 @@ from goldset.traces.values import Json, as_text, decode, first
 _ERROR_TEXT = re.compile(
     r"\W{0,3}(?:(?i:(?:tool[ _](?:use_|call |execution )?)?(?:error|exception)(?: ?[:>\]]|\s+-|\s+\(?\d{3}\b|$))"
     r"|Error (?:\w+ing|in|while|when|during|from|code)\b|[\w.]*[a-z](?:Error|Exception)[:(]|Traceback \(most recent"
+    r"|Failed to |Tool (?:call|execution) failed"
     r"|An error occurred|HTTP(?: [Ee]rror)?:? [45]\d\d\b|[45]\d\d (?:Service|Internal|Bad|Gateway|Too Many|Not Found))"
 )
-_MAY_HOLD_ERROR = re.compile(r"[eE]rror|fail")
+_DENIAL = re.compile(r"(?:success|ok)\W+[fF]alse")
+_BAD_STATUS = re.compile(r"status(?:_code|Code)?\W+[45]\d\d\b")
 _LONGEST_ERROR = 2000
 
 
@@ -54,12 +56,12 @@ def failure(result: Result | None) -> str | None:
     if result is None:
         return None
     raw = result.value
-    if not result.failed and type(raw) is str and not _MAY_HOLD_ERROR.search(raw) and not _ERROR_TEXT.match(raw):
+    if not result.failed and type(raw) is str and not _may_tell_of_failure(raw):
         return None
     value, failed = unwrapped(result)
     if type(value) is dict:
         reason = first(value, "error", "error_message", "errorMessage")
-        failed = failed or value.get("status") == "error" or (bool(reason) and type(reason) in (str, dict, bool))
+        failed = failed or _is_flagged(value) or (bool(reason) and type(reason) in (str, dict, bool))
         if not failed and type(value.get("result")) is str and len(value) == 1:
             value = value["result"]
         elif failed and type(reason) is str and reason:
@@ -67,6 +69,20 @@ def failure(result: Result | None) -> str | None:
     if failed or (type(value) is str and _ERROR_TEXT.match(value)):
         return summary(as_text(value))
     return None
+
+
+def _may_tell_of_failure(text: str) -> bool:
+    """Most results need not be decoded."""
+    is_denial = "alse" in text and _DENIAL.search(text)
+    return bool("rror" in text or is_denial or _BAD_STATUS.search(text) or _ERROR_TEXT.match(text))
+
+
+def _is_flagged(value: Json) -> bool:
+    """A status of "failed" is no flag: it may be that of the payment or the job that was looked up."""
+    status = first(value, "status_code", "statusCode", "status")
+    if status == "error" or (type(status) is int and 400 <= status < 600) or first(value, "success", "ok") is False:
+        return True
+    return bool(value.get("errors")) and not value.get("data") and value.keys() <= {"errors", "data", "extensions"}
 
 
 def summary(error: str) -> str:

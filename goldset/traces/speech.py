@@ -46,6 +46,6 @@ Part = str | Call | Result | None
 class Dialect:
     name: str
     parts: Mapping[str, Callable[[Json], Part | list[Part]]] = field(default_factory=dict)
-    """Readers of a message's parts, by the part's `type` or, where it has none, by a key."""
+    """Readers of a message's parts, by the part's `type` or, where no reader knows that, by a key."""
     envelopes: Mapping[str, Callable[[Json], Any]] = field(default_factory=dict)
     """For an object that has this key and no role: the messages in it, or None if it is something else."""

@@ -190,3 +190,22 @@ def test_a_threshold_decides_the_exit_code(cli, released, archive, option, share
 
 def test_drift_needs_a_release(cli, workspace, archive):
     assert "no release yet" in cli("drift", archive, exit=1).stderr
+
+
+def test_a_mined_turn_is_scrubbed_with_what_later_turns_reveal(cli, workspace, tmp_path):
+    def asked(id, tool, arguments, result):
+        call = {"id": id, "function": {"name": tool, "arguments": json.dumps(arguments)}}
+        return {"role": "assistant", "tool_calls": [call]}, {"role": "tool", "tool_call_id": id, "content": result}
+
+    done = {"role": "assistant", "content": "Done."}
+    first = [{"role": "user", "content": "parcel for zorbek is late"}, *asked("a", "get_order", {}, "Error: 503"), done]
+    second = [{"role": "user", "content": "go on"}, *asked("b", "get_user", {"last_name": "Zorbek"}, "ok"), done]
+    file = write(tmp_path / "log.jsonl", [{"messages": first + second}])
+    [draft] = mined(cli, file, "--dry-run", "--json", "--patterns-only")
+    assert draft["query"].startswith("parcel for") and "zorbek" not in json.dumps(draft).lower()
+
+
+def test_a_topics_example_is_scrubbed_with_what_its_calls_reveal(cli, released, tmp_path):
+    trace = run("t", "gift voucher for zorbek expired", [("get_user", {"last_name": "Zorbek"}, "ok")])
+    output = cli("drift", write(tmp_path / "new.jsonl", [request(trace)]), "--patterns-only").output
+    assert "gift voucher" in output and "zorbek" not in output.lower()

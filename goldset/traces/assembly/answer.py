@@ -1,11 +1,12 @@
 """Finds the reply that the person got. The last model call may be a critic's, so outer spans are heard first."""
 
+import re
 from typing import Any
 
 from goldset.traces.assembly.inputs import REPR
 from goldset.traces.pieces import Step
 from goldset.traces.speech import Said
-from goldset.traces.values import as_text, decode
+from goldset.traces.values import as_object, as_text, decode
 
 _ANSWER_KEYS = (
     "answer final_answer final_output final_response response reply output outputs result generation completion raw "
@@ -13,6 +14,7 @@ _ANSWER_KEYS = (
 ).split()
 _PROVIDER_KEYS = ("role", "choices", "candidates", "generations", "messages", "usage", "object", "type", "error")
 _ANSWER_TOOLS = ("final_answer", "final_output", "final_result")
+_REASONED = re.compile(r"\s*(?:Thought:|I now can give).*?Final Answer:\s*", re.DOTALL)
 _DEEPEST = 3
 
 
@@ -23,6 +25,8 @@ def final_answer(steps: list[Step]) -> str | None:
     if (outer and outer.error) or (not outer and around and around[0].error and around[0].input is not None):
         return None
     spoken = _model_text(last) if last else None
+    if spoken and (reasoning := _REASONED.match(spoken)):
+        spoken = spoken[reasoning.end() :]
     if outer is None or outer.output == spoken:
         return spoken
     if outer.replied:
@@ -30,7 +34,10 @@ def final_answer(steps: list[Step]) -> str | None:
     returned = _named_answer(outer.output, 0)
     if not spoken:
         return returned or (as_text(decode(outer.output)) if last and _is_answer_call(last, outer) else None)
-    return returned if returned and _outranks(returned.strip(), spoken.strip()) else spoken
+    if not returned or _outranks(returned.strip(), spoken.strip()):
+        return returned or spoken
+    is_earlier_reply = any(step.kind == "model" and _model_text(step) == returned for step in steps)
+    return returned if is_earlier_reply else spoken
 
 
 def _last_model(steps: list[Step]) -> Step | None:
@@ -71,7 +78,8 @@ def _model_text(model: Step) -> str | None:
     if replied := model.replied:
         for call in replied[-1].calls:
             if call.tool in _ANSWER_TOOLS:
-                return _named_answer(call.arguments, 0)
+                answer = as_object(call.arguments).get("answer")
+                return _named_answer(call.arguments, 0) or as_text(answer) or None
         return _closing_text(replied)
     value = decode(model.output)
     if type(value) is dict and len(value) > 1 and "content" not in value and value.keys().isdisjoint(_PROVIDER_KEYS):

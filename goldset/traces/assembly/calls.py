@@ -24,13 +24,20 @@ def gather_calls(ask: Ask, steps: list[Step]) -> tuple[list[Said], list[str]]:
             ledger.add_transcript(transcript)
             if ledger.is_answered:
                 break
-    outside: list[str] = []
+    outside = [] if retrievers else _untyped_retrieval(steps, ledger)
     for step in retrievers:
         if call := ledger.run_by.get(step) or ledger.run_by.get(step.inside) or ledger.run_by.get(step.parent):
             call.chunk_ids = [*call.chunk_ids, *chunk_ids(step.output)]
         else:
             outside += chunk_ids(step.output)
     return ledger.spoken, outside
+
+
+def _untyped_retrieval(steps: list[Step], ledger: Ledger) -> list[str]:
+    """A decorated function is a plain span, unless its author says that it retrieves."""
+    plain = [step for step in steps if step.kind == "other" and step.output and not step.leads and not step.inside]
+    named = [step for step in plain if "retriev" in step.span.name.lower() and step not in ledger.run_by]
+    return [id for step in named for id in chunk_ids(step.output, "span")]
 
 
 def _transcripts(ask: Ask, steps: list[Step]) -> Iterator[list[Said]]:

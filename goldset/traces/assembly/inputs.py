@@ -13,10 +13,11 @@ REPR = re.compile(r"<[\w.]+[ .>]|[\w.]+\(\w*[=)<'\"]|\w+=")
 """Matches at the start of a Python object's `repr`."""
 
 _QUERY_KEYS = (
-    "question user_query user_question user_input user_message user_msg user_prompt userMessage query message input "
+    "question user_query user_question user_input user_message user_msg user_prompt userMessage query q message input "
     "prompt task text msg utterance request content messages"
 ).split()
 _NOT_QUERIES = frozenset("system system_prompt instructions context history chat_history metadata config tools".split())
+_QUESTION_MARKS = frozenset("?\uff1f\u061f")
 _DEEPEST = 5
 
 
@@ -25,7 +26,7 @@ def spoken_argument(value: Any, models: list[Step]) -> str | None:
     texts = [(text, named) for text, named in _texts(value, None, 0) if text.strip() and not REPR.match(text)]
     if not texts:
         return None
-    texts.sort(key=lambda found: (found[1], "?" not in found[0]))
+    texts.sort(key=lambda found: (found[1], _QUESTION_MARKS.isdisjoint(found[0])))
     heard_any, contained = False, None
     for model in models:
         heard = [said for said in model.heard if said.text and said.role in ("user", "system")]
@@ -48,7 +49,7 @@ def spoken_argument(value: Any, models: list[Step]) -> str | None:
 
 
 def _is_phrase(text: str) -> bool:
-    return text.count(" ") > 1 or (len(text) > 6 and not text.isascii())
+    return text.count(" ") > 1 or (not text.isascii() and len(text.encode(errors="replace")) > 9)
 
 
 def _texts(value: Any, key: str | None, depth: int) -> Iterator[tuple[str, int]]:

@@ -9,7 +9,7 @@ from goldset.traces.assembly.queries import after_query
 from goldset.traces.pieces import Step
 from goldset.traces.recording import parameters, split_turns
 from goldset.traces.speech import Call, Result, Said
-from goldset.traces.values import Json, decode
+from goldset.traces.values import Json, decode, first
 
 _NO_TOOLS = ("(merged", "handoff to ")
 """Tool spans that sum up ADK's parallel calls, or repeat a hand-off that the model asked for under another name."""
@@ -87,7 +87,7 @@ class Ledger:
 
     def _pair(self, tool: str, step: Step) -> Call | None:
         """None for a span that only wraps calls, or has a tool's name by chance."""
-        arguments = recorded_arguments(step.input)
+        tool, arguments = self._dispatched(tool, step, recorded_arguments(step.input))
         call = self._enclosing(tool, step, arguments) or self._claim(tool, step.call_id, arguments)
         if call is None and step.kind == "tool" and not step.wraps_tools:
             call = self._claim_renamed(tool, arguments)
@@ -97,6 +97,14 @@ class Ledger:
         if call and (call.arguments is None or (is_named and call.arguments in ({}, "{}"))):
             call.arguments = arguments
         return call
+
+    def _dispatched(self, tool: str, step: Step, arguments: Any) -> tuple[str, Any]:
+        """One traced function may run every tool, and be told which."""
+        if type(arguments) is dict and tool not in self.unclaimed and not step.wraps_tools:
+            name = first(arguments, "tool_name", "toolName", "function_name", "tool", "name")
+            if type(name) is str and name in self.unclaimed:
+                return name, decode(first(arguments, "arguments", "args", "tool_input", "tool_args", "input", "params"))
+        return tool, arguments
 
     def _enclosing(self, tool: str, step: Step, arguments: Any) -> Call | None:
         """A span inside a span of the same tool records the same call, unless a sub-agent asked for it anew."""

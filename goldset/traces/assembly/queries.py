@@ -75,8 +75,7 @@ def _is_next_turn(last: Ask, ask: Ask) -> bool:
     earlier = [said for said in ask.history if said.role != "system"]
     if sum(said.role == "user" for said in earlier) > sum(said.role == "user" for said in last.history):
         answered = earlier[-1].role == "assistant" and not earlier[-1].calls
-        is_observation = ask.query.startswith("Observation:")
-        return answered and not is_observation and any(said.text == last.query for said in earlier)
+        return answered and any(said.text == last.query for said in earlier)
     return ask.step.kind == "other" and ask.step.span.name == last.step.span.name and ask.query != last.query
 
 

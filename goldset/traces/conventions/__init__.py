@@ -12,6 +12,7 @@ from goldset.traces.conventions import (
     openinference,
     openllmetry,
     pydantic_ai,
+    spring_ai,
     vercel,
 )
 from goldset.traces.pieces import Convention, Span, Step
@@ -26,6 +27,7 @@ CONVENTIONS = (
     adk.CONVENTION,
     openllmetry.CONVENTION,
     pydantic_ai.CONVENTION,
+    spring_ai.CONVENTION,
     genai.CONVENTION,
 )
 

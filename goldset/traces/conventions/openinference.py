@@ -27,7 +27,18 @@ def _read(span: Span) -> Step:
     elif step.kind == "retriever":
         documents = [_inner(item, "document") for item in _items(fields, "retrieval.documents")]
         step.output = documents if any("id" in document for document in documents) else [*documents, step.output]
+    elif step.kind == "tool" and not step.tool and str(fields.get("target")).startswith("tool."):
+        return _tool_event(fields, step)
     return step
+
+
+def _tool_event(fields: Json, step: Step) -> Step:
+    """BeeAI makes a span of each event of a call, such as `tool.search.wikipedia.start`. One of them ends it."""
+    *_, tool, event = fields["target"].split(".")
+    if event not in ("success", "error"):
+        return Step()
+    error = "The tool failed." if event == "error" else None
+    return Step("tool", fields.get("tool.parameters"), step.output, tool, error=error)
 
 
 def _input(fields: Json, raw: Any) -> Any:

@@ -2,7 +2,18 @@
 
 from typing import Any
 
-from goldset.traces.dialects import anthropic, gemini, genai, langchain, openai, pydantic_ai, responses, vercel
+from goldset.traces.dialects import (
+    anthropic,
+    autogen,
+    gemini,
+    genai,
+    harness,
+    langchain,
+    openai,
+    pydantic_ai,
+    responses,
+    vercel,
+)
 from goldset.traces.speech import Call, Result, Role, Said
 from goldset.traces.values import Json, decode, first
 
@@ -15,6 +26,7 @@ DIALECTS = (
     langchain.DIALECT,
     vercel.DIALECT,
     pydantic_ai.DIALECT,
+    autogen.DIALECT,
 )
 
 _PARTS = {kind: (dialect.name, read) for dialect in DIALECTS for kind, read in dialect.parts.items()}
@@ -27,7 +39,6 @@ _ROLES: dict[str, Role] = {
 }
 _TEXT_PARTS = ("text", "input_text", "output_text")
 _CALL_KEYS = frozenset({"tool_calls", "toolCalls", "function_call", "additional_kwargs"})
-_NOT_SPOKEN = (anthropic.REMINDER, gemini.OTHER_AGENT)
 
 
 def read_messages(value: Any) -> list[Said]:
@@ -87,9 +98,9 @@ def _message(role: Role, message: Json, found: list[Said]) -> None:
         return
     if role == "assistant" and not _CALL_KEYS.isdisjoint(message):
         said.calls = openai.tool_calls(message) or said.calls  # LangChain lists the calls in the content too.
-    elif role == "user" and said.text.startswith(_NOT_SPOKEN):
-        said.text = anthropic.without_reminders(said.text)
-        if not said.text or said.text.startswith(gemini.OTHER_AGENT):
+    elif role == "user" and said.text.startswith(harness.OPENINGS):
+        said.text = harness.spoken_part(said.text, found)
+        if not said.text:
             return
     if said.text or said.calls or (role == "user" and len(found) == before):
         found.append(said)
@@ -105,7 +116,9 @@ def _read_parts(said: Said, parts: list[Any], found: list[Said]) -> Said:
     """Each result becomes a message in `found`, and ends the one before it. What is left is given back."""
     for part in parts:
         if type(part) is dict:
-            kind = part.get("type") or next((key for key in part if key in _PARTS and part[key]), "text")
+            kind = part.get("type")
+            if kind not in _TEXT_PARTS and str(kind) not in _PARTS:
+                kind = next((key for key in part if key in _PARTS and part[key]), kind or "text")
             if kind in _TEXT_PARTS:
                 part = None if part.get("thought") else part.get("text") or part.get("content")
                 part = part.get("value") if type(part) is dict else part
@@ -121,8 +134,13 @@ def _read_parts(said: Said, parts: list[Any], found: list[Said]) -> Said:
                             said = Said(said.role)
                         found.append(Said("tool", result=act, dialect=dialect))
         if type(part) is str and part:
-            said.text = f"{said.text}\n{part}" if said.text else part
+            said.text = _joined(said.text, part) if said.text else part
     return said
+
+
+def _joined(text: str, more: str) -> str:
+    """Citations split a sentence into parts, which bring their own spaces."""
+    return text + more if text.endswith(" ") or more.startswith((" ", ". ", ", ")) or more == "." else f"{text}\n{more}"
 
 
 def _is_part(value: Any) -> bool:

@@ -1,19 +1,9 @@
 """Anthropic Messages, and Bedrock's Converse, which has the same blocks under other names."""
 
-import re
-
 from goldset.traces.speech import Call, Dialect, Result
 from goldset.traces.values import Json
 
-REMINDER = "<system-reminder>"
-"""Opens text that a harness, not a person, put into a user message."""
-
-_REMINDERS = re.compile(r"(?:<system-reminder>.*?(?:</system-reminder>|\Z)\s*)+", re.DOTALL)
 _SERVER_TOOLS = ("mcp", "web_search", "web_fetch", "code_execution", "bash_code_execution")
-
-
-def without_reminders(text: str) -> str:
-    return text[match.end() :] if (match := _REMINDERS.match(text)) else text
 
 
 def _call(block: Json) -> Call:

@@ -5,9 +5,6 @@ from typing import Any
 from goldset.traces.speech import Call, Dialect, Result
 from goldset.traces.values import Json, first
 
-OTHER_AGENT = "For context:"
-"""Opens the user message in which ADK tells one agent what another did."""
-
 
 def call(part: Json) -> Call:
     fields = first(part, "function_call", "functionCall")

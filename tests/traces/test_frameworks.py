@@ -1,0 +1,150 @@
+"""What frameworks and tools do within the formats: their prompts, their messages and their results."""
+
+import json
+
+import pytest
+
+from tests.traces.builders import calling, chat, read, request, span, text, tool, write
+from tests.traces.test_logs import ANSWER, ASKED, USER, told
+from tests.traces.test_spans import inference, observed
+
+QUERY = USER["content"]
+REPLY = {"role": "assistant", "content": ANSWER}
+CALL = ("get_order", {"id": 7})
+
+
+def turn(tmp_path, messages):
+    [trace], problems = read(write(tmp_path / "log.jsonl", [{"messages": messages}]))
+    [only] = trace.turns
+    assert not problems
+    return only
+
+
+def calls(seen):
+    return [(call.tool, call.params) for call in seen.tool_calls]
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        f"\nCurrent Task: {QUERY}\n\nThis is the expected criteria for your final answer: A date\n\nThought:",
+        f"New task:\n{QUERY}",
+        f"You are a world expert at analyzing a situation.\nBegin! Here is your task:\n```\n{QUERY}\n```\nPlan.",
+    ],
+)
+def test_a_frameworks_prompt_is_taken_off_the_query(tmp_path, prompt):
+    assert turn(tmp_path, [{"role": "user", "content": prompt}, REPLY]).query == QUERY
+
+
+def test_an_observation_is_a_query_only_where_no_action_precedes_it(tmp_path):
+    action = {"role": "assistant", "content": "Thought: look\nAction: get_order"}
+    seen = {"role": "user", "content": "Observation: it is late"}
+    assert turn(tmp_path, [USER, action, seen, REPLY]).query == QUERY
+    assert turn(tmp_path, [seen, REPLY]).query == "Observation: it is late"
+
+
+@pytest.mark.parametrize(
+    ("result", "failed"),
+    [
+        ({"success": False, "message": "timeout"}, True),
+        ({"ok": False}, True),
+        ({"status": 503}, True),
+        ({"errors": [{"message": "denied"}], "data": None}, True),
+        ("Failed to connect", True),
+        ({"status": "failed", "payment": 3}, False),
+        ({"success": True, "paid": False, "status": 200}, False),
+        ({"file": "a.csv", "errors": ["row 3"]}, False),
+    ],
+)
+def test_a_failure_that_only_the_result_shows(tmp_path, result, failed):
+    for spelling in (json.dumps, str):
+        given = result if isinstance(result, str) else spelling(result)
+        assert bool(turn(tmp_path, [USER, ASKED, told(given), REPLY]).observed.error) == failed
+
+
+@pytest.mark.parametrize(
+    ("result", "ids"),
+    [
+        ({"ids": [["a", "b"]], "documents": [["x", "y"]]}, ["a", "b"]),
+        ([{"id": "a", "distance": 0.1, "document": "x"}], ["a"]),
+        ([{"source_id": "a", "text": "x", "score": 1}], ["a"]),
+        ([{"id": "T-1", "text": "x", "priority": "high"}], []),
+        ({"ids": [1, 2]}, []),
+    ],
+)
+def test_passages_are_told_from_records(tmp_path, result, ids):
+    assert turn(tmp_path, [USER, ASKED, told(json.dumps(result)), REPLY]).observed.chunk_ids == ids
+
+
+USE = {"toolCallId": "c", "state": "output-available", "input": {"id": 7}, "output": "packed"}
+OLD_USE = {"toolCallId": "c", "toolName": "get_order", "state": "result", "args": {"id": 7}, "result": "packed"}
+CITED = [{"type": "text", "text": "It ships "}, {"type": "text", "text": "today"}, {"type": "text", "text": "."}]
+
+
+@pytest.mark.parametrize(
+    "messages",
+    [
+        [{"role": "assistant", "parts": [{"type": "tool-get_order", **USE}, *CITED]}],
+        [{"role": "assistant", "parts": [{"type": "tool-invocation", "toolInvocation": OLD_USE}, *CITED]}],
+        [
+            {"type": "AssistantMessage", "content": [{"id": "c", "name": "get_order", "arguments": '{"id": 7}'}]},
+            {"type": "FunctionExecutionResultMessage", "content": [{"call_id": "c", "content": "packed"}]},
+            {"finish_reason": "stop", "content": ANSWER},
+        ],
+    ],
+    ids=["useChat", "useChat 4", "AutoGen"],
+)
+def test_more_dialects(tmp_path, messages):
+    seen = turn(tmp_path, [USER, *messages]).observed
+    assert (calls(seen), seen.tool_calls[0].result, seen.response) == ([CALL], "packed", ANSWER)
+
+
+def bee(event, **more):
+    return inference("TOOL", target=f"tool.shop.get_order.{event}", **{"tool.parameters": {"id": 7}}, **more)
+
+
+SPRING = {"definition.name": "get_order", "call.arguments": {"id": 7}, "call.result": "packed"}
+
+
+@pytest.mark.parametrize(
+    ("asked", "tools"),
+    [
+        (False, [bee("start"), bee("success", output="packed"), bee("finish")]),
+        (False, [{f"spring.ai.tool.{key}": value for key, value in SPRING.items()}]),
+        (True, [tool("dispatch", {"name": "get_order", "arguments": {"id": 7}}, "packed")]),
+    ],
+    ids=["BeeAI", "Spring AI", "dispatcher"],
+)
+def test_tool_spans_that_are_named_otherwise(tmp_path, asked, tools):
+    model = span("chat", None, 0, chat([text("user", QUERY)], calling("c", *CALL) if asked else None))
+    seen = observed(tmp_path, [model, *(span(f"s{n}", None, 10 + n, fields) for n, fields in enumerate(tools))])
+    assert (calls(seen), seen.tool_calls[0].result) == ([CALL], "packed")
+
+
+def test_logfires_raw_request(tmp_path):
+    fields = {"request_data": {"messages": [USER, ASKED, told()]}, "response_data": {"message": REPLY}}
+    seen = observed(tmp_path, [span("chat", None, 0, fields)])
+    assert (calls(seen), seen.response) == ([CALL], ANSWER)
+
+
+@pytest.mark.parametrize(
+    ("reply", "answer"),
+    [
+        (text("assistant", f"Thought: I know\nFinal Answer: {ANSWER}"), ANSWER),
+        (calling("c", "final_answer", {"answer": '{"days": 2}'}), '{"days": 2}'),
+    ],
+)
+def test_the_answer_of_a_loop(tmp_path, reply, answer):
+    assert observed(tmp_path, [span("chat", None, 0, chat([text("user", QUERY)], reply))]).response == answer
+
+
+def test_a_short_query_a_short_answer_and_a_plain_retrieval_span(tmp_path):
+    spans = [
+        span("root", None, 0, inference("CHAIN", {"wenti": "能退款吗"}, "Yes"), length=50),
+        span("retrieve", "root", 1, inference("CHAIN", None, [{"id": "a", "text": "x"}])),
+        span("chat", "root", 10, chat([text("user", "Context: x. 能退款吗")], text("assistant", "Yes"))),
+        span("critic", "root", 20, chat([text("user", "Is it safe?")], text("assistant", "SAFE"))),
+    ]
+    [trace], _ = read(write(tmp_path / "spans.jsonl", [request(spans)]))
+    [only] = trace.turns
+    assert (only.query, only.observed.response, only.observed.chunk_ids) == ("能退款吗", "Yes", ["a"])

@@ -1,0 +1,12 @@
+import json
+
+from tests.traces.builders import write
+from tests.traces.test_logs import OPENAI
+
+
+def test_a_repeated_turn_is_not_called_known_and_keeps_its_bad_rating(cli, workspace, tmp_path):
+    file = write(tmp_path / "log.jsonl", [{"messages": OPENAI}, {"messages": OPENAI, "rating": 1}])
+    said = cli("add-from-trace", file, "--patterns-only").stderr
+    assert "1 turn repeated an earlier one" in said and "Added 1 draft.\n" in said
+    [draft] = json.loads(cli("list", "--drafts", "--json").stdout)
+    assert "expected_tool_calls" not in draft and "rated as bad" in draft["notes"][0]
