@@ -13,6 +13,12 @@ test: .venv/installed
 test-runners: .venv/installed
 	tests/runners/run
 
+# The peers are in the runners' environment. Every benchmark runs, also after one has missed its target.
+bench: .venv/installed
+	tests/runners/run python
+	@missed=0; for name in core checks exchange grading mining privacy review; do \
+		printf '\n== %s\n' $$name; $(BIN)/python -m benchmarks.$$name || missed=1; done; exit $$missed
+
 lint: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .

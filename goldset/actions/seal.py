@@ -18,6 +18,7 @@ from goldset.model.hashes import is_scanned, new_scan
 from goldset.model.ledger import last_worn
 from goldset.model.splits import Splitter
 from goldset.store.dataset import DatasetStore
+from goldset.store.results import forget
 from goldset.store.transaction import Transaction
 
 
@@ -119,6 +120,7 @@ def _seal(context: Context, change: Transaction, moving: list[Facts]) -> Moved:
     store, ids = context.store, [facts.id for facts in moving]
     entries = _scanned(context, store.entries.read_all(ids))
     store.holdout.seal(change, entries, store.settings.holdout.recipients, context.salt)
+    forget(store.layout, change, ids)
     for id in ids:
         store.entries.delete(change, id)
     families, exposed = {facts.family for facts in moving}, store.exposed_ids()

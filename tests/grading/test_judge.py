@@ -9,7 +9,7 @@ from goldset.grading import guard
 from goldset.grading.judge import same_family
 from goldset.model.grading import JUDGE_CHECKS
 from goldset.model.labels import RUBRICS
-from goldset.store.results import forget, labels, saved_results
+from goldset.store.results import labels, saved_results
 from tests.builders import everything
 from tests.llm.server import PROVIDERS, Error, ModelServer, Reply
 
@@ -176,8 +176,6 @@ def test_nothing_that_grading_kept_of_an_entry_outlives_its_sealing(cli, entries
     for question in Unlabelled().current(context).values():
         record_label(context, question, passed=True)
     cli("holdout", "seal", "b", "--patterns-only")
-    with store.change() as change:
-        forget(store.layout, change, ["b"])
     assert b"striped" not in everything()
     assert [one.question.entry for one in labels(store.layout).read_all()] == ["a"]
     assert [entry.id for entry in saved_results(store.layout).read_all()[0].entries] == ["a"]

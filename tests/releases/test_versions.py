@@ -108,7 +108,8 @@ def test_diff_names_entries_and_fields_and_only_counts_the_holdout(cli):
 def test_the_same_release_exports_the_same_bytes_without_the_holdout(cli):
     exported = cli("export", "1.0.0", "--format", "json").stdout
     cli("remove", "case-1")
-    assert cli("export", "v1.0.0", "--format", "json").stdout == exported
+    again = cli("export", "v1.0.0", "--format", "json")
+    assert (again.stdout, "20 open entries" in again.stderr) == (exported, True)
     assert {entry["id"] for entry in json.loads(exported)} == {f"case-{number}" for number in range(20)}
 
 
