@@ -6,6 +6,8 @@ from goldset.exchange.rows import Json
 
 GROUPS = ("agent_behavior", "user_response", "metadata")
 EXTRA = "metadata.extra"
+RECORDS = ("$schema", "provenance", "observed", "notes", "order", "revises")
+"""Parts of an entry or a draft that no other file has."""
 
 
 def flatten(data: Json) -> Json:

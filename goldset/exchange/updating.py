@@ -1,13 +1,12 @@
 """A case from a file, as a change to the entry or draft that has its id."""
 
 from goldset.exchange.mapping.fields import EXTRA_CALLS
-from goldset.exchange.paths import EXTRA, flatten, nest, short
+from goldset.exchange.paths import EXTRA, RECORDS, flatten, nest, short
 from goldset.exchange.retyping import is_retyping
 from goldset.exchange.rows import Found, Json
 from goldset.model.text import some
 
 _NEVER_BLANK = ("metadata.tier", "metadata.category")
-_RECORDS = ("id", "$schema", "provenance", "observed", "notes", "revises", "order")
 
 
 def updated(old: Json, found: Found, *, named: bool) -> tuple[Json, list[str]]:
@@ -16,7 +15,7 @@ def updated(old: Json, found: Found, *, named: bool) -> tuple[Json, list[str]]:
     A field that the file has no place for stays. A blank clears its field only in a row that `named` its entry.
     """
     before, notices = flatten(old), list[str]()
-    after = {name: value for name, value in before.items() if name in (*_NEVER_BLANK, *_RECORDS)}
+    after = {name: value for name, value in before.items() if name in (*_NEVER_BLANK, "id", *RECORDS)}
     if found.covers is not None:
         cleared = found.covers if named else set()
         kept = {name: value for name, value in before.items() if name not in cleared or name in after}
@@ -28,7 +27,7 @@ def updated(old: Json, found: Found, *, named: bool) -> tuple[Json, list[str]]:
                 if group in before or group in found.fields:
                     new[group] = inner | found.fields.get(group, {})
         after = kept | new
-        if untold := [short(name) for name in kept.keys() - new.keys() - {*_RECORDS, *_NEVER_BLANK} if kept[name]]:
+        if untold := [short(name) for name in kept.keys() - new.keys() - {"id", *RECORDS, *_NEVER_BLANK} if kept[name]]:
             notices.append(f"the file doesn't give {some(sorted(untold))}, which stayed as before.")
     else:
         after |= found.fields

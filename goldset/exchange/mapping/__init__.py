@@ -8,14 +8,12 @@ from goldset.exchange.mapping import messages, values
 from goldset.exchange.mapping.columns import Columns, Guess, inner_name, section
 from goldset.exchange.mapping.fields import ARGUMENTS, CALLS, FIELDS, OURS, REFERENCE
 from goldset.exchange.mapping.filling import Filling
-from goldset.exchange.paths import EXTRA, flatten, short
+from goldset.exchange.paths import EXTRA, RECORDS, flatten, short
 from goldset.exchange.rows import Json, Row, is_blank
 from goldset.model.text import did_you_mean
 
 __all__ = ["Columns", "Filling", "fill", "is_native", "messages"]
 
-_RECORDS = ("$schema", "provenance", "observed", "notes", "revises", "order")
-"""Parts of an entry or a draft that no other file has."""
 _RULES = ("agent_behavior", "user_response")
 _NAMES = [short(field) for field in FIELDS if field != OURS]
 
@@ -23,7 +21,7 @@ _NAMES = [short(field) for field in FIELDS if field != OURS]
 def fill(row: Row, columns: Columns) -> Filling:
     is_entry = is_native(row.values)
     case = Filling(is_ours=is_entry or OURS in row.values)
-    cells = {name: value for name, value in row.values.items() if not (is_entry and name in _RECORDS)}
+    cells = {name: value for name, value in row.values.items() if not (is_entry and name in RECORDS)}
     cells = cells if OURS in cells else dict(_open_envelopes(cells, columns))
     guesses = _guesses(cells, columns)
     if not any(known.field == "query" for known in row.known):
@@ -50,7 +48,7 @@ def fill(row: Row, columns: Columns) -> Filling:
     case.finish()
     places = {column: place for place, column in enumerate(cells)}
     case.mapped.sort(key=lambda pair: places.get(pair[0], len(places)))
-    records = {name: row.values[name] for name in _RECORDS if name in row.values} if is_entry else {}
+    records = {name: row.values[name] for name in RECORDS if name in row.values} if is_entry else {}
     try:
         case.fields = flatten(case.fields.pop(OURS, records)) | case.fields
     except AttributeError:
