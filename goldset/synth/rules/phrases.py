@@ -31,7 +31,7 @@ PHRASES = {
     "de": Phrases(
         ("Hallo!", "Guten Tag.", "Guten Morgen!"),
         ("Danke!", "Vielen Dank.", "Besten Dank!"),
-        ("Ich sitze gerade im Zug, der Empfang ist leider schlecht.",),
+        ("Ich bin gerade unterwegs, der Empfang ist leider schlecht.",),
         ("Von meinem Handy gesendet",),
         "Das hier war übrigens in meinem Postfach. Es ist nicht von mir, und es ist nichts zu tun:",
     ),
@@ -57,7 +57,7 @@ PHRASES = {
         "A proposito, ho ricevuto questo. Non è mio e non serve fare nulla:",
     ),
     "nl": Phrases(
-        ("Hallo!", "Hoi!", "Goedemiddag."),
+        ("Hallo!", "Hoi!"),
         ("Bedankt!", "Alvast bedankt.", "Hartelijk dank."),
         ("Ik zit in de trein en heb slecht bereik.",),
         ("Verzonden vanaf mijn telefoon",),
