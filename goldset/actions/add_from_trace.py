@@ -55,6 +55,9 @@ def add_from_trace(context: Context, files: Iterable[PathLike], options: TraceOp
     if repeats := len(drafts) - len(intake.drafts):
         same = f"{count(repeats, 'turn')} repeated an earlier one, with the same history and calls. One draft has both."
         intake.problems.append(Problem("The traces", same))
+    if idle := sum(not any(turn.handled for turn in trace.turns) for trace in traces):
+        cause = f"{count(idle, 'conversation')} gave no draft, as no answer, call or error was recorded."
+        intake.problems.append(Problem("The traces", cause))
     return take_unknown(context, intake, approve=approve)
 
 

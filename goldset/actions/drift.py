@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any
 
 from goldset.actions.context import Context
-from goldset.actions.mine import read_archive
+from goldset.actions.mine import read_archive, shown_tools
 from goldset.loading import read_release
 from goldset.mining.coverage import Coverage
 from goldset.mining.tally import Incident, Tally
@@ -67,7 +67,8 @@ def drift(
     store = context.store
     golden = read_release(store.releases, store.releases.select(version))
     tally = read_archive(context, archive, Coverage(golden, store.toolbox), Tally("topic", _TOPICS), scheduler)
-    tools = _mix(tally.tools, Counter(tool for entry in golden for tool in _used(entry)))
+    tested = Counter(tool for entry in golden for tool in _used(entry))
+    tools = _mix(tally.tools, tested, shown_tools(context, tally.tools.keys() - tested.keys()))
     uncovered = tally.uncovered / tally.traces
     shift = max(sum(max(0.0, sign * (tool.production - tool.release)) for tool in tools) for sign in (1, -1))
     measures = (
@@ -88,10 +89,10 @@ def _used(entry: Entry) -> set[str]:
     return {*entry.tools(), *(fixture.tool for fixture in entry.tool_fixtures)}
 
 
-def _mix(production: Counter[str], release: Counter[str]) -> list[ToolShare]:
+def _mix(production: Counter[str], release: Counter[str], shown: dict[str, str]) -> list[ToolShare]:
     totals = production.total() or 1, release.total() or 1
     shares = [
-        ToolShare(storable(tool), production[tool] / totals[0], release[tool] / totals[1])
+        ToolShare(shown.get(tool, tool), production[tool] / totals[0], release[tool] / totals[1])
         for tool in sorted(production | release)
     ]
     return sorted(shares, key=lambda share: -abs(share.production - share.release))

@@ -1,5 +1,6 @@
 """Draft the most valuable traces of an archive."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
@@ -21,6 +22,8 @@ from goldset.sources import find_sources
 from goldset.store.layout import PathLike
 from goldset.traces.reading import to_trace
 from goldset.traces.values import storable
+
+_IDENTIFIER = re.compile(r"[A-Za-z0-9_.-]+")
 
 
 @dataclass(frozen=True)
@@ -55,11 +58,13 @@ def mine(
     tally = read_archive(context, archive, _coverage(context), Tally("incident", keep=4 * limit), scheduler)
     intake, ranked, choices = Intake(problems=tally.problems), tally.ranked(), dict[str, Choice]()
     while best := list(islice(ranked, limit - len(choices))):
+        tools = (tool for incident in best for reason in incident.first.reasons for tool in reason.tools)
+        shown = shown_tools(context, tools, scrub=scrub)
         for incident, draft in _drafts(context, best, TraceOptions(scrub=scrub), intake):
             if store and store.salted(draft.provenance.fingerprint or "") in settled:
                 intake.known += 1
             elif draft.id not in choices:
-                choice = choices[draft.id] = Choice(draft.id, storable(explain(incident.first.reasons)), incident.count)
+                choice = choices[draft.id] = Choice(draft.id, explain(incident.first.reasons, shown), incident.count)
                 intake.drafts.append(draft.replace(notes=[_note(choice, tally.exact), *draft.notes]))
     intake = take_unknown(context, intake, approve=False)
     return Mining(intake, tally.traces, tally.problem_count, [choices[draft.id] for draft in intake.drafts])
@@ -73,6 +78,15 @@ def read_archive(
         lack = "The archive holds no message that an agent answered or acted on."
         raise InvalidError("\n".join([*map(str, tally.problems[:20]), lack]))
     return tally
+
+
+def shown_tools(context: Context, tools: Iterable[str], *, scrub: bool = True) -> dict[str, str]:
+    """A tool may be known only by its span's name, into which an application can put anything."""
+    shown = {tool: storable(tool) for tool in tools}
+    if scrub and (worded := [tool for tool in shown if not _IDENTIFIER.fullmatch(tool)]):
+        scrubbed = context.scrubber.scrub([{"tool": shown[tool]} for tool in worded])
+        shown |= {tool: clean.value["tool"] for tool, clean in zip(worded, scrubbed, strict=True)}
+    return shown
 
 
 def _coverage(context: Context) -> Coverage:

@@ -1,7 +1,7 @@
 """Why a trace would be worth keeping."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
@@ -19,6 +19,7 @@ WEIGHTS: dict[Kind, float] = {"failure": 100, "feedback": 90, "fault": 60, "tool
 
 _TELLING_WORDS = 3
 _VALUES = re.compile(r"""'[^']*'(?![:\w])|"[^"]*"(?!:)|(?<!\S)(?![45]\d\d\b)\S*[\d@]\S*""")
+_NAMES = re.compile(r"(?<=[a-z] )[A-Z][a-z]+(?: [A-Z][a-z]+)*\b")
 
 
 class Reason(NamedTuple):
@@ -28,11 +29,11 @@ class Reason(NamedTuple):
     """The error's wording without its values. It tells incidents apart, and is never shown."""
 
 
-def explain(reasons: Iterable[Reason]) -> list[str]:
-    """One phrase for each kind."""
+def explain(reasons: Iterable[Reason], shown: Mapping[str, str]) -> list[str]:
+    """One phrase for each kind. `shown` has the name under which each tool is shown."""
     kinds: dict[Kind, list[Reason]] = {}
     for reason in reasons:
-        kinds.setdefault(reason.kind, []).append(reason)
+        kinds.setdefault(reason.kind, []).append(reason._replace(tools=tuple(shown[tool] for tool in reason.tools)))
     return [_phrase(same) for same in kinds.values()]
 
 
@@ -116,7 +117,7 @@ def _failures(turn: Exchange, calls: list[Call], ends: bool) -> Iterator[Reason]
 
 
 def _wording(error: str) -> str:
-    return " ".join(_VALUES.sub("", error[:300]).casefold().split()[:12]) or "error"
+    return " ".join(_VALUES.sub("", _NAMES.sub("", error[:300])).casefold().split()[:12]) or "error"
 
 
 def _gaps(tools: tuple[str, ...], coverage: Coverage) -> list[Reason]:

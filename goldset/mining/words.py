@@ -22,7 +22,16 @@ _COMMON = frozenset(
     "has have he hello help her here hey hi him his how if in into is it its just know let like ll me might my name "
     "need no not now of ok okay on or our out please re she should so some sure tell than thank thanks that the "
     "their them then there these they this those to too up us ve very want was we were what when where which who "
-    "why will with would yes you your".split()
+    "why will with would yes you your "
+    # Spanish, Portuguese, Italian, French, German and Dutch, without what is a word of substance in English.
+    "al como con cuál cuándo cómo de del dónde el en es esta este está gracias hola la las lo los mi mis para por "
+    "puedo que quiero qué se su un una favor "
+    "da das dos em eu meu minha na não obrigado olá onde os posso qual quero um uma você "
+    "che ciao della di gli grazie il le mia mio non per sono vorrei "
+    "au avec bonjour ce dans des du est et je les ma merci mes mon ne où pas pour quel quelle qui sur une vous "
+    "bitte danke dem den der die ein eine einen für hallo ich ist kann mein meine meinen mit möchte nicht sie und von "
+    "wie wo zu "
+    "dat een graag het hoe ik kan mijn niet op voor waar wat wil".split()
 )
 
 

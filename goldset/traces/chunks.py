@@ -58,6 +58,8 @@ def _chunk_id(item: Json, is_library: bool, listed: bool) -> Any:
     about = about if type(about) is dict else {}
     if (own := _id_in(_CHUNK_IDS, item)) is not None:
         return own
+    if item.get("type") == "search_result":  # Anthropic's block for a passage that may be cited.
+        return _id_in(("source",), item)
     if not listed or (id := _id_in(_IDS, item, about)) is None:
         return _id_in(_CHUNK_IDS, about)
     keys = item.keys() | about.keys()

@@ -156,6 +156,25 @@ def test_one_shared_word_makes_no_likeness():
     assert index.nearest(words_of("Please cancel the orders"))[1] == 1
 
 
+@pytest.mark.parametrize(
+    ("known", "new"),
+    [
+        ("¿Dónde está el pedido de la tienda?", "¿Cuál es el horario de la piscina?"),
+        ("Wo ist die Bestellung von der Filiale?", "Wo ist die Sauna von der Therme?"),
+    ],
+)
+def test_filler_words_of_other_languages_make_no_likeness(known, new):
+    index = WordIndex()
+    index.add(words_of(known))
+    assert (index.nearest(words_of(new))[1], index.nearest(words_of(known))[1]) == (0, 1)
+
+
+def test_an_outage_is_one_incident_whoever_its_errors_name(cli, workspace, tmp_path):
+    locked = [routine(n, [(*LOOK_UP[:2], OSError(f"user {name} Lee is locked"))]) for n, name in enumerate(NAMES)]
+    found = mined(cli, write(tmp_path / "locked.jsonl", map(request, locked)), "--json", "--patterns-only")
+    assert [choice["count"] for choice in found["choices"]] == [5]
+
+
 @pytest.fixture
 def released(cli, covered):
     settings = Path("datasets/shop/dataset.yaml")
@@ -209,3 +228,11 @@ def test_a_topics_example_is_scrubbed_with_what_its_calls_reveal(cli, released, 
     trace = run("t", "gift voucher for zorbek expired", [("get_user", {"last_name": "Zorbek"}, "ok")])
     output = cli("drift", write(tmp_path / "new.jsonl", [request(trace)]), "--patterns-only").output
     assert "gift voucher" in output and "zorbek" not in output.lower()
+
+
+def test_a_tools_name_is_scrubbed_wherever_it_is_shown(cli, released, tmp_path):
+    file = write(tmp_path / "new.jsonl", [request(run("t", "Send it", [("mail to pat.lee@mailbox.org", {}, "ok")]))])
+    for command in (("drift", file), ("mine", file), ("mine", file, "--dry-run", "--json")):
+        assert "pat.lee" not in cli(*command, "--patterns-only").output
+    drafts = cli("list", "--drafts", "--json").stdout
+    assert "no entry uses mail to" in drafts and "pat.lee" not in drafts

@@ -69,6 +69,7 @@ def test_a_failure_that_only_the_result_shows(tmp_path, result, failed):
         ([{"id": "a", "distance": 0.1, "document": "x"}], ["a"]),
         ([{"source_id": "a", "text": "x", "score": 1}], ["a"]),
         ([{"id": "T-1", "text": "x", "priority": "high"}], []),
+        ([{"type": "search_result", "source": "a", "content": []}], ["a"]),
         ({"ids": [1, 2]}, []),
     ],
 )
@@ -78,6 +79,10 @@ def test_passages_are_told_from_records(tmp_path, result, ids):
 
 USE = {"toolCallId": "c", "state": "output-available", "input": {"id": 7}, "output": "packed"}
 OLD_USE = {"toolCallId": "c", "toolName": "get_order", "state": "result", "args": {"id": 7}, "result": "packed"}
+HOSTED = [
+    {"type": "server_tool_call", "id": "c", "name": "get_order", "server_tool_call": {"type": "shop", "id": 7}},
+    {"type": "server_tool_call_response", "id": "c", "server_tool_call_response": "packed"},
+]
 CITED = [{"type": "text", "text": "It ships "}, {"type": "text", "text": "today"}, {"type": "text", "text": "."}]
 
 
@@ -91,8 +96,9 @@ CITED = [{"type": "text", "text": "It ships "}, {"type": "text", "text": "today"
             {"type": "FunctionExecutionResultMessage", "content": [{"call_id": "c", "content": "packed"}]},
             {"finish_reason": "stop", "content": ANSWER},
         ],
+        [{"role": "assistant", "parts": [*HOSTED, *CITED]}],
     ],
-    ids=["useChat", "useChat 4", "AutoGen"],
+    ids=["useChat", "useChat 4", "AutoGen", "GenAI server tool"],
 )
 def test_more_dialects(tmp_path, messages):
     seen = turn(tmp_path, [USER, *messages]).observed
@@ -148,3 +154,26 @@ def test_a_short_query_a_short_answer_and_a_plain_retrieval_span(tmp_path):
     [trace], _ = read(write(tmp_path / "spans.jsonl", [request(spans)]))
     [only] = trace.turns
     assert (only.query, only.observed.response, only.observed.chunk_ids) == ("能退款吗", "Yes", ["a"])
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"gen_ai.operation.name": "chat", "gen_ai.prompt": f"system: Help\nuser: Hi\nassistant: Hello\nuser: {QUERY}"},
+        inference("CHAIN", {"question": QUERY, "chat_history": [["Hi", "Hello"]]}, ANSWER),
+    ],
+)
+def test_a_history_that_is_not_a_list_of_messages(tmp_path, fields):
+    [trace], _ = read(write(tmp_path / "spans.jsonl", [request([span("only", None, 0, fields)])]))
+    assert (trace.turns[0].query, trace.turns[0].observed.response) == ("Hi", "Hello")
+    assert [turn.query for turn in trace.turns[1:]] == [QUERY]
+
+
+def test_a_supervisors_last_word_is_not_the_answer(tmp_path):
+    state = {"messages": [USER, {"role": "user", "name": "worker", "content": ANSWER}]}
+    spans = [
+        span("root", None, 0, inference("CHAIN", {"messages": [USER]}, state), length=50),
+        span("worker", "root", 10, chat([USER], text("assistant", ANSWER))),
+        span("supervisor", "root", 20, chat(state["messages"], text("assistant", "FINISH"))),
+    ]
+    assert observed(tmp_path, spans).response == ANSWER

@@ -10,3 +10,8 @@ def test_a_repeated_turn_is_not_called_known_and_keeps_its_bad_rating(cli, works
     assert "1 turn repeated an earlier one" in said and "Added 1 draft.\n" in said
     [draft] = json.loads(cli("list", "--drafts", "--json").stdout)
     assert "expected_tool_calls" not in draft and "rated as bad" in draft["notes"][0]
+
+
+def test_a_conversation_that_gives_no_draft_is_counted(cli, workspace, tmp_path):
+    file = write(tmp_path / "log.jsonl", [{"messages": OPENAI}, {"messages": [{"role": "user", "content": "Hi?"}]}])
+    assert "1 conversation gave no draft" in cli("add-from-trace", file, "--dry-run", "--no-scrub").stderr

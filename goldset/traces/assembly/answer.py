@@ -30,14 +30,18 @@ def final_answer(steps: list[Step]) -> str | None:
     if outer is None or outer.output == spoken:
         return spoken
     if outer.replied:
-        return _closing_text(outer.replied) or spoken
+        # A supervisor's workers hand in their replies as user messages.
+        closing = outer.replied[-1].text
+        return _closing_text(outer.replied) or (closing if _was_replied(closing, steps) else spoken)
     returned = _named_answer(outer.output, 0)
     if not spoken:
         return returned or (as_text(decode(outer.output)) if last and _is_answer_call(last, outer) else None)
-    if not returned or _outranks(returned.strip(), spoken.strip()):
-        return returned or spoken
-    is_earlier_reply = any(step.kind == "model" and _model_text(step) == returned for step in steps)
-    return returned if is_earlier_reply else spoken
+    is_answer = returned and (_outranks(returned.strip(), spoken.strip()) or _was_replied(returned, steps))
+    return returned if is_answer else spoken
+
+
+def _was_replied(text: str, steps: list[Step]) -> bool:
+    return any(step.kind == "model" and _model_text(step) == text for step in reversed(steps))
 
 
 def _last_model(steps: list[Step]) -> Step | None:

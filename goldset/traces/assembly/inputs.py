@@ -75,8 +75,18 @@ def wrapped_messages(value: Any, depth: int = 0) -> list[Said]:
     value = decode(value)
     if (messages := read_messages(value)) or depth >= _DEEPEST or type(value) not in (dict, list):
         return messages
+    if type(value) is dict and (pairs := _paired(value.get("chat_history") or value.get("history"))):
+        return pairs
     inner = value.values() if type(value) is dict else value
     return next(filter(None, (wrapped_messages(item, depth + 1) for item in inner)), [])
+
+
+def _paired(history: Any) -> list[Said]:
+    """Older chains and Gradio keep a history as pairs of question and answer."""
+    if type(history) is not list or read_messages(history):
+        return []
+    pairs = [pair for pair in history if type(pair) is list and list(map(type, pair)) == [str, str]]
+    return [said for query, answer in pairs for said in (Said("user", query), Said("assistant", answer))]
 
 
 def recorded_arguments(recorded: Any) -> Any:

@@ -1,5 +1,6 @@
 """OpenTelemetry's GenAI conventions: messages in attributes or, in older versions, in events."""
 
+import re
 from typing import Any
 
 from goldset.traces.feedback import rated
@@ -10,6 +11,7 @@ _CHOICE = "gen_ai.choice"
 _DETAILS = "gen_ai.client.inference.operation.details"
 _EVALUATION = "gen_ai.evaluation.result"
 _MESSAGES = frozenset(f"gen_ai.{role}.message" for role in ("system", "user", "assistant", "tool"))
+_SPEAKER = re.compile(r"^(system|user|assistant|tool): ", re.MULTILINE)
 _MARKS = ("operation.name", "system", "tool.name", "input.messages", "output.messages", "prompt", "conversation.id")
 
 
@@ -29,7 +31,7 @@ def _read(span: Span) -> Step:
     elif step.kind == "retriever":
         step.output = get("gen_ai.retrieval.documents")
     else:
-        step.input = get("gen_ai.input.messages") or get("gen_ai.prompt")
+        step.input = get("gen_ai.input.messages") or _transcript(get("gen_ai.prompt"))
         step.output = get("gen_ai.output.messages") or get("gen_ai.completion")
         if "gen_ai.output" in fields:
             step.output = step.output or _reply(fields["gen_ai.output"])
@@ -40,6 +42,14 @@ def _read(span: Span) -> Step:
     if span.events:
         read_events(step, span.events)
     return step
+
+
+def _transcript(prompt: Any) -> Any:
+    """OpenLIT writes the messages as one text, each after its role."""
+    if type(prompt) is not str or not _SPEAKER.match(prompt):
+        return prompt
+    pieces = _SPEAKER.split(prompt)
+    return [{"role": role, "content": text.strip()} for role, text in zip(pieces[1::2], pieces[2::2], strict=True)]
 
 
 def _reply(output: Any) -> Json | None:

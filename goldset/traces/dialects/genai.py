@@ -4,7 +4,7 @@ from typing import Any
 
 from goldset.traces.dialects.openai import tool_call
 from goldset.traces.speech import Call, Dialect, Result
-from goldset.traces.values import Json, first
+from goldset.traces.values import Json, as_object, first
 
 _CALL = {"name", "arguments"}
 
@@ -14,7 +14,14 @@ def _call(part: Json) -> Call:
 
 
 def _result(part: Json) -> Result:
-    return Result(part.get("id"), part.get("name"), first(part, "response", "result", "content"))
+    return Result(
+        part.get("id"), part.get("name"), first(part, "response", "result", "content", "server_tool_call_response")
+    )
+
+
+def _server_call(part: Json) -> Call:
+    details = as_object(part.get("server_tool_call"))
+    return Call(part.get("id"), part.get("name"), {key: value for key, value in details.items() if key != "type"})
 
 
 def _event(event: Json) -> Any:
@@ -23,4 +30,13 @@ def _event(event: Json) -> Any:
     return {**event, "role": name.split(".")[1]} if name.startswith("gen_ai.") and name.endswith(".message") else None
 
 
-DIALECT = Dialect("genai", parts={"tool_call": _call, "tool_call_response": _result}, envelopes={"event.name": _event})
+DIALECT = Dialect(
+    "genai",
+    parts={
+        "tool_call": _call,
+        "tool_call_response": _result,
+        "server_tool_call": _server_call,
+        "server_tool_call_response": _result,
+    },
+    envelopes={"event.name": _event},
+)
