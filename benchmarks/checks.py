@@ -6,12 +6,11 @@ import os
 import random
 import subprocess
 import sys
-import tempfile
 import time
-import tracemalloc
 from collections.abc import Callable
 from pathlib import Path
 
+from benchmarks.common import megabytes, scratch
 from goldset.actions.approve import approve_drafts
 from goldset.actions.check import check, inspect
 from goldset.actions.context import Context
@@ -74,14 +73,6 @@ def seconds(work: Callable[[], object], runs: int = 3, before: Callable[[], obje
     return min(times)
 
 
-def megabytes(work: Callable[[], object]) -> float:
-    tracemalloc.start()
-    work()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return peak / 1e6
-
-
 def edit_one(root: Path) -> None:
     store = Context(root).store
     draft = Draft.of(store.entries.read("e0"))
@@ -130,9 +121,5 @@ def main(folder: Path) -> bool:
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        os.environ.pop("GOLDSET_IDENTITY", None)
-        os.environ["XDG_CONFIG_HOME"] = scratch
-        for role in "AUTHOR", "COMMITTER":
-            os.environ.update({f"GIT_{role}_NAME": "Benchmark", f"GIT_{role}_EMAIL": "benchmark@example.com"})
-        sys.exit(0 if main(Path(scratch)) else 1)
+    with scratch() as folder:
+        sys.exit(0 if main(folder) else 1)

@@ -11,7 +11,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from benchmarks.scratch import scratch
+from benchmarks.common import scratch
 from goldset import Draft, Workspace
 from goldset.actions.approve import approve_drafts
 from goldset.actions.context import Context

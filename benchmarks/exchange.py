@@ -2,13 +2,12 @@
 
 import gc
 import sys
-import tempfile
 import time
-import tracemalloc
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from benchmarks.common import megabytes, scratch
 from goldset.actions.context import Context
 from goldset.actions.export import export
 from goldset.actions.import_files import import_files
@@ -52,17 +51,9 @@ def _timed(work: Callable[[], object], runs: int) -> float:
     return (time.process_time() - start) / runs
 
 
-def megabytes(work: Callable[[], object]) -> float:
-    tracemalloc.start()
-    work()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return peak / 1e6
-
-
 def main(formats: list[str]) -> None:
     print(f"{'':22}{'CPU s, 1,000':>13}{'10,000':>8}{'ratio':>7}{'MB, 1,000':>11}{'10,000':>8}{'ratio':>7}")
-    with tempfile.TemporaryDirectory() as folder:
+    with scratch() as folder:
         contexts = [build(Path(folder, str(size)), size) for size in _SIZES]
         for format in formats:
             small, large = (partial(export, context, "work", format) for context in contexts)

@@ -3,10 +3,10 @@
 import contextlib
 import json
 import os
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+from benchmarks.common import scratch
 from goldset.actions.assess import GradeOptions
 from goldset.actions.compare import compare
 from goldset.actions.context import Context
@@ -45,8 +45,7 @@ def main() -> None:
         "grade 200 calls of one tool, reversed",
         lambda: grade({"expected_tool_calls": path}, {"tool_calls": path[::-1]}),
     )
-    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-        os.environ["XDG_CONFIG_HOME"] = str(Path(folder, "config"))
+    with scratch() as folder, contextlib.chdir(folder):
         command(["init", "shop"], standalone_mode=False)
         Path("agent.py").write_text(_AGENT)
         exec(_AGENT, agent := {})

@@ -5,12 +5,12 @@ import os
 import random
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from benchmarks.common import scratch
 from tests.traces.builders import request, run
 
 _FILES = 8
@@ -102,9 +102,7 @@ def _workspace(root: Path) -> None:
 
 
 def main(megabytes: int) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        root = Path(folder)
-        os.environ["XDG_CONFIG_HOME"] = str(root / "config")
+    with scratch() as root:
         _workspace(root)
         print(f"{'MB':>6} {'json.loads s':>13} {'mine s':>7} {'ratio':>6} {'peak MB':>8} {'planted found':>14}")
         for size in (megabytes // 10, megabytes):

@@ -1,15 +1,14 @@
 """What the review page's requests cost as the queue grows. Run: python -m benchmarks.review"""
 
 import json
-import os
 import random
 import re
 import statistics
-import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
 
+from benchmarks.common import scratch
 from goldset.actions.approve import approve_drafts
 from goldset.actions.context import Context
 from goldset.actions.init import init
@@ -89,9 +88,7 @@ def measure(root: Path, size: int) -> dict[str, float]:
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ |= {"XDG_CONFIG_HOME": folder, "DVC_SITE_CACHE_DIR": folder}
-        os.environ |= {f"GIT_{who}_{what}": "bench" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")}
+    with scratch() as folder:
         rows = {size: measure(Path(folder, str(size)), size) for size in (100, 10_000)}
     print(f"CPU milliseconds on the server, beside {_ENTRIES:,} open entries")
     print(f"{'drafts':>8}", *(f"{name:>11}" for name in rows[100]))

@@ -78,7 +78,7 @@ class Assessor:
         if self.judging or options.keep_outcomes:
             context.scrubber.scrub(["Is the scrubber there?"])
         self.agent_commit = self.store.agent.resolve("HEAD")
-        self._dirty = bool(self.agent_commit and self.store.agent_changes())
+        self._dirty = bool(self.agent_commit and self.store.agent.changes())
 
     def _dataset(self) -> tuple[str | None, str, Sequence[Entry]]:
         store, version = self.store, self.options.version

@@ -68,7 +68,7 @@ def key_use(store: DatasetStore, action: str, reason: str, entries: Sequence[str
         major=_major(store),
     )
     use = use.replace(entries=list(entries)) if entries else use
-    return use.replace(agent_dirty=True) if commit and store.agent_changes() else use
+    return use.replace(agent_dirty=True) if commit and store.agent.changes() else use
 
 
 def within_budget(store: DatasetStore, use: KeyUse, *, override: bool) -> KeyUse:

@@ -57,7 +57,7 @@ def release(context: Context, wanted: str, *, allow_unbalanced: str | None) -> R
 def _agent_commit(store: DatasetStore, version: Version) -> str:
     if not (commit := store.agent.resolve("HEAD")):
         raise RefusedError(f"Can't release v{version}: {store.agent.folder} is not a git repository with a commit.")
-    if changed := store.agent_changes():
+    if changed := store.agent.changes():
         raise RefusedError(
             f"Can't release v{version}: the agent has uncommitted changes, so no commit describes it: {some(changed)}\n"
             "Commit or stash them first."

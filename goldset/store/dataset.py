@@ -123,9 +123,6 @@ class DatasetStore:
             if digest(self.source_text(id))[:8] != based_on:
                 path.unlink(missing_ok=True)
 
-    def agent_changes(self) -> list[str]:
-        return self.agent.changes()
-
     def exposed_ids(self) -> set[str]:
         """The entries whose plain text a release, the index or any commit holds."""
         folder = self.layout.show(self.layout.entries)
