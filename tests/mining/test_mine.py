@@ -70,7 +70,8 @@ def test_it_drafts_what_the_dataset_lacks_and_says_why(cli, covered, archive):
 def test_a_second_run_adds_nothing_and_a_rejected_trace_gives_up_its_place(cli, covered, archive):
     options = archive, "--limit", 1, "--json", "--patterns-only"
     [best] = mined(cli, *options)["choices"]
-    assert mined(cli, *options)["choices"] == []
+    again = cli("mine", *options)
+    assert json.loads(again.stdout)["choices"] == [] and "raise --limit" in again.stderr
     cli("reject", best["id"])
     assert [choice["reasons"] for choice in mined(cli, *options)["choices"]] == [["it ended in an error"]]
 

@@ -177,3 +177,9 @@ def test_a_supervisors_last_word_is_not_the_answer(tmp_path):
         span("supervisor", "root", 20, chat(state["messages"], text("assistant", "FINISH"))),
     ]
     assert observed(tmp_path, spans).response == ANSWER
+
+
+def test_a_call_id_that_is_a_list(tmp_path):
+    asked = span("chat", None, 0, chat([USER], calling(["run", "c"], *CALL)))
+    seen = observed(tmp_path, [asked, span("tool", None, 10, tool(*CALL, "packed", "c"))])
+    assert (calls(seen), seen.tool_calls[0].result) == ([CALL], "packed")

@@ -59,6 +59,8 @@ def mine(
             emit("")
     if not found.choices and not found.intake.known:
         say("None of them failed, and the entries cover their tools and queries.")
+    elif not found.choices:
+        say("The most valuable of them are known. To see more, review the drafts that wait or raise --limit.")
     report_intake(context, found.intake, as_json=as_json, more={"traces": found.traces, "choices": found.choices})
 
 

@@ -10,7 +10,10 @@ _CALL = {"name", "arguments"}
 
 
 def _call(part: Json) -> Call:
-    return Call(part.get("id"), part["name"], part["arguments"]) if part.keys() >= _CALL else tool_call(part)
+    call = Call(part.get("id"), part["name"], part["arguments"]) if part.keys() >= _CALL else tool_call(part)
+    if type(call.id) is list and call.id:  # The run's id, then the call's.
+        call.id = call.id[-1]
+    return call
 
 
 def _result(part: Json) -> Result:
