@@ -44,6 +44,8 @@ class Layout:
             yield from self._with_rest(self._items(table[0], where), table[1], where, whole)
         elif reader:
             yield from self._in_format(reader, value, where)
+        elif value and all(key.endswith(("?", "？")) and self._is_answer(key, value[key]) for key in value):
+            yield from self._items([{"query": key, "reference": answer} for key, answer in value.items()], where)
         elif key := next((key for key in _TURNS if self._are_turns(value.get(key))), None):
             yield from self._turns(value, key, where)
         elif not self._is_case(value) and (keys := [key for key in value if self._holds_cases(key, value[key])]):
@@ -89,6 +91,9 @@ class Layout:
         if isinstance(value, dict):
             return bool(value) and not all(map(self._is_case, value.values()))
         return isinstance(value, str)
+
+    def _is_answer(self, key: str, value: Any) -> bool:
+        return isinstance(value, str) and not self._columns.guess(key)
 
     def _maps_into(self, key: str) -> bool:
         return any(

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 import subprocess
 import sys
 import uuid
@@ -172,3 +173,35 @@ def test_the_plugin_costs_other_projects_no_import(cli):
     )
     output = pytest_run("-p", "no:faker")
     assert "1 passed" in output and "goldset:" not in output
+
+
+def test_one_query_in_two_conversations_is_two_records_for_mlflow(workspace):
+    said = [{"history": [{"role": "user", "content": f"I ordered a {thing}"}]} for thing in ("kettle", "tent")]
+    approve(*(case(number, query="Cancel it", **history) for number, history in enumerate(said)))
+    first, second = map(json.loads, goldset("export", "--format", "mlflow").stdout.splitlines())
+    assert first["inputs"] != second["inputs"]
+    goldset("import", "-", input=json.dumps([case(2, query="Cancel it", **said[0])]))
+    assert "case-0" in goldset("approve", "--all", "--patterns-only", exit=1).output
+
+
+@pytest.mark.parametrize("format", WRITERS)
+def test_any_arguments_and_no_arguments_differ_or_are_reported(format):
+    def told(call):
+        entries = [Entry.parse(case(1, expected_tool_calls=[call]), "")]
+        content, lost = write_for_runner(entries, format, WRITERS[format].containers[0], STAMP)
+        return re.sub(rb'"goldset_entry": ?"([^"\\]|\\.)*"', b"", content), lost
+
+    none = told({"tool": "search", "validation": {"params_schema": {"maxProperties": 0}}})
+    assert none != told({"tool": "search"}) or "expected_tool_calls" in [loss.field for loss in none[1]]
+
+
+def test_exporting_imports_no_runner():
+    script = (
+        "import sys\n"
+        "from tests.exchange.test_export import WRITERS, losses\n"
+        "runners = 'deepeval ragas inspect_ai pydantic_evals google.adk agentevals datasets mlflow phoenix opik'\n"
+        "sys.modules.update(dict.fromkeys([*runners.split(), 'langsmith', 'langfuse']))\n"
+        "print(len([losses(format) for format in WRITERS]))\n"
+    )
+    done = subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parents[2], capture_output=True, text=True)
+    assert done.stdout.strip() == str(len(WRITERS)), done.stderr

@@ -7,6 +7,7 @@ import warnings
 from typing import Any
 
 from goldset.exchange.mapping.values import UnfitError, mapping, structured
+from goldset.exchange.mapping.wrappers import bracketed
 from goldset.exchange.rows import Json, is_blank, listed
 
 _NAME_KEYS = "tool name toolname function functionname action".split()
@@ -20,6 +21,7 @@ _TOOL = re.compile(rf"{_NAME}( \w+){{0,2}}")
 _BETWEEN = re.compile(r"[,;|\n+→]|-+>|=>|>| then | and ")
 _CALL = re.compile(rf"""({_NAME})\s*+\(((?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|\([^()]*+\)|[^'"()])*+)\)|({_NAME})""")
 _NO_CALL = re.compile(r"\(?(none|no[ _-]?(tools?|calls?)([ _-]calls?)?)\)?", re.IGNORECASE)
+_CLASS = re.compile(r"([A-Z]\w*)?(Tool|Function)(Call|Use)")
 _KEYWORDS = {"true": True, "false": False, "null": None}
 _LONGEST = 100_000
 _HOW = 'is not a list of tool calls, such as [{"tool": "get_order", "params": {"id": "7"}}]'
@@ -27,7 +29,7 @@ _HOW = 'is not a list of tool calls, such as [{"tool": "get_order", "params": {"
 
 def calls(value: Any) -> list[Json]:
     """An empty list where the value says that no tool is called."""
-    value = structured(value)
+    value = structured(bracketed(value))
     if isinstance(value, str):
         return [] if _NO_CALL.fullmatch(value.strip()) else _written(value.strip())
     if isinstance(value, list):
@@ -53,7 +55,9 @@ def with_arguments(expected: list[Json], value: Any) -> list[Json]:
 
 def says_more(value: Any) -> bool:
     """Whether the calls as written hold something, such as a reason or a result, that is no part of an expectation."""
-    for item in listed(structured(value)):
+    for item in listed(structured(bracketed(value))):
+        if isinstance(item, str) and "(" in item and any(_CLASS.fullmatch(m[1] or "") for m in _CALL.finditer(item)):
+            return True
         if isinstance(item, list) and says_more(item):
             return True
         by_key = _by_key(item) if isinstance(item, dict) else {}
@@ -99,7 +103,15 @@ def _written(text: str) -> list[Json]:
     found = [match for match in _CALL.finditer(text) if match[3] not in ("then", "and")]
     if any(match[3] == "or" for match in found):
         raise UnfitError(_HOW)
-    return [{"tool": match[3]} if match[3] else {"tool": match[1], "params": _keywords(match[2])} for match in found]
+    return [call for match in found for call in _matched(match)]
+
+
+def _matched(match: re.Match[str]) -> list[Json]:
+    """`ToolCall(name="search")` is how Python prints a framework's call, and names no tool `ToolCall`."""
+    if match[3]:
+        return [{"tool": match[3]}]
+    params = _keywords(match[2])
+    return _object(params) if _CLASS.fullmatch(match[1]) else [{"tool": match[1], "params": params}]
 
 
 def _keywords(text: str) -> Json:
@@ -108,7 +120,7 @@ def _keywords(text: str) -> Json:
     try:
         with warnings.catch_warnings(action="ignore"):
             call = ast.parse(f"f({text[:_LONGEST]})", mode="eval").body
-        if not isinstance(call, ast.Call) or call.args:
+        if not isinstance(call, ast.Call) or call.args or not all(word.arg for word in call.keywords):
             raise UnfitError("has arguments without names")
         return dict(json.loads(json.dumps({word.arg: _literal(word.value) for word in call.keywords})))
     except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):

@@ -50,6 +50,8 @@ _OFFERED = frozenset({"tools", "functions"})
 """What the agent has, not what it must call."""
 _ASKS = frozenset("question questions query queries prompt prompts utterance utterances input inputs message".split())
 _ANSWERS = frozenset({"expected answer", "expected response", "correct answer", "reference answer", "ground truth"})
+_USED = frozenset({"to", "be", "call", "called", "use", "used", "invoked"})
+"""As in "Expected tool to be called"."""
 _ABOUT_QUERIES = frozenset(
     "system num max total rewritten id no number index count type category class source length tokens token "
     "score level language lang date time file files path template version style params parameters schema "
@@ -143,6 +145,10 @@ def usual_guess(column: str) -> Guess | None:
 def _by_words(name: str) -> Guess | None:
     """Such as "Customer question"."""
     words = name_words(name)
+    if len(words) > 1 and words[-1] == "expected":
+        return _GUESSES.get(fold(" ".join(["expected", *words[:-1]])))
+    if words[:1] == ["expected"] and (tools := _GUESSES.get(fold(" ".join(w for w in words if w not in _USED)))):
+        return tools if tools.field == CALLS else None
     if len(name) > 50 or name.endswith(("?", "？", ".")) or not _ABOUT_QUERIES.isdisjoint(words):
         return None
     if " ".join(words[:2]) in _ANSWERS or name.endswith(("答案", "回答")):

@@ -28,14 +28,16 @@ FIELDS = {
     "id": Field(
         values.identifier,
         "case_id test_id test_case_id eval_id example_id question_id query_id qid sample_id task_id item_id "
-        "scenario_id uid uuid",
+        "scenario_id tc_id uid uuid",
     ),
     "query": Field(
         values.text,
         "question user_query user_question user_input user_message user_prompt user_request user_utterance "
         "input_query input_text query_text question_text utterance queries instruction prompt input message request "
         "input_messages conversation turns user_turns inquiry frage pregunta pergunta domanda vraag soru pytanie "
-        "вопрос 问题 問題 質問 질문 problem user human q task goal text steps",
+        "kundenfrage nutzerfrage benutzerfrage testfrage anfrage kundenanfrage nutzeranfrage eingabe benutzereingabe "
+        "nutzereingabe requête consulta вопрос запрос 问题 問題 質問 질문 用户输入 ユーザー入力 "
+        "problem user human q ask task goal text steps",
     ),
     "history": Field(messages.messages, "chat_history conversation_history message_history previous_messages"),
     "context": Field(values.mapping),
@@ -46,7 +48,9 @@ FIELDS = {
         "reference_tool_calls expected_tool_use expected_tools expected_calls expected_function_calls "
         "expected_trajectory reference_trajectory expected_tool_sequence expected_tool_names expected_functions "
         "expected_function_name gold_tool_calls gold_tools ground_truth_tool_calls target_tools correct_tool "
-        "tools_expected should_call expected_actions? tool_calls? tool_sequence? function_calls? tool_name? tool?",
+        "tools_expected should_call erwartetes_tool erwartete_tools outil_attendu outils_attendus herramienta_esperada "
+        "herramientas_esperadas ferramenta_esperada ferramentas_esperadas 期望工具 预期工具 期待するツール "
+        "expected_actions? tool_calls? tool_sequence? function_calls? tool_name? tool?",
     ),
     ARGUMENTS: Field(
         values.structured,
@@ -92,13 +96,18 @@ FIELDS = {
         values.reply,
         "reference_answer expected_answer expected_output expected_response ground_truth ground_truth_answer "
         "gold_answer golden_answer ideal_answer correct_answer reference_output reference_response ideal_response "
-        "golden_response expected_messages "
+        "golden_response expected_messages erwartete_antwort sollantwort musterantwort referenzantwort "
+        "erwartetes_ergebnis réponse_attendue résultat_attendu respuesta_esperada resposta_esperada resultado_esperado "
+        "risposta_attesa verwacht_antwoord ожидаемый_ответ "
         "expected_result expected_reply target_answer ideal expected target gold answer antwort "
         "respuesta resposta risposta réponse antwoord ответ 答案 回答 답변 completion output response",
     ),
     "user_response.word_count_max": Field(values.positive, "max_words"),
     "metadata.tier": Field(values.tier, "case_type? test_type? type? kind?"),
-    "metadata.category": Field(values.label, "capability topic? intent?"),
+    "metadata.category": Field(
+        values.label,
+        "capability kategorie catégorie categoría categoria categorie категория 类别 カテゴリ topic? intent?",
+    ),
     "metadata.difficulty": Field(values.difficulty),
     "metadata.tags": Field(values.names),
     "metadata.requires_tools": Field(values.names),

@@ -7,11 +7,13 @@ from goldset.exchange.mapping import calls, messages, values
 from goldset.exchange.mapping.columns import Guess, inner_name, section
 from goldset.exchange.mapping.fields import ARGUMENTS, CALLS, CRITERIA, EXTRA_CALLS, FIELDS, REFERENCE
 from goldset.exchange.mapping.values import UnfitError
+from goldset.exchange.mapping.wrappers import bracketed, wrapped_texts
 from goldset.exchange.paths import EXTRA, short
 from goldset.exchange.rows import Cell, Json, is_blank, listed
 
 _TEXTS = ("query", REFERENCE, CRITERIA)
 _ADD_UP = (values.names, values.phrases, values.patterns, values.chunk_ids)
+_PLACEHOLDERS = frozenset({"-", "--", "\N{EN DASH}", "\N{EM DASH}", "n/a", "#n/a", "tbd"})
 
 
 class Filling:
@@ -76,6 +78,11 @@ class Filling:
 
     def _fill(self, column: str, guess: Guess, value: Any) -> None:
         field = guess.field
+        if not self.is_ours and isinstance(value, Cell) and value.lower() in _PLACEHOLDERS:
+            if field == CRITERIA or FIELDS[field].convert in _ADD_UP:
+                raise UnfitError("holds a placeholder, such as a dash or N/A, and no value")
+            if field == REFERENCE:  # N/A may well be the right answer.
+                self.notices.append(f'"{column}" looks like a placeholder. If it is not the answer, empty the cell.')
         if field == ARGUMENTS:
             self.fields[CALLS] = calls.with_arguments(self.fields.get(CALLS, []), value)
             self.mapped.append((column, field))
@@ -102,18 +109,27 @@ class Filling:
         """Say or keep whatever reading the value has changed or left out."""
         if isinstance(value, Cell | int | float):
             self.unmarked.add(field)
-        if field in _TEXTS and not isinstance(value, str | list):
+        if field in ("query", REFERENCE) and not self.is_ours and wrapped_texts(value) == [read]:
+            self.keep(column, value, EXTRA)
+        elif field in _TEXTS and not isinstance(value, str | list):
             self.notices.append(f'"{column}" is not stored as text, and was read as text. Check that it lost no zeros.')
         elif field == REFERENCE and not self.is_ours and len(values.answers(value)) > 1:
             self.notices.append(f'"{column}" lists several answers. The first is the reference; all are in {EXTRA}.')
             self.keep(column, value, EXTRA)
         elif field == CALLS and not self.is_ours and calls.says_more(value):
             self.keep(column, value, EXTRA)
-        elif FIELDS[field].convert is values.phrases and isinstance(value, Cell) and value[0] != "[" and read[1:]:
+        elif (
+            FIELDS[field].convert is values.phrases
+            and isinstance(value, Cell)
+            and bracketed(value)[0] != "["
+            and read[1:]
+        ):
             self.notices.append(f'"{column}" was split into several phrases. To keep one whole, write ["a, b"].')
 
     def _query(self, column: str, value: Any) -> str:
         inner = values.structured(value)
+        if len(texts := wrapped_texts(value)) == 1:
+            return texts[0]
         if not (messages.is_conversation(inner) or isinstance(value, list)) or "query" in self.fields:
             return values.text(value)
         history, query, after = messages.conversation(inner)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from decimal import Decimal
 from typing import Any
 
+from goldset.exchange.mapping.wrappers import bracketed, wrapped_texts
 from goldset.exchange.rows import Cell, Json, is_blank
 from goldset.model.text import normalise
 from goldset.traces.values import decode
@@ -63,7 +64,7 @@ def answers(value: Any) -> list[str]:
     inner = structured(value) if isinstance(value, Cell) and value.startswith(("['", '["')) else value
     if isinstance(inner, list) and all(isinstance(item, str) for item in inner):
         return [item for item in inner if item.strip()]
-    return [] if value == {} else [text(value)]
+    return [] if value == {} else wrapped_texts(value) or [text(value)]
 
 
 def reply(value: Any) -> str:
@@ -153,7 +154,7 @@ tier = choice(
 
 
 def _items(value: Any, split: bool) -> list[str]:
-    items = structured(value)
+    items = structured(bracketed(value) if split else value)
     if isinstance(items, str):
         items = _split(items) if split else [items]
     items = [item for item in items if not is_blank(item)] if isinstance(items, list) else [items]

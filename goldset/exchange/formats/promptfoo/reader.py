@@ -11,6 +11,7 @@ from goldset.exchange.rows import Files, Json, Reader, Row, is_blank, listed
 from goldset.model.problem import Problem
 
 _PROMPTS = "prompts of the config"
+_DEFAULTS = "assertions of defaultTest"
 _SCRIPT = re.compile(r"\.(py|[cm]?[jt]s)(:\w+)?$")
 
 
@@ -26,6 +27,7 @@ def _read(record: Json, where: str, files: Files) -> Iterator[Row | Problem]:
         yield from _tests(record, where, {}, files)
         return
     default = {**(_inlined(record.get("defaultTest"), files) or {}), _PROMPTS: listed(record.get("prompts"))}
+    default[_DEFAULTS] = listed(default.pop("assert", None))
     yield from _tests(listed(record.get("tests")), where, default, files)
     for number, scenario in enumerate(listed(record.get("scenarios")), 1):
         scenario = _inlined(scenario, files)
@@ -73,6 +75,7 @@ def _merged(default: Json, test: Json, files: Files | None = None) -> Json:
     own = _inlined(test.get("vars"), files) if files else test.get("vars")
     return test | {
         _PROMPTS: default.get(_PROMPTS, []),
+        _DEFAULTS: default.get(_DEFAULTS, []),
         "vars": {**(default.get("vars") or {}), **(own or {})},
         "assert": [*listed(test.get("assert")), *listed(default.get("assert"))],
         "metadata": {**(default.get("metadata") or {}), **(test.get("metadata") or {})},
@@ -94,8 +97,9 @@ def _from_cells(cells: Json) -> Json:
 
 
 def _test(test: Json, where: str) -> Iterator[Row | Problem]:
-    row = Row(where, {name: value for name, value in test.items() if name not in ("assert", _PROMPTS)})
-    if others := assertions.apply(row, test["assert"], test["vars"]):
+    row = Row(where, {name: value for name, value in test.items() if name not in ("assert", _PROMPTS, _DEFAULTS)})
+    opts_out = isinstance(options := test.get("options"), dict) and options.get("disableDefaultAsserts")
+    if others := assertions.apply(row, test["assert"] + ([] if opts_out else test[_DEFAULTS]), test["vars"]):
         row.put("assert", "metadata.extra.assert", others)
         yield Problem(where, "has assertions that goldset can't check. They were kept in metadata.extra.")
     if any(isinstance(v, str) and (v.startswith("file://") or "{{" in v) for v in test["vars"].values()):
