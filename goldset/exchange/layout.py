@@ -50,8 +50,17 @@ class Layout:
             yield from self._turns(value, key, where)
         elif not self._is_case(value) and (keys := [key for key in value if self._holds_cases(key, value[key])]):
             yield from self._groups(value, keys, where, whole)
+        elif whole and (key := self._lone_list(value)):
+            yield from self._groups(value, [key], where, whole)
         else:
             yield Row(where, value)
+
+    def _lone_list(self, value: Json) -> str | None:
+        """Where the cases must be if no key is known, so that the message about `--map` lists their keys."""
+        lists = [
+            key for key, inner in value.items() if isinstance(inner, list) and inner and isinstance(inner[0], dict)
+        ]
+        return lists[0] if len(lists) == 1 and not self._columns.rate(value) else None
 
     def _in_format(self, reader: Reader, value: Json, where: str) -> Iterator[Row | Problem]:
         try:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.exchange.reading import draft, drafts, imported
+from tests.exchange.reading import draft, drafts, imported, refusal
 from tests.exchange.test_mapping import GET, NAMES, cell
 
 pytestmark = pytest.mark.usefixtures("cli")
@@ -84,3 +84,42 @@ def test_a_promptfoo_test_can_turn_the_default_assertions_off():
     default = {"assert": [{"type": "icontains", "value": "all"}]}
     found = drafts({"prompts": ["{{q}}"], "defaultTest": default, "scenarios": [scenario]})
     assert [one["user_response"]["contains"] for one in found] == [["own", "all"], ["own"]]
+
+
+@pytest.mark.parametrize(
+    ("written", "calls"),
+    [
+        ("1. search\n2. get_order", NAMES),
+        ("- search\n- get_order", NAMES),
+        ("`search`, `get_order`", NAMES),
+        ("No tool needed", []),
+        ("keine", []),
+        ("Not applicable", None),
+        ("should not search", None),
+    ],
+)
+def test_calls_as_people_jot_them_down(written, calls):
+    assert draft(cell("expected_tools", written)).get("expected_tool_calls") == calls
+
+
+@pytest.mark.parametrize(
+    ("written", "phrases"),
+    [
+        ("$1,200 back", ["$1,200 back"]),
+        ('"a, b", "c"', ["a, b", "c"]),
+        ("1. refund\n2. today", ["refund", "today"]),
+        ("3. Mai\n4. Juni", ["3. Mai", "4. Juni"]),
+    ],
+)
+def test_phrases_as_people_jot_them_down(written, phrases):
+    assert draft(cell("contains", written))["user_response"]["contains"] == phrases
+
+
+def test_arguments_that_cannot_be_read_are_reported():
+    assert '"args" has arguments that are not written as' in imported("query,tool,args\nWhy?,get_order,id=007\n")[1]
+
+
+def test_the_keys_offered_for_map_are_those_of_the_cases():
+    suite = "suite: shop\ncases:\n  - says: Hi\n    wants: Hello\n"
+    assert "Keys: says, wants" in refusal(suite)
+    assert draft(suite, "--map", "query=says")["query"] == "Hi"

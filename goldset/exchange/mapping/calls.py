@@ -6,7 +6,7 @@ import re
 import warnings
 from typing import Any
 
-from goldset.exchange.mapping.values import UnfitError, mapping, structured
+from goldset.exchange.mapping.values import UnfitError, mapping, structured, unbulleted
 from goldset.exchange.mapping.wrappers import bracketed
 from goldset.exchange.rows import Json, is_blank, listed
 
@@ -20,7 +20,12 @@ _NAME = r"[^\W\d][\w.:/-]*"
 _TOOL = re.compile(rf"{_NAME}( \w+){{0,2}}")
 _BETWEEN = re.compile(r"[,;|\n+→]|-+>|=>|>| then | and ")
 _CALL = re.compile(rf"""({_NAME})\s*+\(((?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|\([^()]*+\)|[^'"()])*+)\)|({_NAME})""")
-_NO_CALL = re.compile(r"\(?(none|no[ _-]?(tools?|calls?)([ _-]calls?)?)\)?", re.IGNORECASE)
+_NO_CALL = re.compile(
+    r"\(?(none|kein|keine|keins|aucun|ninguna|no[ _-]?(tools?|calls?)([ _-]calls?)?)"
+    r"( (needed|required|expected|called|used))?\)?\.?",
+    re.IGNORECASE,
+)
+_PROSE = re.compile(r"(no|not|none|any|do|should|must|see|depends|either)( |$)|.* or ", re.IGNORECASE)
 _CLASS = re.compile(r"([A-Z]\w*)?(Tool|Function)(Call|Use)")
 _KEYWORDS = {"true": True, "false": False, "null": None}
 _LONGEST = 100_000
@@ -90,11 +95,12 @@ def _object(value: Json) -> list[Json]:
 def _written(text: str) -> list[Json]:
     """Names with something between them, or calls such as `get_order(id="7")`."""
     text = text[1:-1] if text.startswith("[") and text.endswith("]") else text
+    text = unbulleted(text)
     if len(text) > _LONGEST or text.lower() in ("n/a", "na", "null", "nan", "tbd", "any") or text.count("(") > 200:
         raise UnfitError(_HOW)
     if "(" not in text:
-        names = [name.strip() for name in _BETWEEN.split(text) if name.strip()]
-        if not all(_TOOL.fullmatch(name) and " or " not in name for name in names):
+        names = [name.strip().strip("`") for name in _BETWEEN.split(text) if name.strip()]
+        if not all(_TOOL.fullmatch(name) and not _PROSE.match(name) for name in names):
             raise UnfitError(_HOW)
         return [{"tool": name} for name in names]
     text = text.replace(")->", ") ->")

@@ -41,7 +41,7 @@ class Filling:
             except UnfitError as error:
                 if (self.is_ours and not guess.tentative) or (field == "query" and field not in self.fields):
                     self.faults.append(f'"{column}" {error}')
-                elif not guess.tentative and value not in ([], {}):
+                elif (not guess.tentative or (field == ARGUMENTS and self.fields.get(CALLS))) and value not in ([], {}):
                     self.notices.append(f'"{column}" {error}. It was kept in {EXTRA}.')
                 self.keep(column, value, "context" if guess.rank < 0 and field == "context" else None)
 

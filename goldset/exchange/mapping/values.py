@@ -16,7 +16,9 @@ Convert = Callable[[Any], Any]
 _NUMPY_LIST = re.compile(r"""\[(\s*+('([^'\\]|\\.)*+'|"([^"\\]|\\.)*+"))++\s*\]""")
 _NUMPY_ITEM = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""")
 _PLAIN_QUOTES = str.maketrans("“”„‘’", '"""\'\'')
-_BULLET = re.compile(r"^[-*•]\s+")
+_BULLET = re.compile(r"^(?:[-*•]|\d\d?[.)])\s+")
+_QUOTED_ITEMS = re.compile(r'"[^"]++"(\s*+[,;|]\s*+"[^"]++")++')
+_THOUSANDS = re.compile(r"(?<![\d,])\d{1,3}(?:,\d{3})++(?![\d])")
 
 
 class UnfitError(Exception):
@@ -87,7 +89,10 @@ def names(value: Any) -> list[str]:
 
 def phrases(value: Any) -> list[str]:
     """Where a file can hold a list, a text is one phrase."""
-    return _items(value, split=isinstance(value, Cell))
+    is_cell = isinstance(value, Cell)
+    if is_cell and "," in value and not re.search(r"[\n|;,\[]", _THOUSANDS.sub("", value)):
+        return [str(value)]  # $1,200
+    return _items(value, split=is_cell)
 
 
 def patterns(value: Any) -> list[str]:
@@ -105,6 +110,14 @@ def chunk_ids(value: Any) -> list[str]:
         keys = "chunk_id", "id", "doc_uri", "doc_id"
         return names([next((i[k] for k in keys if k in i), i) if isinstance(i, dict) else i for i in items])
     return names(value)
+
+
+def unbulleted(joined: str) -> str:
+    """One line that starts with a number, such as "3. Mai", is no numbered list."""
+    lines = [line.strip() for line in joined.strip().split("\n") if line.strip()]
+    is_numbered = len(lines) > 1 and all(line.startswith((f"{n}.", f"{n})")) for n, line in enumerate(lines, 1))
+    bare = (_BULLET.sub("", line) if is_numbered or not line[0].isdigit() else line for line in lines)
+    return "\n".join(bare)
 
 
 def mapping(value: Any) -> Json:
@@ -141,7 +154,10 @@ def choice(expected: str, spellings: dict[Any, str]) -> Convert:
     return convert
 
 
-truth = choice("true or false", {True: "true yes y 1 x ✓ wahr vrai verdadero", False: "false no n 0 falsch faux falso"})
+truth = choice(
+    "true or false",
+    {True: "true yes y 1 x ✓ wahr vrai verdadero ja oui sí si", False: "false no n 0 falsch faux falso nein non"},
+)
 difficulty = choice("easy, medium or hard", {"easy": "easy", "medium": "medium", "hard": "hard difficult"})
 tier = choice(
     "happy, edge or adversarial",
@@ -168,5 +184,8 @@ def _split(joined: str) -> list[str]:
         if re.search(r"['\"{]", joined):
             raise UnfitError("looks like a list, and is not valid JSON")
         joined = joined[1:-1] if "," in joined else joined
+    if _QUOTED_ITEMS.fullmatch(joined):
+        return joined.split('"')[1::2]
+    joined = unbulleted(joined)
     separator = next((mark for mark in "\n|;," if mark in joined), "\n")
-    return [_BULLET.sub("", item.strip()) for item in joined.split(separator)]
+    return [item.strip() for item in joined.split(separator)]
