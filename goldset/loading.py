@@ -37,6 +37,7 @@ class Dataset(Sequence[Entry]):
         return len(self.entries)
 
 
+@collector_paused()
 def load(
     name: str | None = None,
     version: str | None = None,

@@ -3,6 +3,7 @@
 from goldset.actions.context import Context
 from goldset.loading import read_release
 from goldset.model import bump
+from goldset.model.bulk import collector_paused
 from goldset.model.diff import Diff, Side
 from goldset.model.diff import diff as compare
 from goldset.model.version import WORK
@@ -10,6 +11,7 @@ from goldset.store.dataset import DatasetStore
 from goldset.store.snapshots import Snapshot
 
 
+@collector_paused()
 def diff(context: Context, old: str | None, new: str | None) -> Diff:
     """`old` defaults to the latest release, and `new` to the work tree."""
     store = context.store

@@ -22,7 +22,8 @@ _MOST_PROBLEMS = 50
 def report_intake(context: Context, intake: Intake, *, as_json: bool, more: dict[str, Any] | None = None) -> None:
     """The end of every command that makes drafts. `more` is added to its JSON."""
     say_problems(intake.problems)
-    say_replaced(intake.replaced)
+    if intake.drafts:
+        say_replaced(intake.replaced)
     if as_json:
         emit_json(intake.drafts if context.dry_run else intake.to_dict() | (more or {}))
     elif context.dry_run and intake.drafts:

@@ -7,9 +7,9 @@ from contextlib import contextmanager
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """None of them is garbage, and looking would double the time. It still runs once in a million objects."""
+    """None of them is garbage, and looking would double the time. It still runs once in five million objects."""
     usual = gc.get_threshold()
-    gc.set_threshold(max(usual[0], 1_000_000) if usual[0] else 0)
+    gc.set_threshold(max(usual[0], 5_000_000) if usual[0] else 0)
     try:
         yield
     finally:

@@ -84,7 +84,9 @@ def diff(old: Side, new: Side, changes: list[Change], sealed_now: Collection[str
 
     changed = {}
     for id, entry in after.items():
-        if id in before and (fields := list(_differences(_content(before[id]), _content(entry), ()))):
+        if id not in before or _as_given(before[id]) == _as_given(entry):
+            continue
+        if fields := list(_differences(_content(before[id]), _content(entry), ())):
             changed[id] = [FieldChange("(sealed)", None, None)] if id in sealed_now else fields
     holdout = {
         "added": len(new.holdout.keys() - old.holdout.keys()),
@@ -93,6 +95,10 @@ def diff(old: Side, new: Side, changes: list[Change], sealed_now: Collection[str
     }
     bump, reasons = changes[0].bump if changes else None, [change.reason for change in changes]
     return Diff(old.name, new.name, only_in(after, before), only_in(before, after), changed, holdout, bump, reasons)
+
+
+def _as_given(entry: Entry) -> str:
+    return entry.model_dump_json(exclude_unset=True)
 
 
 def _content(entry: Entry) -> dict[str, Any]:

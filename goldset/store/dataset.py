@@ -18,7 +18,7 @@ from goldset.store.agent_files import read_chunks, read_tools
 from goldset.store.folder import Folder
 from goldset.store.git import Git
 from goldset.store.holdout import Holdout
-from goldset.store.index import indexed_facts
+from goldset.store.index import FactsIndex
 from goldset.store.layout import MARKER, Layout
 from goldset.store.releases import Releases
 from goldset.store.transaction import (
@@ -48,6 +48,9 @@ class DatasetStore:
         self.entries = Folder(Entry, layout.entries, layout.show(layout.entries), lambda entry: entry.id)
         self.drafts = Folder(Draft, layout.drafts, layout.show(layout.drafts), lambda draft: draft.id)
         self.holdout = Holdout(layout)
+        salt = self.settings.salt
+        self._open = FactsIndex(self.entries, lambda entry: Facts.of(entry, salt), layout.cache / "open.json", salt)
+        self._sealed = FactsIndex(self.holdout.seals, lambda seal: seal.entry, layout.cache / "sealed.json", "")
         self.releases = Releases(layout)
         self.git = Git(self.root)
         self.agent = AgentRepository(self.root, self.settings.agent_repo)
@@ -67,6 +70,7 @@ class DatasetStore:
         """Be the only writer, once what a killed command left is cleared up."""
         with locked(self.root, wait=wait):
             self._read_settings()  # The command that this one waited for may have changed the holdout's keys.
+            self._expire_facts()
             for layout, version in publishing.interrupted(self.root):
                 if publishing.settle(layout, version) and layout == self.layout:
                     self.completed.append(version)
@@ -77,6 +81,7 @@ class DatasetStore:
         with self.locked():
             with transaction(self.root) as change:
                 yield change
+            self._expire_facts()
             self._drop_outdated_edits()
 
     @cached_property
@@ -135,13 +140,14 @@ class DatasetStore:
         return digest(self.settings.salt, value)
 
     def open_facts(self) -> list[Facts]:
-        salt = self.settings.salt
-        path = self.layout.cache / "open.json"
-        return indexed_facts(self.entries, lambda entry: Facts.of(entry, salt), path, salt, save=self.may_cache)
+        return self._open.facts(save=self.may_cache)
 
     def sealed_facts(self) -> list[Facts]:
-        path = self.layout.cache / "sealed.json"
-        return indexed_facts(self.holdout.seals, lambda seal: seal.entry, path, "", save=self.may_cache)
+        return self._sealed.facts(save=self.may_cache)
+
+    def _expire_facts(self) -> None:
+        self._open.expire()
+        self._sealed.expire()
 
     def rejected(self) -> set[str]:
         """The salted fingerprints of rejected sources. Each is an empty file, so branches can't conflict."""

@@ -5,9 +5,11 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import Generic
 
 from goldset.errors import InvalidError
 from goldset.model.base import Model
+from goldset.model.bulk import collector_paused
 from goldset.model.facts import Facts
 from goldset.store.folder import Folder, M
 from goldset.store.transaction import write_atomically
@@ -22,21 +24,36 @@ class _Index(Model):
     """By the stamp of the file that they were read from."""
 
 
-def indexed_facts(
-    folder: Folder[M], describe: Callable[[M], Facts], path: Path, salt: str, *, save: bool
-) -> list[Facts]:
-    cached, started = _read(path, salt), time.time_ns()
-    files = folder.files()
-    stamps = {id: _stamp(id, file) for id, file in files.items()}
-    stale = [id for id, stamp in stamps.items() if stamp not in cached]
-    fresh = {stamps[facts.id]: facts for facts in map(describe, folder.read_all(stale))}
-    current = {stamp: cached.get(stamp) or fresh[stamp] for stamp in stamps.values()}
-    if save and (fresh or len(current) != len(cached)):
+class FactsIndex(Generic[M]):
+    def __init__(self, folder: Folder[M], describe: Callable[[M], Facts], path: Path, salt: str) -> None:
+        self._folder, self._describe, self._path, self._salt = folder, describe, path, salt
+        self._settled: dict[str, Facts] | None = None
+        self._current: list[Facts] | None = None
+
+    def facts(self, *, save: bool) -> list[Facts]:
+        """The folder is looked at once, and again after `expire`."""
+        if self._current is None:
+            with collector_paused():
+                self._current = self._refreshed(save=save)
+        return list(self._current)
+
+    def expire(self) -> None:
+        self._current = None
+
+    def _refreshed(self, *, save: bool) -> list[Facts]:
+        cached = _read(self._path, self._salt) if self._settled is None else self._settled
+        started, files = time.time_ns(), self._folder.files()
+        stamps = {id: _stamp(id, file) for id, file in files.items()}
+        stale = [id for id, stamp in stamps.items() if stamp not in cached]
+        fresh = {stamps[facts.id]: facts for facts in map(self._describe, self._folder.read_all(stale))}
+        current = {stamp: cached.get(stamp) or fresh[stamp] for stamp in stamps.values()}
         unsettled = {stamps[id] for id in stale if started - files[id].stat().st_mtime_ns < _SETTLED_NS}
-        index = _Index(salt=salt, facts={stamp: facts for stamp, facts in current.items() if stamp not in unsettled})
-        with suppress(OSError):  # A read-only checkout works without a cache.
-            write_atomically(path, index.model_dump_json().encode())
-    return list(current.values())
+        self._settled = {stamp: facts for stamp, facts in current.items() if stamp not in unsettled}
+        # Reading a few entries again costs less than writing the index.
+        if save and len(self._settled.keys() ^ cached.keys()) > len(cached) // 100:
+            with suppress(OSError):  # A read-only checkout works without a cache.
+                write_atomically(self._path, _Index(salt=self._salt, facts=self._settled).model_dump_json().encode())
+        return list(current.values())
 
 
 def _stamp(id: str, file: os.DirEntry[str]) -> str:
