@@ -9,6 +9,7 @@ from goldset.privacy.lexicon import lexicon
 from goldset.privacy.spans import WORD, Span, fold, follows, found, matches, starts
 from goldset.privacy.streets import (
     ANNOUNCED,
+    BEFORE_A_POSTCODE,
     GAP,
     HOUSE,
     LETTERED,
@@ -54,6 +55,11 @@ def _street_lines(text: str) -> Iterator[Span]:
             fold(word) in MONTH_NUMBERS or word == "Line" or labels_in(word) for word in _words(span.of(text))[:1]
         ):
             yield span
+    for match in matches(BEFORE_A_POSTCODE, text):
+        last, town = _words(match["value"])[-1], match["town"]
+        is_town = fold(town) in known.places or not (known.is_english(town) and known.is_frequent(town.rstrip("s")))
+        if is_town and fold(last) not in MONTH_NUMBERS and not labels_in(last):
+            yield Span(match.start("value"), match.end("value"), "address")
     for span in found(UNANNOUNCED, text, "address"):
         words = [word for word in _words(span.of(text)) if word.istitle() and len(word) > 3]
         if any(not known.is_everyday(word.lower()) and fold(word) not in MONTH_NUMBERS for word in words):

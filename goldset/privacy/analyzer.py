@@ -12,6 +12,7 @@ from goldset.privacy import shapes
 from goldset.privacy.addresses import addresses
 from goldset.privacy.forms import credentials, forms
 from goldset.privacy.labelled import labelled
+from goldset.privacy.named_ids import named_ids
 from goldset.privacy.secrets import random_keys, secrets
 from goldset.privacy.spans import CJK, KINDS, Span, compiled, coverage, found, is_a, search
 from goldset.privacy.tables import cells
@@ -75,6 +76,7 @@ class Analyzer:
         recognizers = [
             _Recognizer("numbers", numbers, _SHAPE),
             _Recognizer("handles", shapes.handles, _LABEL),
+            _Recognizer("named ids", named_ids, _SHAPE),
             _Recognizer("labelled", labelled, _LABEL),
             _Recognizer("forms", forms, _LABEL),
             _Recognizer("credentials", credentials, _LABEL),

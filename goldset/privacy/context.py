@@ -8,12 +8,18 @@ from string import ascii_uppercase
 from goldset.privacy.document import Field
 from goldset.privacy.labels import key_words, kind_of_keys, kind_of_label, names_a_thing
 from goldset.privacy.lexicon import lexicon
-from goldset.privacy.spans import search
+from goldset.privacy.spans import is_a, matches, search
 from goldset.privacy.tables import headings
 from goldset.privacy.vocabulary import BUSINESS
 
 _MESSAGE_KEYS = ("content", "query", "text", "response", "message")
 _CASE_IDS = r"\b(?:order|item|product|sku|booking|reservation|tracking|invoice|ticket)s?(?: ids?| numbers?)?$"
+_LOCATOR = r"[A-Z]{6}\b"
+_BOOKED = (
+    r"(?i:\b(?:booking|reservation|confirmation|locator|pnr|buchung|reserva|réservation)\w*"
+    r"(?: (?:ids?|codes?|numbers?|references?|is|are|ist|es|est|é)\b)*)[:,]? #?"
+    rf"(?:(?P<code>{_LOCATOR})(?:,? and |, )?)++(?! \p{{Lu}}{{2}})"
+)
 
 
 def announced_kinds(fields: Sequence[Field]) -> list[str | None]:
@@ -51,11 +57,25 @@ def things(fields: Sequence[Field], kinds: Sequence[str | None]) -> set[str]:
     """What the document itself calls a product, a company or a place, and the words of its keys."""
     short = (f for f, kind in zip(fields, kinds, strict=True) if kind in (None, BUSINESS) and len(f.text) < 60)
     named = {field.text for field in short if field.form == "text" and names_a_thing(*_place(field))}
-    return named | {
-        field.text
-        for field in fields
-        if field.form == "key" and field.text.islower() and lexicon().is_frequent(field.text)
-    }
+    return (
+        named
+        | set(_locators(fields))
+        | {
+            field.text
+            for field in fields
+            if field.form == "key" and field.text.islower() and lexicon().is_frequent(field.text)
+        }
+    )
+
+
+def _locators(fields: Sequence[Field]) -> Iterator[str]:
+    """Booking codes without a digit, which read like surnames in capitals."""
+    for field in fields:
+        if field.keys and is_a(_LOCATOR, field.text) and search(_CASE_IDS, key_words(field.keys[-1])):
+            yield field.text
+        elif len(field.text) > 9 and search(_LOCATOR, field.text):
+            codes = (code for match in matches(_BOOKED, field.text) for code in match.captures("code"))
+            yield from (code for code in codes if not lexicon().is_name(code))
 
 
 def case_ids(fields: Sequence[Field]) -> set[str]:

@@ -21,6 +21,7 @@ _INTRODUCTION = any_of("""
 """)
 _SURE_TITLE = any_of(" ".join(sorted(TITLES - {"dr", "ms", "miss", "sir", "sr"})))
 INTRODUCED = rf"(?i)\b(?:{_SURE_TITLE}\.?|(?-i:Ms)\.?|{_INTRODUCTION}:?) "
+MONSIEUR = r"(?<!\S|(?i:taille|talla|tamanho|größe|size|en) )M\. "
 
 _GREETINGS = any_of("""
     hi hello hey dear thanks thank_you thx regards cheers sincerely best love morning afternoon evening sorry hallo
@@ -39,6 +40,7 @@ _SELF = any_of("""
 """)
 BEFORE_A_NAME = rf"(?i)(?:\b(?:{_GREETINGS}|{_PEOPLE}|{_SELF})[,:!]?[\s(]{{1,4}}|(?:^|[.!?]\s|\n)[-–—~]{{1,2}} ?)"
 
+GREETING = rf"(?i){_GREETINGS}"
 GREETED = rf"(?i)\b(?:{_GREETINGS}|{_SELF})[,:!]? "
 _DEALINGS = any_of(r"""
     ask asked tell told remind call ring text email message ping cc invite meet pay thank contact notify loop_in ask_for

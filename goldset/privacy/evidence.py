@@ -78,14 +78,12 @@ def _lists_suffice(passage: Passage, word: Word, found: dict[str, float]) -> boo
     if found["greeted or introduced"] or found["dealt with"]:
         return True
     is_full = found["beside another rare word"] or found["after a given name"]
-    return phrase not in passage.known.places and bool(
-        is_full or not word.text.islower() or phrase == fold(passage.text)
-    )
+    return phrase not in word.known.places and bool(is_full or not word.text.islower() or phrase == fold(passage.text))
 
 
 def signs(passage: Passage, word: Word) -> dict[str, float]:
     first, last = _edge(word, "before"), _edge(word, "after")
-    return {"base": 1, **_of_model(word), **_of_word(passage.known, word), **_of_phrase(passage, first, last)}
+    return {"base": 1, **_of_model(word), **_of_word(word), **_of_phrase(passage, first, last)}
 
 
 def _of_model(word: Word) -> dict[str, float]:
@@ -96,8 +94,8 @@ def _of_model(word: Word) -> dict[str, float]:
     }
 
 
-def _of_word(known: Lexicon, word: Word) -> dict[str, float]:
-    text, before, after = word.text, word.before, word.after
+def _of_word(word: Word) -> dict[str, float]:
+    known, text, before, after = word.known, word.text, word.before, word.after
     is_everyday = known.is_everyday(text)
     return {
         "given name": known.is_given(text),
@@ -120,7 +118,7 @@ def _of_word(known: Lexicon, word: Word) -> dict[str, float]:
 
 
 def _of_phrase(passage: Passage, first: Word, last: Word) -> dict[str, float]:
-    text, known, after = passage.text, passage.known, last.after
+    text, known, after = passage.text, first.known, last.after
 
     def preceded(pattern: str) -> bool:
         return bool(follows(pattern, text, first.start))
@@ -129,7 +127,7 @@ def _of_phrase(passage: Passage, first: Word, last: Word) -> dict[str, float]:
         return bool(starts(pattern, text, last.end))
 
     is_cued = preceded(cues.BEFORE_A_NAME)
-    is_owned = not is_cued and (preceded(cues.OWNED) or (preceded(cues.ENGLISH_ARTICLE) and not known.reads_compounds))
+    is_owned = not is_cued and (preceded(cues.OWNED) or (preceded(cues.ENGLISH_ARTICLE) and not known.is_foreign))
     is_before_noun = bool(after and known.is_everyday(after.text) and after.text.lower() not in cues.FUNCTION_WORDS)
     is_namesake = not _single_namesakes().isdisjoint({fold(text[first.start : last.end]), fold(first.text)})
     return {

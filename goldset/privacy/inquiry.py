@@ -84,10 +84,11 @@ class Inquiry:
     def result(self, *, with_model: bool) -> Found:
         by_text = {text: list(_people(passage, with_model)) for text, passage in self.passages.items()}
         direct = [
-            [*spans, *by_text.get(field.text, ())] for field, spans in zip(self._fields, self._ruled, strict=True)
+            list(_with_birth_dates(field.text, [*spans, *by_text.get(field.text, ())]))
+            for field, spans in zip(self._fields, self._ruled, strict=True)
         ]
         spread = self._spread(direct)
-        elsewhere = cache(lambda text: list(spread.find(text)))
+        elsewhere = cache(lambda text: list(_with_birth_dates(text, spread.find(text))))
         result: Found = []
         for field, spans in zip(self._fields, direct, strict=True):
             if not spans and not elsewhere(field.text):
@@ -133,9 +134,14 @@ def _may_hold_names(text: str, is_key: bool, kind: str | None) -> bool:
 
 
 def _people(passage: Passage, with_model: bool) -> Iterator[Span]:
-    for name in *names(passage, with_model=with_model), *other_scripts(passage.text):
-        yield name
-        if born := starts(rf"[ ,;(|-]{{1,3}}(?P<date>{LONG_AGO})", passage.text, name.end):
+    yield from names(passage, with_model=with_model)
+    yield from other_scripts(passage.text)
+
+
+def _with_birth_dates(text: str, spans: Iterable[Span]) -> Iterator[Span]:
+    for span in spans:
+        yield span
+        if span.kind == "name" and (born := starts(rf"[ ,;(|-]{{1,3}}(?P<date>{LONG_AGO})", text, span.end)):
             yield Span(born.start("date"), born.end("date"), "birth_date")
 
 

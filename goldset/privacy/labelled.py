@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 
-from goldset.privacy.dates import DATE
+from goldset.privacy.dates import DATE, LONG_AGO
 from goldset.privacy.labels import Label, labels_in
 from goldset.privacy.spans import Span, any_of, compiled, digits, follows, found, is_a, matches, search, starts
 from goldset.privacy.values import as_kind
@@ -120,6 +120,14 @@ def _by_wording(text: str, code: Span) -> str | None:
     return as_kind(value, "account_id") if is_own else None
 
 
+def _states_a_birth_date(question: str) -> bool:
+    """A summary of passengers asks for none, so a recent date in the reply is the day of travel or the like."""
+    text = question[-300:]
+    labels = (label for label in labels_in(text) if label.kind == "birth_date")
+    stated = [starts(rf"[\s:*(]{{1,6}}(?:on |is )?{LONG_AGO}", text, label.end) for label in labels]
+    return all(stated)
+
+
 def answers(question: str, answer: str) -> Iterator[Span]:
     """Bare values in the reply to a message that asked for them."""
     asked = list(dict.fromkeys(label.kind for label in labels_in(question[-300:])))
@@ -130,7 +138,9 @@ def answers(question: str, answer: str) -> Iterator[Span]:
     for code in _codes(answer) if possible else ():
         if not _by_label(answer, code, [label for label in labels if label.end <= code.start]):
             kind = next(filter(None, (as_kind(code.of(answer), kind) for kind in possible)), None)
-            if kind and not follows("#", answer, code.start):
+            if kind == "birth_date" and _states_a_birth_date(question) and not is_a(LONG_AGO, code.of(answer)):
+                continue
+            if kind and not follows(r"#|\byear ", answer, code.start):
                 yield code._replace(kind=kind)
     if "postcode" in asked and as_kind(answer.strip(" ."), "postcode"):
         yield Span(len(answer) - len(answer.lstrip(" .")), len(answer.rstrip(" .")), "postcode")

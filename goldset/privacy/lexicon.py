@@ -10,7 +10,7 @@ from importlib import import_module, metadata
 from pathlib import Path
 from typing import Any
 
-from goldset.privacy.spans import fold
+from goldset.privacy.spans import fold, is_a
 
 # Counts in the dictionaries' corpus of subtitles, in which names occur too.
 _FREQUENT = 12_000
@@ -32,8 +32,8 @@ class Lexicon:
     family: frozenset[str]
     name_endings: frozenset[str]
     places: frozenset[str]
-    reads_compounds: bool = False
-    """German joins words freely. So do surnames, so this is only for text that isn't English."""
+    is_foreign: bool = False
+    """Whether to read compounds and verb forms, which in English text are more often surnames."""
 
     def is_name(self, word: str) -> bool:
         return (folded := fold(word)) in self.given or folded in self.family
@@ -57,20 +57,30 @@ class Lexicon:
         folded = fold(word)
         if folded in self.foreign or self.is_english(word):
             return True
-        halves = (
-            (folded[:cut], folded[cut:]) for cut in range(5, len(folded) - 3) if self.reads_compounds and len(word) < 30
-        )
-        return not self.is_name(word) and any(
-            a in self.foreign and (b in self.foreign or b in self.frequent) for a, b in halves
-        )
+        if not self.is_foreign or len(word) >= 30 or self.is_name(word):
+            return False
+        if word.islower() and any(form in self.frequent and not self.is_name(form) for form in _base_forms(folded)):
+            return True
+        halves = ((folded[:cut], folded[cut:]) for cut in range(5, len(folded) - 3))
+        return any(a in self.foreign and (b in self.foreign or b in self.frequent) for a, b in halves)
 
-    def for_words(self, words: Iterable[str]) -> "Lexicon":
-        """In English text, "nina" and "ravi" are names, whatever they mean in Spanish and French."""
+    def for_words(self, words: Iterable[str], around: "Lexicon | None" = None) -> "Lexicon":
+        """In English text, "nina" and "ravi" are names, whatever they mean in Spanish and French.
+
+        A part of a text is in the language `around` it, unless its own words clearly say otherwise.
+        """
         frequent = [folded for word in words if (folded := fold(word)) in self.frequent]
-        foreign = sum(word not in self.english for word in frequent)
-        if foreign * 3 > len(frequent):
-            return replace(self, reads_compounds=True)
-        return self._english_only
+        foreign = [word for word in frequent if word not in self.english]
+        is_foreign = len(foreign) * 3 > len(frequent)
+        if around:
+            telling = sum(not self.is_name(word) for word in foreign)
+            if not (telling > 1 if is_foreign else not telling and len(frequent) > 5):
+                return around
+        return self._all_languages if is_foreign else self._english_only
+
+    @cached_property
+    def _all_languages(self) -> "Lexicon":
+        return replace(self, is_foreign=True)
 
     @cached_property
     def _english_only(self) -> "Lexicon":
@@ -86,6 +96,15 @@ def _stems(word: str) -> Iterator[str]:
         yield from (stem, stem + "e", stem[:-1] + "y" if stem.endswith("i") else stem)
         yield from [stem[:-1]] if stem[-1:] == stem[-2:-1] else []
     yield from (word.removeprefix(beginning) for beginning in _BEGINNINGS if word.startswith(beginning))
+
+
+def _base_forms(word: str) -> Iterator[str]:
+    """What the dictionaries list for "c'est" and "quiero": the word without its elided one, and the infinitive."""
+    if elided := is_a(r"(?:[cdjlmnst]|qu)['’](.+)", word):
+        yield (word := elided[1])
+    if verb := is_a(r"(\w{3,}?)(?:g?o|[aei]mos|[ae]n?|i?ei|ou|aba|[aei]ria|[ei]rais)", word):
+        stems = verb[1], verb[1].replace("ie", "e"), verb[1].replace("ue", "o")
+        yield from (stem + ending for stem in stems for ending in ("ar", "er", "ir"))
 
 
 @cache

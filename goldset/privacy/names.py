@@ -11,12 +11,14 @@ _MOST_WORDS = 6
 
 
 def names(passage: Passage, *, with_model: bool) -> Iterator[Span]:
-    text, known, done = passage.text, passage.known, 0
+    text, done = passage.text, 0
     for word in passage.words:
         if not word.is_free or word.start < done:
             continue
-        is_sure = _is_introduced(passage, word) or (
-            fold(word.text) in passage.names and not known.is_everyday(word.text)
+        is_sure = (
+            _is_introduced(passage, word)
+            or _is_monsieur(passage, word)
+            or (fold(word.text) in passage.names and not word.known.is_everyday(word.text))
         )
         if is_sure or (word.is_doubtful and evidence.is_name(passage, word, with_model=with_model)):
             first, last = _extent(passage, word, "before"), _extent(passage, word, "after")
@@ -26,7 +28,7 @@ def names(passage: Passage, *, with_model: bool) -> Iterator[Span]:
 
 
 def _is_introduced(passage: Passage, word: Word) -> bool:
-    text, known = passage.text, passage.known
+    text, known = passage.text, word.known
     is_plain = not word.is_doubtful and word.text.islower() and not known.is_given(word.text)
     if (
         is_plain
@@ -45,6 +47,12 @@ def _is_introduced(passage: Passage, word: Word) -> bool:
     )
 
 
+def _is_monsieur(passage: Passage, word: Word) -> bool:
+    """In French, M. is a title, after which even "Petit" is a name. It is also a size."""
+    is_surname = word.text[0].isupper() and (word.known.is_name(word.text) or not word.known.is_frequent(word.text))
+    return is_surname and word.known.is_foreign and bool(follows(cues.MONSIEUR, passage.text, word.start))
+
+
 def _extent(passage: Passage, start: Word, side: str) -> Word:
     edge = word = start
     for _ in range(_MOST_WORDS):
@@ -61,7 +69,7 @@ def _extent(passage: Passage, start: Word, side: str) -> Word:
 
 def _continues(passage: Passage, name: Word, word: Word, is_joined: bool, is_expected: bool) -> bool:
     """`is_joined` by a hyphen, as in Min-seo; `is_expected` after an initial or a particle."""
-    known, text, is_after = passage.known, word.text, word.start > name.start
+    known, text, is_after = word.known, word.text, word.start > name.start
     if len(text) == 1:
         is_word = text in "AIaiyeosàé" and passage.text[word.end : word.end + 1] != "."
         return not is_word and not follows(r"\w['’]", passage.text, word.start)

@@ -1,11 +1,13 @@
 """A text as words. The model reads only around those that may be names, which is what keeps a scan fast."""
 
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from goldset.privacy import cues
 from goldset.privacy.dates import MONTH_NUMBERS
-from goldset.privacy.lexicon import lexicon
+from goldset.privacy.labels import is_role
+from goldset.privacy.languages import lexicons
+from goldset.privacy.lexicon import Lexicon
 from goldset.privacy.spans import WORD, fold, follows, is_a, matches, starts
 from goldset.privacy.tagger import Sentence, Tag
 
@@ -20,6 +22,8 @@ class Word:
     text: str
     start: int
     end: int
+    known: Lexicon = field(repr=False)
+    """The words of its sentence's language."""
     is_free: bool = False
     """A word of prose in Latin letters that nothing else explains."""
     is_doubtful: bool = False
@@ -29,20 +33,25 @@ class Word:
     after: "Word | None" = None
 
 
+def _is_code(word: Word) -> bool:
+    return word.text.isupper() and not word.known.is_name(word.text)
+
+
 class Passage:
     def __init__(
         self, text: str, explained: bytearray, things: bytearray, names: Collection[str], surrogates: Collection[str]
     ) -> None:
         """`things` marks what the document calls a product or a place. `names` and `surrogates` are folded words."""
         self.text, self.names, self._surrogates, self._explained = text, names, surrogates, explained
-        self.words = [Word(match[0], *match.span()) for match in matches(_TOKEN, text)]
-        self.known = lexicon().for_words(word.text for word in self.words)
-        plain = [word.text for word in self.words if word.text.islower() and not self.known.is_name(word.text)]
-        strange = sum(not self.known.is_everyday(word) for word in plain)
+        tokens = list(matches(_TOKEN, text))
+        languages = zip(tokens, lexicons([token[0] for token in tokens]), strict=True)
+        self.words = [Word(token[0], token.start(), token.end(), known) for token, known in languages]
+        plain = [word for word in self.words if word.text.islower() and not word.known.is_name(word.text)]
+        strange = sum(not word.known.is_everyday(word.text) for word in plain)
         self._is_unknown_language = strange > 2 and strange > 0.45 * len(plain)
         self._link([word for word in self.words if word.text[0].isalpha()], explained)
         for word in self.words:
-            is_thing = things[word.start] and not follows(cues.GREETED, text, word.start)
+            is_thing = things[word.start] and (_is_code(word) or not follows(cues.GREETED, text, word.start))
             is_open = word.is_free and not is_thing and not self._is_settled(word)
             word.is_doubtful = is_open and self._may_be_name(word)
         self.sentences = {(a, b): tuple(self._as_read(word) for word in self.words[a:b]) for a, b in self._windows()}
@@ -73,7 +82,7 @@ class Passage:
                 left.after, word.before = word, left
 
     def _may_be_name(self, word: Word) -> bool:
-        known, text, after = self.known, word.text, word.after
+        known, text, after = word.known, word.text, word.after
         if known.is_everyday(text) and not known.is_name(text):
             # The dictionaries of other languages hold names too.
             is_rare = text.istitle() and not known.is_english(text) and not known.is_frequent(text)
@@ -82,6 +91,9 @@ class Passage:
             len(text) < 2
             or text in cues.LINKS
             or fold(text) in _NEVER
+            or text == "IBAN"
+            or (known.is_foreign and is_a(cues.GREETING, text))
+            or (not known.is_name(text) and is_role(text))
             or follows(r"\w['’]|://\S*|\S\.", self.text, word.start)
         ):
             return False
@@ -136,11 +148,11 @@ class Passage:
         text = word.text
         if text.isdigit():
             return text if len(text) < 3 else "100"
-        if self._is_settled(word) and not self.known.is_everyday(text):
+        if self._is_settled(word) and not word.known.is_everyday(text):
             return "Smith" if word.before and self._is_settled(word.before) else "Anna"
-        if self._explained[word.start] and text.isalpha() and not self.known.is_frequent(text):
+        if self._explained[word.start] and text.isalpha() and not word.known.is_frequent(text):
             return "x"
         # A cased model knows a name by its capital, so doubtful words get one, and shouting loses the rest.
         if word.is_doubtful:
             return text.title() if text.islower() or text.isupper() else text
-        return text.lower() if text.isupper() and len(text) > 1 and self.known.is_everyday(text) else text
+        return text.lower() if text.isupper() and len(text) > 1 and word.known.is_everyday(text) else text

@@ -75,10 +75,15 @@ ANNOUNCED = (
     r"(?i:\b(?:address(?:es)?|addr|adresse|anschrift|dirección|endereço|morada)"
     r"(?: is| to| with| lautet| ist| es| est| é)?:?"
     r"|\b(?:live[sd]?|living|resides?|located|moved|moving|wohne|vivo|habite|moro) (?:at|to|in|on|en|au|na|no)"
+    r"|\bwohn(?:e|t|haft)(?: (?:jetzt|nun))?(?: (?:am|im|(?:an|auf|in) de[rm]))?"
     r"|\b(?:ship|deliver|sen[dt]|mail|return)\w*(?: \w+){0,3} to:?)"
     rf"\s{{1,6}}(?:{_EITHER_ORDER}|(?<=(?i:live[sd]?|living) (?:at|on) )(?P<value>(?:{_NAME}, )?{_NAME} {_STREET}))"
 )
 UNANNOUNCED = rf"(?:(?<=\b(?:at|to) )(?=\d)|(?<=(?:^|\n)[ >?]{{0,5}}|, )(?=\d+ {_NAME} \d)){_EITHER_ORDER}"
+BEFORE_A_POSTCODE = (
+    rf"\b(?P<value>{_NAME} {HOUSE}|(?i:lieu-dit) {_NAME})(?:, ?|\n)(?:\d{{5}}|\d{{4}}(?:-\d{{3}}| ?[A-Z]{{2}})) "
+    r"(?P<town>\p{Lu}\p{Ll}+)"
+)
 LETTERED = r"[A-Z]{1,2}\d[A-Z\d]? \d[ABD-HJLNP-UW-Z]{2}|[ABCEGHJ-NPRSTVXY]\d[A-Z] \d[A-Z]\d"
 POSTCODE = (
     rf"(?:(?i:{LETTERED.replace(' ', ' ?')})|\d{{4}} ?[A-Z]{{2}}|[A-Z]\d\d ?[A-Z\d]{{4}}"

@@ -27,6 +27,12 @@ from goldset.privacy import Hit, Scrubber
         ("member no GY-2209471", "member no <ACCOUNT_ID>"),
         ("12 Elm St, Apt 4, Boise, ID 83702", "<ADDRESS>, Boise, ID <POSTCODE>"),
         ("Lindenauer Straße 47, 04177 Leipzig", "<ADDRESS>, <POSTCODE> Leipzig"),
+        ("An der Alten Mühle 12, 53111 Bonn", "<ADDRESS>, <POSTCODE> Bonn"),
+        ("Neuer Wall 50, 20354 Hamburg", "<ADDRESS>, <POSTCODE> Hamburg"),
+        ("Gran Vía 28, 28013 Madrid", "<ADDRESS>, <POSTCODE> Madrid"),
+        ("Ich wohne Im Winkel 4 in Ulm", "Ich wohne Im <ADDRESS> in Ulm"),
+        ("sophia_silva_7557 here", "<USERNAME> here"),
+        ("Passenger: Raj Brown, 2001-12-30", "Passenger: <NAME>, <BIRTH_DATE>"),
         ("from 81.2.69.160 to 10.0.0.4", "from <IP> to 10.0.0.4"),
         ("postgres://app:notReal-71@db:5432/x", "postgres://app:<SECRET>@db:5432/x"),
         ("my password is Fake!Harbor92.", "my password is <SECRET>."),
@@ -50,6 +56,16 @@ def test_rules(patterns, text, masked):
         ("REFUND FOR WENDELL OKAFOR TODAY", "REFUND FOR <NAME> TODAY"),
         ("Two seats to Lisbon for Min-seo Baek", "Two seats to Lisbon for <NAME>"),
         ("It broke again.\n\nRegards,\nAnouk Thistlewood", "It broke again.\n\nRegards,\n<NAME>"),
+        ("Joignez M. Boulanger au guichet", "Joignez <NAME> au guichet"),
+        ("Le dossier de M. Petit est prêt", "Le dossier de <NAME> est prêt"),
+        ("c'est camille, mon colis est perdu", "c'est <NAME>, mon colis est perdu"),
+        ("hola soy xiomara y tengo un problema", "hola soy <NAME> y tengo un problema"),
+        ("IBAN DE89 3704 0044 0532 0130 00, Inhaber Uwe Bauer", "IBAN <IBAN>, Inhaber <NAME>"),
+        ("The booking is under KOWALSKI", "The booking is under <NAME>"),
+        (
+            "Hola, necesito ayuda con mi pedido.\nPlease tell nina that the parcel is on the way to her.",
+            "Hola, necesito ayuda con mi pedido.\nPlease tell <NAME> that the parcel is on the way to her.",
+        ),
         ("I'm Ida Brown and the brown bag tore", "I'm <NAME> and the brown bag tore"),
     ],
 )
@@ -74,6 +90,40 @@ def test_names(scrubber, text, masked):
 )
 def test_ordinary_eval_text_is_clean(scrubber, text):
     assert scrubber.scan([{"query": text, "context": {"user_id": "u_1042", "locale": "en-GB"}}]) == [[]]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Which is the tallest volcano on Mars?",
+        "Où est ma commande ? Au fait, j'ai reçu ceci. Ce n'est pas de moi et il n'y a rien à faire :\n"
+        "> We are sorry to say that all of the things that you asked for will be late, and we do not know when they "
+        "will be here. If you want your money back, please write to us and we will take care of it right away.",
+        "Hola, quiero cancelar. Gracias, tengo prisa",
+        "Bonjour, j'aimerais changer mon vol",
+        "Je voudrais la taille M. Merci de confirmer",
+        "max_price_100 san_diego_2027 grace_period_30",
+        "Order 12, 45000 Units left; Windows 11, 22631 Build",
+        "Do you need the card? It is for tax year 2025.",
+        "I have two bookings, OBUTAV and YAXDOM, both to Denver",
+        '{"reservations": ["YAXDOM", "MARLOS"], "note": "Thanks, YAXDOM is cancelled"}',
+    ],
+)
+def test_clean_with_and_without_the_model(scrubber, patterns, text):
+    assert scrubber.scan([text]) == patterns.scan([text]) == [[]]
+
+
+@pytest.mark.parametrize(
+    ("question", "reply", "masked"),
+    [
+        ("Your DOB: 1990-04-05. Go ahead?", "Yes, move it to 2024-05-22", "Yes, move it to 2024-05-22"),
+        ("Your DOB: 1990-04-05. Is that right?", "No, 1991-06-07", "No, <BIRTH_DATE>"),
+        ("Your DOB: 1990-04-05. And your son's date of birth?", "2021-06-07", "<BIRTH_DATE>"),
+    ],
+)
+def test_a_stated_birth_date_asks_for_none(patterns, question, reply, masked):
+    (result,) = patterns.scrub([{"history": [{"role": "assistant", "content": question}], "query": reply}])
+    assert result.masked["query"] == masked
 
 
 def test_a_question_labels_its_answer(patterns):
