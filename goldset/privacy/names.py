@@ -49,8 +49,12 @@ def _is_introduced(passage: Passage, word: Word) -> bool:
 
 def _is_monsieur(passage: Passage, word: Word) -> bool:
     """In French, M. is a title, after which even "Petit" is a name. It is also a size."""
-    is_surname = word.text[0].isupper() and (word.known.is_name(word.text) or not word.known.is_frequent(word.text))
-    return is_surname and word.known.is_foreign and bool(follows(cues.MONSIEUR, passage.text, word.start))
+    known, text = word.known, word.text
+    if not text[0].isupper() or not follows(cues.MONSIEUR, passage.text, word.start):
+        return False
+    if known.is_foreign:
+        return known.is_name(text) or not known.is_frequent(text)
+    return known.is_name(text) and not known.is_everyday(text)
 
 
 def _extent(passage: Passage, start: Word, side: str) -> Word:

@@ -161,3 +161,8 @@ def test_columns_of_json_rows(patterns):
     table = {"columns": ["born", "joined"], "rows": [["1971-08-25", "2020-01-02"]]}
     (result,) = patterns.scrub([json.dumps(table)])
     assert json.loads(result.masked)["rows"] == [["<BIRTH_DATE>", "2020-01-02"]]
+
+
+def test_monsieur_in_a_sentence_whose_words_are_mostly_english_too(scrubber):
+    (result,) = scrubber.scrub(["Joignez M. Boulanger au 06 71 42 90 15 pour le train Paris - Nancy"])
+    assert result.masked.endswith("<NAME> au <PHONE> pour le train Paris - Nancy")
