@@ -262,7 +262,7 @@ def scrubber():
         "Où est ma commande",
         "Onde está meu pedido",
         "Dov'è il mio ordine",
-        pytest.param("Waar is mijn bestelling", marks=pytest.mark.xfail(reason="The scan takes Dutch words for names")),
+        "Waar is mijn bestelling",
     ],
 )
 def test_the_words_that_rules_add_pass_the_scan_that_they_skip(scrubber, start):
