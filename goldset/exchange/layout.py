@@ -7,7 +7,7 @@ from typing import Any
 from goldset.exchange import formats, tables
 from goldset.exchange.columnar import by_columns
 from goldset.exchange.mapping import Columns, is_native, messages
-from goldset.exchange.mapping.columns import fold, is_sure
+from goldset.exchange.mapping.columns import fold, is_sure, section
 from goldset.exchange.mapping.fields import OURS
 from goldset.exchange.rows import Files, Json, Reader, Row, Table, Turn, is_blank
 from goldset.model.problem import Problem
@@ -48,12 +48,30 @@ class Layout:
             yield from self._items([{"query": key, "reference": answer} for key, answer in value.items()], where)
         elif key := next((key for key in _TURNS if self._are_turns(value.get(key))), None):
             yield from self._turns(value, key, where)
-        elif not self._is_case(value) and (keys := [key for key in value if self._holds_cases(key, value[key])]):
+        elif keys := self._case_keys(value, whole):
             yield from self._groups(value, keys, where, whole)
         elif whole and (key := self._lone_list(value)):
             yield from self._groups(value, [key], where, whole)
         else:
             yield Row(where, value)
+
+    def _case_keys(self, value: Json, whole: bool) -> list[str]:
+        """Beside a vague query such as `user`, a history, an expectation or a single object is part of that case."""
+        if self._is_case(value):
+            return []
+        keys = [key for key in value if self._holds_cases(key, value[key])]
+        if whole or not self._has_text_query(value):
+            return keys
+        return [key for key in keys if not self._is_part(key, value[key])]
+
+    def _has_text_query(self, value: Json) -> bool:
+        guesses = (self._columns.guess(key) for key, inner in value.items() if isinstance(inner, str))
+        return any(guess and guess.field == "query" for guess in guesses)
+
+    def _is_part(self, key: str, value: Any) -> bool:
+        guess = self._columns.guess(key)
+        is_expectation = isinstance(value, dict) and section(f"{key}.") == "expected"
+        return bool(guess and guess.field != "query") or is_expectation or self._is_case(value)
 
     def _lone_list(self, value: Json) -> str | None:
         """Where the cases must be if no key is known, so that the message about `--map` lists their keys."""
@@ -122,7 +140,8 @@ class Layout:
         return self._is_case(value) or any(self._holds_cases(*item, depth + 1) for item in value.items())
 
     def _is_group(self, value: Json) -> bool:
-        return any(self._is_case(inner) or isinstance(inner, list) for inner in value.values())
+        has_lists = not self._has_text_query(value) and any(isinstance(inner, list) for inner in value.values())
+        return has_lists or any(map(self._is_case, value.values()))
 
     def _are_turns(self, value: Any) -> bool:
         turns = value if isinstance(value, list) and not messages.is_conversation(value) else []

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from goldset.exchange.containers import delimited, workbook
+from goldset.exchange.containers.repeated_keys import repeated_keys
 from goldset.exchange.limits import MAX_BYTES, UnreadableError
 from goldset.exchange.rows import Table
 from goldset.model.problem import Problem
@@ -26,12 +27,17 @@ _OTHER_FILES = {
 
 
 def read_parts(source: Source, rate: delimited.Rating) -> Iterator[Part]:
+    is_json = False
+
     def unless_json(stream: io.BufferedReader, name: str) -> Any:
+        nonlocal is_json
         head = stream.peek(4096)
-        return None if _JSON.match(head.decode(json.detect_encoding(head), "ignore")) else _parts(stream, name, rate)
+        is_json = bool(_JSON.match(head.decode(json.detect_encoding(head), "ignore")))
+        return None if is_json else _parts(stream, name, rate)
 
     try:
         yield from read_records(source, unless_json)
+        yield from repeated_keys(source) if is_json else ()
     except UnreadableError as error:
         yield Problem(source.name, str(error))
 

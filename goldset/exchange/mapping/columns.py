@@ -6,7 +6,8 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from goldset.errors import InvalidError
-from goldset.exchange.mapping.fields import ARGUMENTS, CALLS, FIELDS, OURS, REFERENCE
+from goldset.exchange.mapping.fields import ARGUMENTS, CALLS, CRITERIA, FIELDS, OURS, REFERENCE
+from goldset.exchange.mapping.values import ADD_UP
 from goldset.exchange.paths import EXTRA, short
 from goldset.model.text import did_you_mean, name_words, normalise
 
@@ -19,6 +20,8 @@ class Guess(NamedTuple):
     """Of several columns for one field, the lowest fills it."""
     tentative: bool = False
     """Whether a value that doesn't fit only shows that the column means something else."""
+    step: int | None = None
+    """Which call the column is about, as in `tool_2` and `args_2`."""
 
 
 @lru_cache(1 << 14)
@@ -38,7 +41,7 @@ def _by_name() -> dict[str, Guess]:
 
 _GUESSES = _by_name()
 _ENVELOPES: dict[Section, str] = {
-    "input": "input vars case input_data request",
+    "input": "input vars case input_data request payload",
     "expected": "output expected expected_output reference_output expectations expect ground_truth reference target "
     "agent_behavior user_response expected_behavior expected_result assertions checks",
     "labels": "metadata additional_metadata meta custom_column_key_values tags",
@@ -50,6 +53,7 @@ _OFFERED = frozenset({"tools", "functions"})
 """What the agent has, not what it must call."""
 _ASKS = frozenset("question questions query queries prompt prompts utterance utterances input inputs message".split())
 _ANSWERS = frozenset({"expected answer", "expected response", "correct answer", "reference answer", "ground truth"})
+_REPLY = frozenset({"reply", "answer", "response", "output"})
 _USED = frozenset({"to", "be", "call", "called", "use", "used", "invoked"})
 """As in "Expected tool to be called"."""
 _ABOUT_QUERIES = frozenset(
@@ -59,6 +63,7 @@ _ABOUT_QUERIES = frozenset(
 )
 _VAGUE = _GUESSES["problem"].rank
 _LOOSE = 200
+_NUMBERED = re.compile(r"(?:step)?(\D*)(\d\d?)(\D*)")
 
 
 class Columns:
@@ -122,7 +127,7 @@ def usual_guess(column: str) -> Guess | None:
         if column.strip().lower() in _OFFERED:
             return None
         if (guess := _GUESSES.get(fold(column))) or not (prefix := _PREFIX.match(column)):
-            return guess or _by_words(column)
+            return guess or _numbered(column) or _by_words(column)
         return usual_guess(f"{prefix[1]}.{column[prefix.end() :]}")
     name = inner_name(column)
     guess = _GUESSES.get(fold(name))
@@ -130,6 +135,8 @@ def usual_guess(column: str) -> Guess | None:
         if fold(name) in ("text", "content", "message", "reply", "finalanswer", "finalresponse"):
             return Guess(REFERENCE, _LOOSE)
         guess = _GUESSES.get(fold(f"expected {name}")) or guess
+        if not guess and (words := name_words(name)) and words[0] in _REPLY:
+            guess = _about_reply(words[1:])
         if guess and guess.field.startswith(("id", "query", "history", "context", "metadata")):
             return None
     elif part == "input":
@@ -142,13 +149,31 @@ def usual_guess(column: str) -> Guess | None:
     return guess and guess._replace(rank=guess.rank + 1)
 
 
+def _numbered(name: str) -> Guess | None:
+    """Such as `tool_2`, "Tool 2 args" or `chunk_id_3`."""
+    if not (match := _NUMBERED.fullmatch(fold(name))):
+        return None
+    stem, number = fold(match[1] + match[3]), int(match[2])
+    guess = _GUESSES.get("arg" if stem in ("param", "parameter", "toolparam", "toolargument") else stem)
+    if guess and guess.field in (CALLS, ARGUMENTS):
+        return Guess(guess.field, guess.rank + _LOOSE, step=number)
+    adds_up = guess and (guess.field == CRITERIA or FIELDS[guess.field].convert in ADD_UP)
+    return guess._replace(rank=_LOOSE + number) if guess and adds_up else None
+
+
 def _by_words(name: str) -> Guess | None:
     """Such as "Customer question"."""
     words = name_words(name)
+    if len(words) > 1 and words[0] in ("expect", "expects"):
+        return usual_guess(" ".join(["expected", *words[1:]]))
+    if len(words) > 2 and words[-2] == "in" and words[-1] in _REPLY:
+        return _about_reply(words[:-2])
+    if len(words) > 1 and words[0] in _REPLY and (rule := _about_reply(words[1:])):
+        return rule
     if len(words) > 1 and words[-1] == "expected":
         return _GUESSES.get(fold(" ".join(["expected", *words[:-1]])))
     if words[:1] == ["expected"] and (tools := _GUESSES.get(fold(" ".join(w for w in words if w not in _USED)))):
-        return tools if tools.field == CALLS else None
+        return tools._replace(tentative=words[1] == "used") if tools.field == CALLS else None
     if len(name) > 50 or name.endswith(("?", "？", ".")) or not _ABOUT_QUERIES.isdisjoint(words):
         return None
     if " ".join(words[:2]) in _ANSWERS or name.endswith(("答案", "回答")):
@@ -158,6 +183,12 @@ def _by_words(name: str) -> Guess | None:
     if _ASKS.isdisjoint(words if len(words) <= 3 else words[:1]) or "expected" in words:
         return None
     return Guess("query", _VAGUE if words[-1] in _ASKS else _LOOSE)
+
+
+def _about_reply(words: list[str]) -> Guess | None:
+    """The rule in `reply_contains` or `must_contain_in_answer`."""
+    guess = _GUESSES.get(fold(" ".join(words)))
+    return guess if guess and guess.field.endswith((".contains", ".must_not_contain", ".matches")) else None
 
 
 def _key(column: str) -> str:

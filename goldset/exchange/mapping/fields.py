@@ -62,12 +62,15 @@ FIELDS = {
         values.chunk_ids,
         "reference_context_ids chunk_ids expected_chunks relevant_chunk_ids relevant_chunks? gold_chunk_ids "
         "ground_truth_chunk_ids expected_context_ids expected_doc_ids expected_document_ids relevant_doc_ids "
-        "relevant_docs? relevant_document_ids gold_doc_ids relevant_ids "
+        "relevant_docs? relevant_document_ids gold_doc_ids relevant_ids expected_source_ids relevant_source_ids "
+        "gold_source_ids gold_chunks? gold_docs? expected_docs? expected_documents? relevant_documents? "
         "expected_retrieved_context?",
     ),
     "agent_behavior.tool_sequence_matters": Field(values.truth, "order_matters"),
     EXTRA_CALLS: Field(values.truth),
-    "agent_behavior.required_tools": Field(values.names, "must_call must_call_tools must_use_tools"),
+    "agent_behavior.required_tools": Field(
+        values.names, "must_call must_call_tools must_use_tools expected_tools_subset"
+    ),
     "agent_behavior.forbidden_tools": Field(
         values.names, "must_not_call must_not_call_tools should_not_call disallowed_tools forbidden_tool_calls"
     ),
@@ -96,7 +99,7 @@ FIELDS = {
         values.reply,
         "reference_answer expected_answer expected_output expected_response ground_truth ground_truth_answer "
         "gold_answer golden_answer ideal_answer correct_answer reference_output reference_response ideal_response "
-        "golden_response expected_messages erwartete_antwort sollantwort musterantwort referenzantwort "
+        "golden_response truth expected_messages erwartete_antwort sollantwort musterantwort referenzantwort "
         "erwartetes_ergebnis réponse_attendue résultat_attendu respuesta_esperada resposta_esperada resultado_esperado "
         "risposta_attesa verwacht_antwoord ожидаемый_ответ "
         "expected_result expected_reply target_answer ideal expected target gold answer antwort "

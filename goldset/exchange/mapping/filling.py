@@ -12,7 +12,7 @@ from goldset.exchange.paths import EXTRA, short
 from goldset.exchange.rows import Cell, Json, is_blank, listed
 
 _TEXTS = ("query", REFERENCE, CRITERIA)
-_ADD_UP = (values.names, values.phrases, values.patterns, values.chunk_ids)
+_WORDS_IN_ID = 12
 _PLACEHOLDERS = frozenset({"-", "--", "\N{EN DASH}", "\N{EM DASH}", "n/a", "#n/a", "tbd"})
 
 
@@ -27,6 +27,7 @@ class Filling:
         self.notices: list[str] = []
         self.faults: list[str] = []
         self._after: tuple[str, list[Json]] = "", []
+        self._steps: dict[int, list[Json]] = {}
 
     def put(self, column: str, guess: Guess, value: Any) -> None:
         field = guess.field
@@ -79,11 +80,13 @@ class Filling:
     def _fill(self, column: str, guess: Guess, value: Any) -> None:
         field = guess.field
         if not self.is_ours and isinstance(value, Cell) and value.lower() in _PLACEHOLDERS:
-            if field == CRITERIA or FIELDS[field].convert in _ADD_UP:
+            if field == CRITERIA or FIELDS[field].convert in values.ADD_UP:
                 raise UnfitError("holds a placeholder, such as a dash or N/A, and no value")
             if field == REFERENCE:  # N/A may well be the right answer.
                 self.notices.append(f'"{column}" looks like a placeholder. If it is not the answer, empty the cell.')
-        if field == ARGUMENTS:
+        if guess.step is not None:
+            self._fill_step(column, field, guess.step, value)
+        elif field == ARGUMENTS:
             self.fields[CALLS] = calls.with_arguments(self.fields.get(CALLS, []), value)
             self.mapped.append((column, field))
         elif field == EXTRA and guess.rank < 0:
@@ -95,6 +98,19 @@ class Filling:
         else:
             self.keep(column, value)
 
+    def _fill_step(self, column: str, field: str, step: int, value: Any) -> None:
+        if field == ARGUMENTS:
+            self._steps[step] = calls.with_arguments(self._steps.get(step, []), value)
+        elif step in self._steps or (CALLS in self.fields and not self._steps):
+            raise UnfitError("gives a call, and so does another column")
+        else:
+            self._steps[step] = calls.calls(value)
+            self._account(column, field, value, self._steps[step])
+        if self._steps[step] or CALLS not in self.fields:
+            self.fields[CALLS] = [call for number in sorted(self._steps) for call in self._steps[number]]
+        self.covers.add(CALLS)
+        self.mapped.append((column, field))
+
     def _read(self, column: str, guess: Guess, value: Any) -> Any:
         field = guess.field
         if self.is_ours and field in (*_TEXTS, "metadata.category"):
@@ -102,7 +118,11 @@ class Filling:
         if self.is_ours and field == CALLS and _are_ours(whole := values.structured(value)):
             return whole
         convert = values.slug if field == "id" and guess.tentative else FIELDS[field].convert
+        if convert is values.phrases and guess.rank > 0 and not self.is_ours and values.has_pattern(value):
+            raise UnfitError(f"looks like regular expressions. If it is plain text, use --map {short(field)}=COLUMN")
         read = self._query(column, value) if field == "query" else convert(value)
+        if convert is values.chunk_ids and guess.tentative and any(len(id.split()) > _WORDS_IN_ID for id in read):
+            raise UnfitError("holds passages, not their ids")
         return unicodedata.normalize("NFC", read) if isinstance(read, str) else read
 
     def _account(self, column: str, field: str, value: Any, read: Any) -> None:
@@ -149,7 +169,7 @@ class Filling:
                 self.fields[field] = [*value, *old]
             elif field in ("context", EXTRA) and all(old.get(key, inner) == inner for key, inner in value.items()):
                 self.fields[field] = old | value
-            elif FIELDS[field].convert in _ADD_UP:
+            elif FIELDS[field].convert in values.ADD_UP:
                 self.fields[field] = list(dict.fromkeys([*old, *value]))
             elif field == CRITERIA:
                 self.fields[field] = f"{old}\n{value}"

@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import Any
 
 from goldset.exchange.mapping.wrappers import bracketed, wrapped_texts
-from goldset.exchange.rows import Cell, Json, is_blank
+from goldset.exchange.rows import Cell, Json, is_blank, listed
 from goldset.model.text import normalise
 from goldset.traces.values import decode
 
@@ -18,6 +18,7 @@ _NUMPY_ITEM = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""")
 _PLAIN_QUOTES = str.maketrans("“”„‘’", '"""\'\'')
 _BULLET = re.compile(r"^(?:[-*•]|\d\d?[.)])\s+")
 _QUOTED_ITEMS = re.compile(r'"[^"]++"(\s*+[,;|]\s*+"[^"]++")++')
+_PATTERN = re.compile(r"(^|[|;\n])(re|regex):\S|\\[.$?(-]|\\[ds][*+?{]|(^|[\s(|])\\[bd]|\\b($|[\s)|])|\(\?[:i<!=]")
 _THOUSANDS = re.compile(r"(?<![\d,])\d{1,3}(?:,\d{3})++(?![\d])")
 
 
@@ -79,6 +80,8 @@ def criteria(value: Any) -> str:
     """One to a line."""
     value = structured(value)
     items = list(value.values()) if isinstance(value, dict) else value
+    if items == []:
+        raise UnfitError("is empty")
     return "\n".join(items) if isinstance(items, list) and all(isinstance(i, str) for i in items) else text(value)
 
 
@@ -110,6 +113,16 @@ def chunk_ids(value: Any) -> list[str]:
         keys = "chunk_id", "id", "doc_uri", "doc_id"
         return names([next((i[k] for k in keys if k in i), i) if isinstance(i, dict) else i for i in items])
     return names(value)
+
+
+ADD_UP = (names, phrases, patterns, chunk_ids)
+"""Several columns can fill a field of these kinds together."""
+
+
+def has_pattern(value: Any) -> bool:
+    """Whether phrases are in truth regular expressions, which no reply would hold letter for letter."""
+    items = structured(value)
+    return any(isinstance(item, str) and _PATTERN.search(item) for item in listed(items))
 
 
 def unbulleted(joined: str) -> str:
