@@ -25,7 +25,7 @@ def test_from_retail_traces_to_a_release_that_a_clone_loads(cli, shared, tmp_pat
     cli("synth", "--fill", "--offline", "--approve")
     cli("release", "v1.2.0")
 
-    unrewarded = [one for one in ask("list", "--drafts") if "reward 0" in " ".join(one["notes"])]
+    unrewarded = [one for one in ask("list", "--drafts") if "reward 0" in str(one.get("notes"))]
     assert len({one["provenance"]["family"] for one in unrewarded}) == 14
     assert not any(goldset.Draft.parse(one, "").has_expectation for one in unrewarded)
 
