@@ -142,6 +142,9 @@ def _fields(trace: Trace, index: int, proposer: Proposer, options: TraceOptions)
     for earlier in trace.turns[:index]:
         history += [{"role": "user", "content": earlier.query}, *(message.to_dict() for message in earlier.messages)]
     seen, doubt = turn.observed, objection(trace, turn, proposer.toolbox)
+    expectation = {} if doubt else proposer.expectation(seen)
+    if not doubt and not any(expectation.values()):
+        doubt = "This turn only calculated or took notes, which a good run may do without."
     comments = [f"Feedback: {feedback.comment}" for feedback in trace.feedback if feedback.comment]
     optional = {
         "history": history,
@@ -150,7 +153,7 @@ def _fields(trace: Trace, index: int, proposer: Proposer, options: TraceOptions)
     }
     return {
         "query": turn.query,
-        **({} if doubt else proposer.expectation(seen)),
+        **({} if doubt else expectation),
         **{name: value for name, value in optional.items() if value},
         "metadata": {
             "tier": options.tier or proposer.tier(seen),

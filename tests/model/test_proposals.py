@@ -65,6 +65,12 @@ def test_a_bad_run_proposes_nothing(drafts, messages, record):
     assert one["observed"]["tool_calls"][0]["tool"] == "get_order"
 
 
+def test_a_turn_that_only_calculates_says_why_it_proposes_nothing(drafts):
+    [one] = drafts(turn("The total?", called("calculate", "5", expression="2 + 3")))
+    assert "expected_tool_calls" not in one
+    assert "only calculated" in one["notes"][0]
+
+
 def test_turns_and_the_system_prompt(drafts):
     system = {"role": "system", "content": "Be kind."}
     messages = [system, *turn("7?", called("get_order", id="7")), *turn("Hm"), *turn("8?", called("get_item", id="8"))]
