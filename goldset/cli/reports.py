@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from goldset.cli.output import emit_json, emit_table, say, suggest
-from goldset.model.text import count
+from goldset.model.text import count, shortened
 
 if TYPE_CHECKING:
     from goldset.actions.approve import Approval
@@ -72,14 +72,10 @@ def say_replaced(replaced: Counter[str]) -> None:
 
 
 def emit_cases(cases: Sequence[Case]) -> None:
-    rows = ((c.id, c.metadata.tier or "?", c.metadata.category, _expects(c), _brief(c.query, 100)) for c in cases)
+    rows = ((c.id, c.metadata.tier or "?", c.metadata.category, _expects(c), shortened(c.query, 100)) for c in cases)
     emit_table(("id", "tier", "capability", "expects", "query"), rows)
 
 
 def _expects(case: Case) -> str:
     others = {"chunks": case.expected_chunk_ids, "behavior": case.expects_behavior, "reply": case.expects_reply}
-    return _brief(", ".join(case.tools() or [name for name, given in others.items() if given]) or "?", 36)
-
-
-def _brief(text: str, most: int) -> str:
-    return text if len(text) <= most else text[: most - 1] + "…"
+    return shortened(", ".join(case.tools() or [name for name, given in others.items() if given]) or "?", 36)

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from goldset.model.grading import JUDGE_CHECKS, Metric
 from goldset.model.results import Rate, Results
-from goldset.model.text import count
+from goldset.model.text import count, shortened
 
 HEADER = ("", "rate", "95% interval", "entries", "families")
 MOST_FAILED = 20
@@ -15,8 +15,7 @@ _NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 
 
 def brief(text: str, most: int = 300) -> str:
-    text = " ".join(text.split())
-    return text if len(text) <= most else text[: most - 1] + "…"
+    return shortened(" ".join(text.split()), most)
 
 
 def subject(results: Results) -> str:

@@ -10,6 +10,7 @@ from goldset.model.bump import Change
 from goldset.model.datasheet import escape
 from goldset.model.entry import Entry
 from goldset.model.hashes import digest
+from goldset.model.text import shortened
 from goldset.model.version import Bump
 
 _LONGEST = 200
@@ -133,8 +134,7 @@ def _sides(change: FieldChange) -> tuple[str, str]:
 
 
 def _brief(text: str) -> str:
-    text = " ".join(text.splitlines())
-    return text if len(text) <= _LONGEST else text[: _LONGEST - 1] + "…"
+    return shortened(" ".join(text.splitlines()), _LONGEST)
 
 
 def _table(header: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> str:

@@ -1,7 +1,6 @@
 """Sealed entries and their ledger. Plaintext exists only in memory."""
 
 import hashlib
-from collections.abc import Iterable
 from pathlib import Path
 
 from goldset.errors import IntegrityError, InvalidError, RefusedError
@@ -34,7 +33,7 @@ class Holdout:
             raise RefusedError(f"{self._layout.show(self._layout.settings)} lists no key to seal entries to.")
         import pyrage
 
-        parsed = keys.parse_recipients(recipients)
+        parsed, key_hashes = keys.parse_recipients(recipients), keys.hashes(recipients)
         for entry in entries:
             sealed = pyrage.encrypt(entry.to_json().encode(), parsed)
             change.write(self._age_file(entry.id), sealed)
@@ -42,7 +41,7 @@ class Holdout:
                 format=FORMAT,
                 entry=Facts.of(entry, salt),
                 sha256=hashlib.sha256(sealed).hexdigest(),
-                keys=keys.hashes(recipients),
+                keys=key_hashes,
                 sealed_at=self.seals.read(entry.id).sealed_at if entry.id in self.seals else now(precise=True),
             )
             self.seals.write(change, seal.summed())
@@ -80,11 +79,9 @@ class Holdout:
         return intact, faults
 
     def open(self, seals: list[Seal]) -> list[Entry]:
-        """The entries behind these seals. The caller writes the ledger."""
-        return self.decrypt([(seal.entry.id, self.ciphertext(seal)) for seal in seals]) if seals else []
-
-    def decrypt(self, sealed: Iterable[tuple[str, bytes]]) -> list[Entry]:
-        """Open each id's ciphertext with the user's key. The caller writes the ledger."""
+        """The entries behind these seals, opened with the user's key. The caller writes the ledger."""
+        if not (sealed := [(seal.entry.id, self.ciphertext(seal)) for seal in seals]):
+            return []
         import pyrage
 
         identities, entries = keys.identities(), []
