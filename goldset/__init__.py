@@ -31,7 +31,7 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'goldset' has no attribute {name!r}")
-    from goldset.model.bulk import collector_paused
+    from goldset.bulk import collector_paused
 
     with collector_paused():
         value = globals()[name] = getattr(importlib.import_module(f"goldset.{_HOMES[name]}"), name)

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import overload
 
+from goldset.bulk import collector_paused
 from goldset.errors import InvalidError
-from goldset.model.bulk import collector_paused
 from goldset.model.entry import Entry
 from goldset.model.manifest import Manifest
 from goldset.store.layout import Layout, PathLike
@@ -54,7 +54,7 @@ def load(
     if version is not None and not isinstance(version, str):
         raise InvalidError('version must be text, such as "1.2.0" or "^1.2".')
     if isinstance(root, str) and ":" in root:
-        from goldset.store.remote import cloned, is_url
+        from goldset.store.clone import cloned, is_url
 
         if is_url(root):
             with cloned(root, with_history=agent_commit is not None) as folder:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from goldset.actions import curate, holdout_keys, lookup
+from goldset.actions import holdout_keys, lookup
+from goldset.actions.add import add
 from goldset.actions.add_from_trace import TraceOptions, add_from_trace
 from goldset.actions.approve import Approval, approve
 from goldset.actions.assess import Assessment, GradeOptions
@@ -16,13 +17,16 @@ from goldset.actions.context import Context
 from goldset.actions.dedupe import NearDuplicates, dedupe
 from goldset.actions.diff import diff
 from goldset.actions.drift import Drift, drift
+from goldset.actions.edit import set_fields
 from goldset.actions.export import Export, export
 from goldset.actions.holdout import HoldoutStatus, holdout_status, open_holdout
 from goldset.actions.import_files import Import, import_files
 from goldset.actions.init import init
 from goldset.actions.intake import Intake
 from goldset.actions.mine import Mining, mine
+from goldset.actions.reject import reject
 from goldset.actions.release import Release, release
+from goldset.actions.remove import remove
 from goldset.actions.rename import Renamed, rename
 from goldset.actions.report import report
 from goldset.actions.run import HoldoutRun, run, run_holdout
@@ -115,7 +119,7 @@ class Workspace:
         )
 
     def add(self, case: Mapping[str, Any] | Case, *, approve: bool = False) -> Intake:
-        return curate.add(self._context(), case, approve=approve)
+        return add(self._context(), case, approve=approve)
 
     def synth(
         self,
@@ -151,7 +155,7 @@ class Workspace:
         self, id: str, changes: Mapping[str, Any], *, reason: str | None = None, accept_pii: bool = False
     ) -> Approval | None:
         """`changes` go by path, as in `{"metadata.tier": "edge"}`. For a draft there is no approval to give."""
-        return curate.change(self._context(), id, changes, reason=reason, accept_pii=accept_pii)
+        return set_fields(self._context(), id, changes, reason=reason, accept_pii=accept_pii)
 
     def approve(
         self,
@@ -176,10 +180,10 @@ class Workspace:
         )
 
     def reject(self, *ids: str) -> None:
-        curate.reject(self._context(), ids)
+        reject(self._context(), ids)
 
     def remove(self, *ids: str, reason: str | None = None) -> None:
-        curate.remove(self._context(), ids, reason)
+        remove(self._context(), ids, reason)
 
     # Keep the set honest.
 

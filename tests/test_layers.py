@@ -3,7 +3,7 @@ from pathlib import Path
 
 PACKAGE = Path(__file__).parent.parent / "goldset"
 LAYERS = [
-    "errors progress",
+    "errors progress clock bulk",
     "model",
     "sources inference",
     "store llm similarity privacy traces loading",

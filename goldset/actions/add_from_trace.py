@@ -9,8 +9,8 @@ from goldset.actions.intake import Intake, take_unknown
 from goldset.errors import InvalidError, RefusedError
 from goldset.model.draft import Draft
 from goldset.model.fields import Tier
+from goldset.model.fingerprints import Fingerprints, conversation_key
 from goldset.model.hashes import new_scan, opaque_id
-from goldset.model.identity import Fingerprints, conversation_key
 from goldset.model.problem import Problem
 from goldset.model.proposal import Proposer, fixtures, objection
 from goldset.model.text import count

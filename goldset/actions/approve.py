@@ -93,7 +93,7 @@ def approve_drafts(
         with store.change() as change:
             for entry in placed["open"]:
                 store.entries.write(change, entry)
-            store.holdout.seal(change, placed["holdout"], store.settings.holdout.recipients, context.salt)
+            store.seal(change, placed["holdout"])
             for id in splits:
                 store.drafts.delete(change, id)
             for draft in ready if scrub else ():

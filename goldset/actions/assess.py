@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from goldset.actions.context import Context
+from goldset.clock import now
 from goldset.errors import InvalidError, NotFoundError, ScanError
 from goldset.grading import metrics, questions, redaction
 from goldset.grading.conduct import ended_badly
 from goldset.grading.rules import grade_case
 from goldset.grading.values import unchecked
 from goldset.loading import read_release
-from goldset.model.clock import now
 from goldset.model.draft import Observed
 from goldset.model.entry import Entry
 from goldset.model.fields import TIERS
@@ -117,7 +117,7 @@ class Assessor:
         grade = grade_case(entry, outcome, self.store.toolbox)
         if not keep:
             return redaction.without_outcome(grade)
-        on_chunks = questions.about_retrieval(entry, outcome, self.store.chunks) if grade.retrieval else ()
+        on_chunks = questions.about_retrieval(entry, outcome, self.store.chunks.texts) if grade.retrieval else ()
         return grade.replace(input=questions.task(entry), questions=[*grade.questions, *on_chunks])
 
     def _with_calls_unknown(self, grades: list[Grade]) -> list[Grade]:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from goldset.actions.context import Context
 from goldset.actions.judging import Answers, ask_all, open_judge
+from goldset.clock import now
 from goldset.errors import NotFoundError
 from goldset.grading.judge import Verdict
 from goldset.grading.statistics import kappa
-from goldset.model.clock import now
 from goldset.model.labels import Calibration, Label
 from goldset.model.versioned import FORMAT
 from goldset.store.results import labels, write_calibration

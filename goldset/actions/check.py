@@ -9,9 +9,9 @@ from goldset.actions.context import Context
 from goldset.actions.dedupe import embedding
 from goldset.actions.inspection import Inspection, read, run_checks
 from goldset.actions.rescan import record_rescan
+from goldset.bulk import collector_paused
 from goldset.checks import KEY_CHECKS, MODEL_CHECKS, Check, Subject
 from goldset.checks.sealed_drafts import exposing
-from goldset.model.bulk import collector_paused
 from goldset.model.entry import Entry
 from goldset.model.finding import Finding
 from goldset.model.hashes import digest

@@ -1,9 +1,9 @@
 """Compare two releases, or a release with the work tree."""
 
 from goldset.actions.context import Context
+from goldset.bulk import collector_paused
 from goldset.loading import read_release
 from goldset.model import bump
-from goldset.model.bulk import collector_paused
 from goldset.model.diff import Diff, Side
 from goldset.model.diff import diff as compare
 from goldset.model.version import WORK

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from goldset.actions.context import Context
+from goldset.bulk import collector_paused
 from goldset.errors import InvalidError
 from goldset.exchange.exporting import OWN_FORMATS, Loss, choose, write_for_runner, write_own
 from goldset.exchange.filters import filtered
 from goldset.exchange.writing import Stamp
 from goldset.loading import read_release
-from goldset.model.bulk import collector_paused
 from goldset.model.entry import Entry
 from goldset.model.version import WORK
 from goldset.store.dataset import DatasetStore

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from goldset.actions.context import Context
+from goldset.clock import now
 from goldset.errors import RefusedError
-from goldset.model.clock import now
 from goldset.model.entry import Entry
 from goldset.model.facts import Counts
 from goldset.model.ledger import KeyUse, spent

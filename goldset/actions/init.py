@@ -11,7 +11,7 @@ from goldset.errors import InvalidError, RefusedError
 from goldset.model.schemas import schemas
 from goldset.model.settings import DatasetSettings, HoldoutSettings, WorkspaceSettings
 from goldset.store import dvc, holdout, keys
-from goldset.store.agent_files import read_chunks, read_tools
+from goldset.store.agent_files import read_chunk_index, read_tools
 from goldset.store.dataset import read_workspace_settings
 from goldset.store.git import Git
 from goldset.store.layout import MARKER, SCRATCH, Layout, dataset_names, look_for_root
@@ -45,7 +45,7 @@ def init(
     _require_room(layout, git)
     definitions = read_tools(tools) if tools else {}
     if chunks:
-        read_chunks(chunks)
+        read_chunk_index(chunks)
     read_only = [tool.name for tool in definitions.values() if tool.seems_read_only]
     agent = _agent_repo(agent_repo, git)
     recipients = list(map(keys.read_recipient, recipients))

@@ -13,7 +13,6 @@ from goldset.model.facts import Facts, Seal
 from goldset.model.finding import Finding
 from goldset.model.tools import Toolbox
 from goldset.store import keys
-from goldset.store.agent_files import read_chunk_index
 from goldset.store.check_cache import Remembered
 from goldset.store.dataset import DatasetStore
 
@@ -113,7 +112,7 @@ def _toolbox(store: DatasetStore, findings: list[Finding]) -> Toolbox:
 
 def _chunks(store: DatasetStore, findings: list[Finding]) -> ChunkIndex:
     try:
-        return read_chunk_index(store.root / store.settings.chunks) if store.settings.chunks else ChunkIndex()
+        return store.chunks
     except InvalidError as error:
         findings.append(Finding.error("stale", str(error)))
         return ChunkIndex()

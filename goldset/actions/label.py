@@ -1,8 +1,8 @@
 """Record what a person makes of the questions that a judge is asked. Labels go into git."""
 
 from goldset.actions.context import Context
+from goldset.clock import now
 from goldset.errors import RefusedError
-from goldset.model.clock import now
 from goldset.model.hashes import digest
 from goldset.model.labels import Label, Question
 from goldset.model.versioned import FORMAT

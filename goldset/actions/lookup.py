@@ -46,3 +46,9 @@ def not_readable(store: DatasetStore, id: str) -> GoldsetError:
         return RefusedError(f"{id} is sealed. Reading it needs the key and is recorded: goldset holdout open")
     near = did_you_mean(id, [*store.drafts.ids(), *store.entries.ids()])
     return NotFoundError(f"No entry or draft has the id {id!r}{near or '. See them: goldset list [--drafts]'}")
+
+
+def require_free(store: DatasetStore, id: str, but: str = "") -> None:
+    for other in (*store.drafts.ids(), *store.entries.ids(), *store.holdout.seals.ids()):
+        if other.lower() == id.lower() and other != but:
+            raise RefusedError(f"{other} exists already, with this id or this input. Change it: goldset edit {other}")

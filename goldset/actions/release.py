@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from goldset.actions.check import inspect
 from goldset.actions.context import Context
 from goldset.actions.inspection import Inspection
+from goldset.clock import now
 from goldset.errors import RefusedError
 from goldset.model import bump
-from goldset.model.clock import now
 from goldset.model.datasheet import datasheet
 from goldset.model.facts import Counts
 from goldset.model.finding import Finding, describe

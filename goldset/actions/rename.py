@@ -38,7 +38,7 @@ def rename(
     if renaming.tools:
         _require_known(renaming.tools, store.toolbox.tools, "a tool in the tools file")
     if renaming.chunks:
-        _require_known(renaming.chunks, store.chunks, "a chunk in the index")
+        _require_known(renaming.chunks, store.chunks.texts, "a chunk in the index")
     unrepaired: list[str] = []
     with store.change() as change:
         entries = _in_folder(change, store.entries, renaming, unrepaired)
@@ -88,6 +88,6 @@ def _in_holdout(
         unrepaired.append(f"{doubt} {which}A key holder can repeat this command. {error}")
         return []
     ids = [entry.id for entry in renamed]
-    store.holdout.seal(change, renamed, store.settings.holdout.recipients, store.settings.salt)
+    store.seal(change, renamed)
     store.holdout.record(change, key_use(store, "rename", "follow renamed tools or chunks", ids))
     return ids

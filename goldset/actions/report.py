@@ -6,7 +6,6 @@ from goldset.actions.inspection import Inspection, run_checks
 from goldset.checks import Subject
 from goldset.loading import read_release
 from goldset.model.balance import Balance
-from goldset.model.chunks import ChunkIndex
 from goldset.model.facts import Counts
 from goldset.model.finding import Finding
 from goldset.model.ledger import spent
@@ -65,7 +64,7 @@ def _inspect_release(context: Context, manifest: Manifest) -> Inspection:
         settings=store.settings,
         toolbox=store.toolbox,
         scrubber=context.scrubber,
-        chunks=ChunkIndex(store.chunks),
+        chunks=store.chunks,
     )
     inspection = Inspection(subject, [])
     run_checks(inspection, Remembered())

@@ -20,7 +20,7 @@ def record_rescan(context: Context, *, holdout: bool) -> None:
         with suppress(NoKeyError):  # The check that follows says that the key is missing.
             if holdout and (seals := [seal for seal, _ in store.holdout.audit()[0]]):
                 changed = _with_new_records(context, store.holdout.open(seals))
-                store.holdout.seal(change, changed, store.settings.holdout.recipients, context.salt)
+                store.seal(change, changed)
                 store.holdout.record(change, key_use(store, "rescan", "scan for personal data again"))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from goldset.actions import approve, curate
+from goldset.actions import approve, edit, reject, remove
 from goldset.actions.approve import Approval
 from goldset.actions.context import Context
 from goldset.actions.lookup import find_editable
@@ -18,8 +18,8 @@ from goldset.model.fields import Tier, is_id
 from goldset.model.patch import patched
 from goldset.model.text import some
 from goldset.privacy import Scrubber
+from goldset.store.cards import Card, Cards, file_version
 from goldset.store.dataset import DatasetStore
-from goldset.store.queue import Card, Cards, file_version
 
 Seen = Mapping[str, str]
 """Ids, each with the version of the case that the reviewer had before them."""
@@ -41,7 +41,7 @@ def require_unchanged(store: DatasetStore, seen: Seen) -> None:
 def _edit(context: Context, id: str, case: Any) -> Approval | None:
     store = context.store
     if id not in store.drafts or (draft := Draft.parse(case, id)).id != id:
-        return curate.edit(context, id, case)
+        return edit.edit(context, id, case)
     with store.change() as change:
         store.save_draft(change, draft)
     return None
@@ -93,11 +93,11 @@ class Review:
 
     def reject(self, context: Context, seen: Seen) -> None:
         with self._step(context, "rejection", seen):
-            curate.reject(context, list(seen))
+            reject.reject(context, list(seen))
 
     def remove(self, context: Context, seen: Seen) -> None:
         with self._step(context, "removal", seen):
-            curate.remove(context, list(seen))
+            remove.remove(context, list(seen))
 
     def set_tier(self, context: Context, seen: Seen, tier: Tier) -> Approval:
         """The entries among them are approved anew, in one go."""

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from goldset.actions.context import Context
 from goldset.model.entry import Case
 from goldset.model.hashes import expectation_hash
-from goldset.store.queue import Card
+from goldset.store.cards import Card
 
 if TYPE_CHECKING:
     from goldset.similarity import Embedder

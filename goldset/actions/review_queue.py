@@ -8,7 +8,7 @@ from goldset.model.balance import Balance
 from goldset.model.facts import Facts
 from goldset.model.hashes import digest
 from goldset.model.settings import BalancePolicy
-from goldset.store.queue import Card
+from goldset.store.cards import Card
 
 PAGE = 50
 

@@ -71,7 +71,7 @@ def rotate(context: Context, reason: str, *, reuse: bool) -> Moved:
             )
         moved = _seal(context, change, [facts for facts in chosen if facts.id not in waiting])
         approved = [waiting[facts.id] for facts in chosen if facts.id in waiting]
-        store.holdout.seal(change, approved, store.settings.holdout.recipients, context.salt)
+        store.seal(change, approved)
         for entry in approved:
             store.drafts.delete(change, entry.id)
         for entry in store.holdout.open(worn):
@@ -119,7 +119,7 @@ def _choose(
 def _seal(context: Context, change: Transaction, moving: list[Facts]) -> Moved:
     store, ids = context.store, [facts.id for facts in moving]
     entries = _scanned(context, store.entries.read_all(ids))
-    store.holdout.seal(change, entries, store.settings.holdout.recipients, context.salt)
+    store.seal(change, entries)
     forget(store.layout, change, ids)
     for id in ids:
         store.entries.delete(change, id)

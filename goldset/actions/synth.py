@@ -83,7 +83,7 @@ def _stock(context: Context, ids: Sequence[str]) -> Stock:
             raise RefusedError(f"{id} is a draft, which may yet be sealed. Approve it first: goldset approve {id}")
         if id not in entries:
             raise not_readable(store, id)
-    return Stock(store.settings, store.toolbox, store.chunks, entries, store.queue(), store.sealed_facts())
+    return Stock(store.settings, store.toolbox, store.chunks.texts, entries, store.queue(), store.sealed_facts())
 
 
 def _novelty(context: Context, stock: Stock, *, ignore_marks: bool = False) -> Novelty:

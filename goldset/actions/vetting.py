@@ -19,10 +19,9 @@ def vet(
     store, entries, held = context.store, list[Entry](), list[Finding]()
     due = {draft.id: draft for draft in drafts if _needs_scan(context, draft)}
     personal = {f.entries[0]: f for f in personal_data.scan(list(due.values()), context.scrubber)} if due else {}
-    index = ChunkIndex(store.chunks) if any(draft.chunk_ids() for draft in drafts) else ChunkIndex()
     who = store.git.user()
     for draft in drafts:
-        errors = [finding for finding in quick_findings(context, draft, index) if finding.severity == "error"]
+        errors = [finding for finding in quick_findings(context, draft) if finding.severity == "error"]
         if draft.id in personal and not accept_pii:
             errors.append(personal[draft.id])
         held += errors
@@ -33,21 +32,25 @@ def vet(
             record["scan"] = new_scan(draft, patterns_only=context.patterns_only, accepted=draft.id in personal)
         if store.toolbox.tools:
             record["free_params"] = stale_tools.free_params(draft, store.toolbox)
-        if (hashes := stale_chunks.chunk_hashes(draft, index)) or draft.provenance.chunk_hashes:
+        if (hashes := stale_chunks.chunk_hashes(draft, _chunks(context, draft))) or draft.provenance.chunk_hashes:
             record["chunk_hashes"] = hashes
         entries.append(draft.with_provenance(**record).to_entry())
     return entries, held
 
 
-def quick_findings(context: Context, draft: Draft, index: ChunkIndex | None = None) -> list[Finding]:
-    """Errors and warnings that need neither a scan nor the rest of the set. An `index` can serve many drafts."""
+def quick_findings(context: Context, draft: Draft) -> list[Finding]:
+    """Errors and warnings that need neither a scan nor the rest of the set."""
     store = context.store
-    index = index or ChunkIndex(store.chunks if draft.chunk_ids() else {})
     return [
         *stale_tools.check_case(draft.with_provenance(free_params=None), store.toolbox),
-        *stale_chunks.check_case(draft, index),
+        *stale_chunks.check_case(draft, _chunks(context, draft)),
         *(expectations.check_case(draft, store.toolbox) if draft.has_expectation else ()),
     ]
+
+
+def _chunks(context: Context, draft: Draft) -> ChunkIndex:
+    """An index can be large, so it is read only for a draft that names chunks."""
+    return context.store.chunks if draft.chunk_ids() else ChunkIndex()
 
 
 def _needs_scan(context: Context, draft: Draft) -> bool:

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 
 from goldset.actions.context import Context
+from goldset.clock import now
 from goldset.errors import NotFoundError, RefusedError
-from goldset.model.clock import now
 from goldset.model.manifest import Manifest, Withdrawal
 from goldset.model.version import Version
 from goldset.store import withdrawing

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
+from goldset.bulk import collector_paused
 from goldset.errors import InvalidError
 from goldset.exchange import tables
 from goldset.exchange.cases import Cases
@@ -16,7 +17,6 @@ from goldset.exchange.limits import MAX_DEPTH, UnreadableError
 from goldset.exchange.mapping import Columns
 from goldset.exchange.mapping.columns import fold
 from goldset.exchange.rows import FileReport, Found, Json, Row, Table
-from goldset.model.bulk import collector_paused
 from goldset.model.problem import Problem
 from goldset.model.text import count, did_you_mean
 from goldset.sources import Record, Source

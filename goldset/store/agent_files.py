@@ -25,10 +25,6 @@ def read_tools(path: Path) -> dict[str, Tool]:
     return tools
 
 
-def read_chunks(path: Path) -> dict[str, str | None]:
-    return read_chunk_index(path).texts
-
-
 def read_chunk_index(path: Path) -> ChunkIndex:
     """JSON or JSON Lines of ids, or of objects with an id and a text. A .txt file has one id per line."""
     index = ChunkIndex()

@@ -5,6 +5,7 @@ from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
+from goldset.model.chunks import ChunkIndex
 from goldset.model.draft import Draft
 from goldset.model.entry import Entry
 from goldset.model.facts import Facts
@@ -14,7 +15,7 @@ from goldset.model.tools import Toolbox
 from goldset.model.version import Version
 from goldset.store import publishing
 from goldset.store.agent import AgentRepository
-from goldset.store.agent_files import read_chunks, read_tools
+from goldset.store.agent_files import read_chunk_index, read_tools
 from goldset.store.folder import Folder
 from goldset.store.git import Git
 from goldset.store.holdout import Holdout
@@ -90,9 +91,8 @@ class DatasetStore:
         return Toolbox(tools, self.settings.read_only_tools)
 
     @cached_property
-    def chunks(self) -> dict[str, str | None]:
-        """The text of each chunk by its id, where the index has it. Empty without an index."""
-        return read_chunks(self.root / self.settings.chunks) if self.settings.chunks else {}
+    def chunks(self) -> ChunkIndex:
+        return read_chunk_index(self.root / self.settings.chunks) if self.settings.chunks else ChunkIndex()
 
     def queue(self) -> list[Draft]:
         """The drafts as they came in."""
@@ -107,6 +107,10 @@ class DatasetStore:
     def entry_hash(self, id: str) -> str | None:
         """None if there is no such entry, or it can't be read."""
         return next(map(content_hash, self.entries.read_each([id])[0]), None) if id in self.entries else None
+
+    def seal(self, change: Transaction, entries: list[Entry]) -> None:
+        """Encrypt them to the listed keys."""
+        self.holdout.seal(change, entries, self.settings.holdout.recipients, self.settings.salt)
 
     def source_text(self, id: str) -> str | None:
         """The file of a draft or an open entry as it stands, valid or not."""

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Generic, TypeVar
 
+from goldset.bulk import collector_paused
 from goldset.errors import InvalidError
 from goldset.model.base import Model
-from goldset.model.bulk import collector_paused
 from goldset.model.fields import is_id
 from goldset.store.transaction import Transaction
 

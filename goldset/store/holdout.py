@@ -3,8 +3,8 @@
 import hashlib
 from pathlib import Path
 
+from goldset.clock import now
 from goldset.errors import IntegrityError, InvalidError, RefusedError
-from goldset.model.clock import now
 from goldset.model.entry import Entry
 from goldset.model.facts import Facts, Seal
 from goldset.model.ledger import KeyUse

@@ -7,9 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Generic
 
+from goldset.bulk import collector_paused
 from goldset.errors import InvalidError
 from goldset.model.base import Model
-from goldset.model.bulk import collector_paused
 from goldset.model.facts import Facts
 from goldset.store.folder import Folder, M
 from goldset.store.transaction import write_atomically

@@ -7,8 +7,8 @@ from typing import Any
 
 from markupsafe import Markup
 
-from goldset.actions import curate
 from goldset.actions.context import Context
+from goldset.actions.edit import source_text
 from goldset.actions.lookup import find_editable
 from goldset.actions.review import version
 from goldset.actions.review_checks import Faults, faults, verdict
@@ -39,7 +39,7 @@ class Sheet:
         """`document` is what the form holds, where that isn't saved."""
         self._context, self._document, self.id = context, document, id
         self.version = version(context.store, id)  # First, so that a change in between shows as a conflict.
-        self.source = curate.source_text(context, id)
+        self.source = source_text(context, id)
         self.is_draft = id in context.store.drafts
         self.unreadable: str | None = None
         try:

@@ -13,7 +13,7 @@ from goldset.actions.review_labels import Labelling
 from goldset.actions.review_near import Neighbours
 from goldset.actions.review_queue import Filters, Listing, balance_of
 from goldset.model.base import Model
-from goldset.store.queue import Card
+from goldset.store.cards import Card
 
 M = TypeVar("M", bound=Model)
 _FILTERS = [field.name for field in fields(Filters)]

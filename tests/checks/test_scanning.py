@@ -1,5 +1,5 @@
 from goldset.actions.context import Context
-from goldset.actions.correct_sealed import correct_sealed
+from goldset.actions.edit_sealed import edit_sealed
 
 
 def add_lightly(shop, id, query, split="open", *options):
@@ -41,7 +41,7 @@ def test_what_a_rescan_finds_in_a_sealed_entry_blocks_a_release_without_the_key(
         keyless.setenv("XDG_CONFIG_HOME", str(tmp_path / "elsewhere"))
         assert "personal data in a sealed entry" in shop.cli("release", "1.0.0", "--dry-run", exit=1).stderr
     assert b"Okonkwo" not in shop.readable()
-    correct_sealed(Context(shop.root), "sealed", lambda old: old.to_dict() | {"query": "Did it arrive?"}, "a name")
+    edit_sealed(Context(shop.root), "sealed", lambda old: old.to_dict() | {"query": "Did it arrive?"}, "a name")
     shop.cli("release", "1.0.0", "--dry-run")
 
 

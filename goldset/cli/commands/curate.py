@@ -49,7 +49,7 @@ def add(
     \b
     goldset add "Where is order 7?" --tier happy --call 'get_order {"id": "7"}'
     """
-    from goldset.actions import curate
+    from goldset.actions import add as action
     from goldset.model.patch import patched
 
     changes = {
@@ -64,10 +64,10 @@ def add(
     changes = {path: value for path, value in changes.items() if value}
     if query is None and sys.stdin.isatty():
         with editing(context, "", _TEMPLATE) as case:
-            intake = curate.add(context, patched(case, changes), approve=approve)
+            intake = action.add(context, patched(case, changes), approve=approve)
     else:
         case = {"query": query} if query is not None else parse_case(sys.stdin.buffer.read(), "standard input")
-        intake = curate.add(context, patched(case, changes), approve=approve)
+        intake = action.add(context, patched(case, changes), approve=approve)
     draft = intake.drafts[0]
     emit_json(intake) if as_json else emit(draft.id)
     if intake.approval:
@@ -108,21 +108,21 @@ def edit(
 
     A changed entry goes through the checks of approve again. A sealed one needs the key and --reason.
     """
-    from goldset.actions import curate
-    from goldset.actions.correct_sealed import correct_sealed
+    from goldset.actions import edit as action
+    from goldset.actions.edit_sealed import edit_sealed
     from goldset.actions.lookup import is_sealed
 
     labels = {"metadata.tier": tier, "metadata.category": category}
     if changes := dict(map(assignment, assignments)) | {path: value for path, value in labels.items() if value}:
-        approval = curate.change(context, id, changes, reason=reason, accept_pii=accept_pii)
+        approval = action.set_fields(context, id, changes, reason=reason, accept_pii=accept_pii)
     elif is_sealed(context.store, id):
-        approval = correct_sealed(
+        approval = edit_sealed(
             context, id, lambda entry: edit_in_private(entry.to_json()), reason, accept_pii=accept_pii
         )
     else:
-        before = curate.source_text(context, id)
+        before = action.source_text(context, id)
         with editing(context, id, before) as case:
-            approval = curate.edit(context, id, case, based_on=before, accept_pii=accept_pii)
+            approval = action.edit(context, id, case, based_on=before, accept_pii=accept_pii)
             id = case["id"]
     if approval and approval.held:
         from goldset.model.finding import describe
@@ -175,9 +175,9 @@ def approve(
 @options.with_context
 def reject(context: Context, ids: tuple[str, ...]) -> None:
     """Drop drafts, so that their sources don't come back for anyone."""
-    from goldset.actions import curate
+    from goldset.actions import reject as action
 
-    curate.reject(context, ids)
+    action.reject(context, ids)
     suggest("list --drafts", f"Rejected {count(len(set(ids)), 'draft')}. Next")
 
 
@@ -187,7 +187,7 @@ def reject(context: Context, ids: tuple[str, ...]) -> None:
 @options.with_context
 def remove(context: Context, ids: tuple[str, ...], reason: str | None) -> None:
     """Delete entries. Releases keep theirs, and a sealed one needs the key."""
-    from goldset.actions import curate
+    from goldset.actions import remove as action
 
-    curate.remove(context, ids, reason)
+    action.remove(context, ids, reason)
     suggest("status", f"Removed {count(len(set(ids)), 'entry')}. Next")

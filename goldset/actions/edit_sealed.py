@@ -14,7 +14,7 @@ from goldset.model.facts import Facts
 from goldset.model.finding import describe
 
 
-def correct_sealed(
+def edit_sealed(
     context: Context, id: str, correct: Callable[[Entry], Any], reason: str | None, *, accept_pii: bool = False
 ) -> Approval:
     """`correct` gives the new entry as decoded JSON. The ledger is written before it sees the old one."""
@@ -26,7 +26,7 @@ def correct_sealed(
             store.holdout.record(change, use)
         entry = _passing(context, old, Entry.parse(correct(old), id), accept_pii=accept_pii)
         with store.change() as change:
-            store.holdout.seal(change, [entry], store.settings.holdout.recipients, context.salt)
+            store.seal(change, [entry])
     return Approval(sealed=[id])
 
 

@@ -1,0 +1,23 @@
+"""Turn drafts down for good."""
+
+from collections.abc import Sequence
+
+from goldset.actions.context import Context
+from goldset.actions.import_files import rejection_key
+from goldset.actions.lookup import not_readable
+from goldset.errors import RefusedError
+
+
+def reject(context: Context, ids: Sequence[str]) -> None:
+    """Delete drafts, and keep their fingerprints in git so that their sources don't come back for anyone."""
+    store = context.store
+    with store.change() as change:
+        for id in ids:
+            if id not in store.drafts:
+                if id in store.entries or id in store.holdout.seals:
+                    raise RefusedError(f"{id} is no draft. Use: goldset remove {id}")
+                raise not_readable(store, id)
+            for draft in store.drafts.read_each([id])[0]:
+                if id not in store.entries and draft.provenance.source != "manual":
+                    store.reject(change, rejection_key(draft))
+            store.drafts.delete(change, id)
