@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from goldset.cli import SECTIONS, main
+from goldset.model.markdown import markup_table
 from goldset.model.schemas import schemas
 
 ROOT = Path(__file__).parent.parent
@@ -42,7 +43,7 @@ def _command(name: str, command: click.Command) -> Iterator[str]:
     options = (one.get_help_record(context) for one in command.params if isinstance(one, click.Option))
     rows = [(f"`{flag}`", text) for flag, text in filter(None, options) if flag not in ("--dataset NAME", "--json")]
     if rows:
-        yield _table(("Option", "Meaning"), rows)
+        yield markup_table(("Option", "Meaning"), ([cell.replace("|", r"\|") for cell in row] for row in rows))
 
 
 def _fields() -> Iterator[str]:
@@ -60,7 +61,7 @@ def _fields() -> Iterator[str]:
             )
             for key, field in model["properties"].items()
         ]
-        yield from (f"### {name}", model["description"], _table(("Field", "Type", "Meaning"), rows))
+        yield from (f"### {name}", model["description"], markup_table(("Field", "Type", "Meaning"), rows))
 
 
 def _type(field: dict[str, Any]) -> str:
@@ -72,11 +73,6 @@ def _type(field: dict[str, Any]) -> str:
         return ", ".join(f"`{value}`" for value in field["enum"])
     default = f", default {str(field['default']).lower()}" if isinstance(field.get("default"), bool) else ""
     return f"list of {_type(field['items'])}" if field["type"] == "array" else field["type"] + default
-
-
-def _table(header: tuple[str, ...], rows: list[tuple[str, ...]]) -> str:
-    lines = ["| " + " | ".join(cell.replace("|", r"\|") for cell in row) + " |" for row in (header, *rows)]
-    return "\n".join([lines[0], "|---" * len(header) + "|", *lines[1:]])
 
 
 if __name__ == "__main__":

@@ -29,9 +29,10 @@ from goldset.actions.release import Release, release
 from goldset.actions.remove import remove
 from goldset.actions.rename import Renamed, rename
 from goldset.actions.report import report
+from goldset.actions.rotate import rotate
 from goldset.actions.run import HoldoutRun, run, run_holdout
 from goldset.actions.score import score
-from goldset.actions.seal import Moved, rotate, seal
+from goldset.actions.seal import Moved, seal
 from goldset.actions.status import Status, balance, status
 from goldset.actions.synth import Synthesis, SynthOptions, synth
 from goldset.actions.verify import Verification, verify

@@ -1,6 +1,6 @@
 """What every action works with."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -40,6 +40,12 @@ class Context:
     @property
     def salt(self) -> str:
         return self.optional_store.settings.salt if self.optional_store else ""
+
+    def masked(self, reason: str) -> str:
+        """A reason for git, without the value that it may name. Patterns alone do, so no model can stop the action."""
+        if not reason.strip():
+            return reason
+        return replace(self, patterns_only=True).scrubber.scrub([reason], keep_reserved=True)[0].masked
 
     @cached_property
     def scrubber(self) -> "Scrubber":

@@ -21,7 +21,7 @@ def edit_sealed(
     store = context.store
     with store.locked():
         with store.change() as change:
-            use = key_use(store, "edit", reason or "", [id])
+            use = key_use(store, "edit", context.masked(reason or ""), [id])
             [old] = store.holdout.open([store.holdout.seals.read(id)])
             store.holdout.record(change, use)
         entry = _passing(context, old, Entry.parse(correct(old), id), accept_pii=accept_pii)
@@ -40,6 +40,7 @@ def _passing(context: Context, old: Entry, new: Entry, *, accept_pii: bool) -> E
             raise RefusedError(f"That would give it the same input as {other.id}. {old.id} is as it was.")
     entries, errors = vet(context, [Draft.of(new)], reviewed=True, accept_pii=accept_pii)
     if errors:
-        hint = "\nFor a sealed entry, give --accept-pii to goldset edit." * any(e.check == "pii" for e in errors)
+        is_personal = any(error.check == "pii" for error in errors)
+        hint = "\nFor a sealed entry, give --accept-pii to goldset edit." if is_personal else ""
         raise RefusedError(f"{old.id} is as it was. The change doesn't pass the checks:\n{describe(errors)}{hint}")
     return entries[0]

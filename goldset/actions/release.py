@@ -43,11 +43,13 @@ def release(context: Context, wanted: str, *, allow_unbalanced: str | None) -> R
         inspection = inspect(context)
         unbalanced = _require_passing(inspection.findings, version, allow_unbalanced)
         snapshot = Snapshot(inspection.subject.entries, inspection.ciphertexts)
-        manifest = _manifest(store, version, agent_commit, inspection, snapshot)
+        previous = store.releases.newest()
+        manifest = _manifest(store, version, previous, agent_commit, inspection, snapshot)
         manifest = manifest.replace(unbalanced=unbalanced) if unbalanced else manifest
         publishing.require_ready(store.layout, manifest)
         warnings = [finding for finding in inspection.findings if finding.severity == "warning"]
-        warnings += [*_uncommitted(store), *_unsealed_in_silence(store, manifest)]
+        warnings += _uncommitted(store)
+        warnings += _unsealed_in_silence(store, previous, manifest) if previous else ()
         if not context.dry_run:
             sheet = datasheet(manifest, store.settings.description, warnings)
             publishing.publish(store.layout, manifest, snapshot.files, sheet)
@@ -74,7 +76,12 @@ def _require_passing(findings: list[Finding], version: Version, allow_unbalanced
 
 
 def _manifest(
-    store: DatasetStore, version: Version, agent_commit: str, inspection: Inspection, snapshot: Snapshot
+    store: DatasetStore,
+    version: Version,
+    previous: Manifest | None,
+    agent_commit: str,
+    inspection: Inspection,
+    snapshot: Snapshot,
 ) -> Manifest:
     subject = inspection.subject
     contents = snapshot.contents(subject.open, subject.sealed)
@@ -86,7 +93,7 @@ def _manifest(
         sha256=snapshot.sha256[ENTRIES],
         holdout_sha256=snapshot.sha256.get(HOLDOUT),
         released_at=now(),
-        changes=_changes(store, version, contents),
+        changes=_changes(store, version, previous, contents) if previous else ["the first release"],
         counts=SplitCounts(open=Counts.of(subject.open), holdout=Counts.of(subject.sealed)),
         checks=inspection.checks,
         canary=f"goldset-canary-{uuid.UUID(store.salted(f'canary {version}'), version=4)}",
@@ -96,11 +103,8 @@ def _manifest(
     )
 
 
-def _changes(store: DatasetStore, version: Version, contents: bump.Contents) -> list[str]:
+def _changes(store: DatasetStore, version: Version, previous: Manifest, contents: bump.Contents) -> list[str]:
     """Also refuses too small a step, and a ledger that has lost a line."""
-    if not (versions := store.releases.versions()):
-        return ["the first release"]
-    previous = store.releases.manifest(versions[-1])
     if fault := store.holdout.ledger_fault(previous):
         raise RefusedError(f"Can't release v{version}: {fault}")
     if previous.withdrawn and previous.sha256 == contents.sha256[0] and previous.holdout == contents.holdout:
@@ -124,7 +128,7 @@ def _require_holdout_run(store: DatasetStore, version: Version) -> None:
 
 def _uncommitted(store: DatasetStore) -> Iterator[Finding]:
     """What other clones need, and a release doesn't commit."""
-    own = store.layout.show(store.layout.folder / "tools.json")
+    own = store.layout.show(store.layout.tools_copy)
     for path in (path for path in (store.settings.tools, store.settings.chunks) if path and path != own):
         if not Git((store.root / path).parent).ask("ls-files", "--", f":(literal){(store.root / path).name}"):
             yield Finding.warning("stale", f"{path} is not in git, so other clones can't check against it. Commit it.")
@@ -133,9 +137,8 @@ def _uncommitted(store: DatasetStore) -> Iterator[Finding]:
         yield Finding.warning("remote", f"{dvc.CONFIG} holds credentials, so goldset doesn't commit it. {fix}")
 
 
-def _unsealed_in_silence(store: DatasetStore, manifest: Manifest) -> Iterator[Finding]:
+def _unsealed_in_silence(store: DatasetStore, previous: Manifest, manifest: Manifest) -> Iterator[Finding]:
     """Deleting the sealed entries that an agent fails would be a quiet way to a better score."""
-    if versions := store.releases.versions():
-        recorded = {id for use in store.holdout.ledger() if use.action in ("remove", "rotate") for id in use.entries}
-        if gone := sorted(store.releases.manifest(versions[-1]).holdout.keys() - manifest.holdout.keys() - recorded):
-            yield Finding.warning("seal", f"{count(len(gone), 'entry')} left the holdout with no ledger line.", *gone)
+    recorded = {id for use in store.holdout.ledger() if use.action in ("remove", "rotate") for id in use.entries}
+    if gone := sorted(previous.holdout.keys() - manifest.holdout.keys() - recorded):
+        yield Finding.warning("seal", f"{count(len(gone), 'entry')} left the holdout with no ledger line.", *gone)

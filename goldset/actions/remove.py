@@ -13,7 +13,8 @@ def remove(context: Context, ids: Sequence[str], reason: str | None = None) -> N
     with store.change() as change:
         if sealed := [id for id in dict.fromkeys(ids) if id in store.holdout.seals and id not in store.entries]:
             store.holdout.open(store.holdout.seals.read_all(sealed))
-            store.holdout.record(change, key_use(store, "remove", reason or "no reason given", sealed))
+            why = context.masked(reason) if reason else "no reason given"
+            store.holdout.record(change, key_use(store, "remove", why, sealed))
         for id in ids:
             if not any(id in folder for folder in (store.drafts, store.entries, store.holdout.seals)):
                 raise not_readable(store, id)

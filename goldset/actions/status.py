@@ -8,7 +8,8 @@ from goldset.actions.context import Context
 from goldset.errors import GoldsetError
 from goldset.model import bump
 from goldset.model.balance import Balance
-from goldset.model.facts import Counts, Facts
+from goldset.model.facts import Counts
+from goldset.model.manifest import Manifest
 from goldset.store.dataset import DatasetStore
 
 
@@ -41,14 +42,14 @@ class Status:
 
 def status(context: Context) -> Status:
     store = context.store
-    open_split, sealed = store.open_facts(), store.sealed_facts()
     drafts = Counter(" and ".join(draft.missing) or "approval" for draft in store.drafts.read_all())
-    latest = next(store.releases.newest_first(), None)
-    changes, counts = _unreleased(store, open_split, sealed), Counts.of(open_split)
+    newest = store.releases.newest()
+    latest = next(store.releases.newest_first(), None) if newest and newest.withdrawn else newest
+    changes, counts = _unreleased(store, newest), Counts.of(store.open_facts())
     return Status(
         dataset=store.name,
         open=counts,
-        holdout=Counts.of(sealed),
+        holdout=Counts.of(store.sealed_facts()),
         drafts=drafts,
         balance=Balance(counts.tiers, store.settings.balance, counts.families),
         latest=latest.version if latest else None,
@@ -65,17 +66,17 @@ def balance(context: Context) -> Balance:
 def next_release(context: Context) -> str:
     """The command that would release the entries as they are, to suggest."""
     try:
-        return _command(_unreleased(context.store, context.store.open_facts(), context.store.sealed_facts()))
+        return _command(_unreleased(context.store, context.store.releases.newest()))
     except GoldsetError:
         return "verify"
 
 
-def _unreleased(store: DatasetStore, open_split: list[Facts], sealed: list[Facts]) -> list[bump.Change] | None:
-    """Against the newest release, withdrawn or not, as `release` counts. None before the first."""
-    if not (versions := store.releases.versions()):
+def _unreleased(store: DatasetStore, newest: Manifest | None) -> list[bump.Change] | None:
+    """None before the first release."""
+    if newest is None:
         return None
-    released = bump.Contents.of(store.releases.manifest(versions[-1]))
-    return bump.changes(released, bump.Contents.of_facts(open_split, sealed, released.sha256))
+    released = bump.Contents.of(newest)
+    return bump.changes(released, bump.Contents.of_facts(store.open_facts(), store.sealed_facts(), released.sha256))
 
 
 def _command(changes: list[bump.Change] | None) -> str:

@@ -1,6 +1,6 @@
 """Take back a release that turned out to hold personal data."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from goldset.actions.context import Context
 from goldset.clock import now
@@ -22,8 +22,7 @@ def withdraw(context: Context, wanted: str, reason: str) -> Withdrawn:
     store, version = context.store, Version.parse(wanted)
     if not reason.strip():
         raise RefusedError("A withdrawal needs a reason, which the manifest records: --reason TEXT")
-    # The natural reason names the value. Patterns alone do here, so that a missing model can't stop a withdrawal.
-    reason = replace(context, patterns_only=True).scrubber.scrub([reason], keep_reserved=True)[0].masked
+    reason = context.masked(reason)
     with store.locked():
         if version not in store.releases.versions():
             raise NotFoundError(f"{store.name} has no release v{version}. See them: goldset log")

@@ -53,8 +53,10 @@ def assignment(text: str) -> tuple[str, Any]:
 @contextmanager
 def editing(context: Context, name: str, text: str) -> Iterator[dict[str, Any]]:
     """The case as the user's editor leaves it. If it is refused, the next edit goes on from what was typed."""
+    from goldset.store import edits
+
     _require_editor()
-    file = context.store.edit_file(name, text)
+    file = edits.file_for(context.store.layout, name, text)
     click.edit(filename=str(file))
     try:
         yield parse_case(file.read_bytes(), "Your edit")

@@ -12,7 +12,7 @@ from goldset.exchange.formats import WRITERS
 from goldset.exchange.rows import Json
 from goldset.exchange.writing import PREFIX, Sample, Stamp, Writer, stated
 from goldset.model.entry import Case, Entry
-from goldset.model.json_text import json_line
+from goldset.model.json_values import json_line
 from goldset.model.text import did_you_mean
 
 OWN_FORMATS = ("json", "jsonl", "csv", "xlsx")

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 from goldset.model.draft import Observed
 from goldset.model.entry import Entry
 from goldset.model.hashes import scanned_text
+from goldset.model.json_values import leaves
 from goldset.model.results import Check, Grade
-from goldset.model.text import leaves
 
 if TYPE_CHECKING:
     from goldset.privacy import Scrubber

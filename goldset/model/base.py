@@ -73,7 +73,7 @@ class _NoItems(list[Any]):
         return core_schema.list_schema()
 
     def _refuse(self, *arguments: Any) -> Any:
-        raise TypeError("Entries can't be changed in place. Make a copy with replace().")
+        raise TypeError("Entries can't be changed in place. Make a copy with model_copy().")
 
     append = extend = insert = __setitem__ = __iadd__ = _refuse
 

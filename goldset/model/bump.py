@@ -23,6 +23,7 @@ class Contents(NamedTuple):
     entries: dict[str, str]
     holdout: dict[str, str]
     sha256: tuple[str, str | None]
+    """Of the open and of the sealed snapshot."""
 
     @classmethod
     def of(cls, manifest: Manifest) -> "Contents":
@@ -52,11 +53,21 @@ def changes(old: Contents, new: Contents) -> list[Change]:
     return sorted(found, key=lambda change: -BUMPS.index(change.bump))
 
 
+def tally(old: dict[str, str], new: dict[str, str]) -> dict[str, int]:
+    """How many entries were added, removed and changed, from their grading hashes by id."""
+    return {
+        "added": len(new.keys() - old.keys()),
+        "removed": len(old.keys() - new.keys()),
+        "changed": sum(old.get(id, grading) != grading for id, grading in new.items()),
+    }
+
+
 def _entry_changes(noun: str, old: dict[str, str], new: dict[str, str]) -> list[Change]:
+    added, removed, changed = tally(old, new).values()
     kinds: list[tuple[Bump, str, int]] = [
-        ("minor", "added", len(new.keys() - old.keys())),
-        ("minor", "removed", len(old.keys() - new.keys())),
-        ("patch", "corrected", sum(old.get(name, grading) != grading for name, grading in new.items())),
+        ("minor", "added", added),
+        ("minor", "removed", removed),
+        ("patch", "corrected", changed),
     ]
     return [Change(bump, f"{count(number, noun)} {verb}") for bump, verb, number in kinds if number]
 

@@ -1,11 +1,11 @@
 """The page that tells a reader what a release holds, and what it lacks."""
 
-import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from goldset.model.finding import Finding
 from goldset.model.manifest import Manifest
+from goldset.model.markdown import bullets, escape, table
 from goldset.model.text import count
 
 
@@ -21,22 +21,22 @@ def datasheet(manifest: Manifest, description: str, warnings: Iterable[Finding])
         f"Released {manifest.released_at} for agent commit `{manifest.agent_commit}`.\n"
         f"The SHA-256 of entries.jsonl is `{manifest.sha256}`.",
         "## Changes",
-        _bullets(manifest.changes),
+        bullets(manifest.changes),
         "## Composition",
         f"{count(open_split.entries, 'open entry')} in {count(open_split.families, 'family')}, of which "
         f"{synthetic:,} ({synthetic / max(open_split.entries, 1):.0%}) are synthetic. "
         f"{count(sealed.entries, 'sealed entry')} in {count(sealed.families, 'family')}. "
         "Entries of one family are not independent evidence.",
-        _table("Tier", open_split.tiers, sealed.tiers),
-        _table("Capability", open_split.capabilities, sealed.capabilities),
-        _table("Source", open_split.sources, sealed.sources),
+        _by_split("Tier", open_split.tiers, sealed.tiers),
+        _by_split("Capability", open_split.capabilities, sealed.capabilities),
+        _by_split("Source", open_split.sources, sealed.sources),
         "## Personal data",
         "Text from traces was scrubbed: each personal value that was found has a surrogate of the same kind. "
         "All other text was scanned. No detector finds everything.",
         "## Canary",
         f"Keep this dataset out of training data. A model that can complete `{manifest.canary}` has seen it.",
         "## Known gaps",
-        _bullets(gaps or ["The checks found none."]),
+        bullets(gaps or ["The checks found none."]),
     ]
     return "\n\n".join(filter(None, sections)) + "\n"
 
@@ -47,15 +47,6 @@ def withdrawal_notice(manifest: Manifest) -> str:
     return f"# {escape(manifest.dataset)} v{manifest.version}\n\n{why}\n"
 
 
-def escape(text: str) -> str:
-    """Users' text as one line of Markdown that shows just that text."""
-    return re.sub(r"[\\`*\[\]<>|#&~]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", " ".join(text.split()))
-
-
-def _bullets(lines: Iterable[str]) -> str:
-    return "\n".join(f"- {escape(line)}" for line in lines)
-
-
-def _table(title: str, open_split: Mapping[Any, int], sealed: Mapping[Any, int]) -> str:
-    rows = (f"| {escape(key)} | {open_split.get(key, 0)} | {sealed.get(key, 0)} |" for key in {**open_split, **sealed})
-    return "\n".join([f"| {title} | Open | Sealed |", "|---|---:|---:|", *rows])
+def _by_split(title: str, open_split: Mapping[Any, int], sealed: Mapping[Any, int]) -> str:
+    rows = ((key, open_split.get(key, 0), sealed.get(key, 0)) for key in {**open_split, **sealed})
+    return table((title, "Open", "Sealed"), rows)

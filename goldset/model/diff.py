@@ -3,17 +3,19 @@
 import json
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Any
 
 from goldset.model.base import place
-from goldset.model.bump import Change
-from goldset.model.datasheet import escape
+from goldset.model.bump import Change, tally
 from goldset.model.entry import Entry
 from goldset.model.hashes import digest
+from goldset.model.markdown import escape, table
 from goldset.model.text import shortened
 from goldset.model.version import Bump
 
 _LONGEST = 200
+_LEAD_IN = 40
 
 
 @dataclass(frozen=True)
@@ -54,10 +56,10 @@ class Diff:
         for title, queries in ("Added", self.added), ("Removed", self.removed):
             if queries:
                 rows = [(id, _brief(query)) for id, query in queries.items()]
-                parts += [f"### {title}", _table(("Entry", "Query"), rows)]
+                parts += [f"### {title}", table(("Entry", "Query"), rows)]
         if self.changed:
             edits = [(id, one.field, *_sides(one)) for id, fields in self.changed.items() for one in fields]
-            parts += ["### Changed", _table(("Entry", "Field", "Before", "After"), edits)]
+            parts += ["### Changed", table(("Entry", "Field", "Before", "After"), edits)]
         return "\n\n".join([*parts, *self._holdout_line()])
 
     def _headline(self) -> str:
@@ -89,11 +91,7 @@ def diff(old: Side, new: Side, changes: list[Change], sealed_now: Collection[str
             continue
         if fields := list(_differences(_content(before[id]), _content(entry), ())):
             changed[id] = [FieldChange("(sealed)", None, None)] if id in sealed_now else fields
-    holdout = {
-        "added": len(new.holdout.keys() - old.holdout.keys()),
-        "removed": len(old.holdout.keys() - new.holdout.keys()),
-        "changed": sum(old.holdout.get(id, grading) != grading for id, grading in new.holdout.items()),
-    }
+    holdout = tally(old.holdout, new.holdout)
     bump, reasons = changes[0].bump if changes else None, [change.reason for change in changes]
     return Diff(old.name, new.name, only_in(after, before), only_in(before, after), changed, holdout, bump, reasons)
 
@@ -117,9 +115,8 @@ def _differences(old: Any, new: Any, path: tuple[str | int, ...]) -> Iterator[Fi
             else:
                 yield FieldChange(place((*path, key)), old.get(key), new.get(key))
     elif isinstance(old, list) and isinstance(new, list) and any(isinstance(i, dict | list) for i in (*old, *new)):
-        for index in range(max(len(old), len(new))):
-            items = (side[index] if index < len(side) else None for side in (old, new))
-            yield from _differences(next(items), next(items), (*path, index))
+        for index, (was, now) in enumerate(zip_longest(old, new)):
+            yield from _differences(was, now, (*path, index))
     else:
         yield FieldChange(place(path), old, new)
 
@@ -129,14 +126,9 @@ def _sides(change: FieldChange) -> tuple[str, str]:
     old, new = (json.dumps(value, ensure_ascii=False) for value in (change.old, change.new))
     same = next((index for index, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), 0)
     if same > _LONGEST // 2:
-        old, new = (f"…{text[same - 40 :]}" for text in (old, new))
+        old, new = (f"…{text[same - _LEAD_IN :]}" for text in (old, new))
     return _brief(old), _brief(new)
 
 
 def _brief(text: str) -> str:
     return shortened(" ".join(text.splitlines()), _LONGEST)
-
-
-def _table(header: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> str:
-    lines = [f"| {' | '.join(map(escape, row))} |" for row in (header, *rows)]
-    return "\n".join([lines[0], "|---" * len(header) + "|", *lines[1:]])

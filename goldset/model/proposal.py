@@ -7,8 +7,9 @@ from typing import Any
 
 from goldset.model.draft import Observed, ObservedCall
 from goldset.model.fields import Tier
+from goldset.model.json_values import filled
 from goldset.model.text import name_words
-from goldset.model.tools import Toolbox
+from goldset.model.tools import Toolbox, takes_scratch_input
 from goldset.model.trace import Trace, Turn
 
 _FREE_TEXT_NAMES = frozenset(
@@ -93,14 +94,13 @@ class Proposer:
         return all(self.toolbox.is_read_only(call.tool) for call in calls) or len({call.tool for call in calls}) == 1
 
     def _is_scratch(self, call: ObservedCall) -> bool:
-        """A notepad or a calculator, which a good run may do without."""
-        return self.toolbox.is_read_only(call.tool) and (call.params or {}).keys() in ({"thought"}, {"expression"})
+        return self.toolbox.is_read_only(call.tool) and takes_scratch_input(call.params or ())
 
     def _expected(self, call: ObservedCall) -> dict[str, Any]:
         params = call.params or {}
         loose = [name for name, value in params.items() if self._is_free_text(call.tool, name, value)]
-        validation = _given(expected_chunk_ids=call.chunk_ids, loose_params=loose)
-        return _given(tool=call.tool, params=params, validation=validation)
+        validation = filled(expected_chunk_ids=call.chunk_ids, loose_params=loose)
+        return filled(tool=call.tool, params=params, validation=validation)
 
     def _is_free_text(self, tool: str, name: str, value: Any) -> bool:
         definition = self.toolbox.tools.get(tool)
@@ -113,11 +113,7 @@ class Proposer:
 def fixtures(seen: Observed) -> list[dict[str, Any]]:
     """The recorded results and faults, ready to replay."""
     return [
-        _given(tool=call.tool, params=call.params) | ({"error": call.error} if call.error else {"result": call.result})
+        filled(tool=call.tool, params=call.params) | ({"error": call.error} if call.error else {"result": call.result})
         for call in seen.tool_calls
         if call.error or call.result is not None
     ]
-
-
-def _given(**fields: Any) -> dict[str, Any]:
-    return {name: value for name, value in fields.items() if value}

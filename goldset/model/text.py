@@ -2,8 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Iterable
 
 _WORD_IN_NAME = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 
@@ -43,12 +42,3 @@ def normalise(text: str) -> str:
 def name_words(name: str) -> list[str]:
     """The lower-case words of an identifier in snake, kebab or camel case."""
     return [word.lower() for word in _WORD_IN_NAME.findall(name)]
-
-
-def leaves(value: Any) -> Iterator[Any]:
-    """Every string, number and boolean inside a JSON value."""
-    if isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from leaves(item)
-    elif value is not None:
-        yield value

@@ -1,6 +1,7 @@
 """The agent's tools, from OpenAI, Anthropic or MCP definitions."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
@@ -11,8 +12,15 @@ from goldset.model.text import name_words
 
 _SCHEMA_KEYS = ("parameters", "input_schema", "inputSchema", "parametersJsonSchema")
 _LIST_KEYS = ("result", "tools", "functions", "functionDeclarations", "function_declarations")
-_TYPES = {"dict": "object", "list": "array", "tuple": "array", "float": "number", "int": "integer", "str": "string"}
-_TYPES["bool"] = "boolean"
+_TYPES = {
+    "bool": "boolean",
+    "dict": "object",
+    "float": "number",
+    "int": "integer",
+    "list": "array",
+    "str": "string",
+    "tuple": "array",
+}
 _READS = frozenset(
     "browse calculate check compare compute count describe estimate fetch find get inspect list load look lookup "
     "preview query read retrieve retriever search show think track validate verify view".split()
@@ -54,8 +62,7 @@ class Tool:
 
     @property
     def is_scratch(self) -> bool:
-        """A notepad or a calculator, which a good run may do without."""
-        return self.parameters.keys() in ({"thought"}, {"expression"})
+        return takes_scratch_input(self.parameters)
 
     @property
     def seems_read_only(self) -> bool:
@@ -75,6 +82,11 @@ class Toolbox:
         if self.read_only is not None and (name in self.read_only or tool or not self.tools):
             return name in self.read_only
         return tool.seems_read_only if tool else sounds_read_only(name)
+
+
+def takes_scratch_input(parameters: Iterable[str]) -> bool:
+    """Whether these are the parameters of a notepad or a calculator, which a good run may do without."""
+    return set(parameters) in ({"thought"}, {"expression"})
 
 
 def sounds_read_only(name: str) -> bool:

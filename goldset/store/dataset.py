@@ -13,7 +13,7 @@ from goldset.model.hashes import content_hash, digest
 from goldset.model.settings import DatasetSettings, WorkspaceSettings
 from goldset.model.tools import Toolbox
 from goldset.model.version import Version
-from goldset.store import publishing
+from goldset.store import edits, publishing
 from goldset.store.agent import AgentRepository
 from goldset.store.agent_files import read_chunk_index, read_tools
 from goldset.store.folder import Folder
@@ -29,7 +29,6 @@ from goldset.store.transaction import (
     locked,
     scratch,
     transaction,
-    write_atomically,
 )
 from goldset.store.yaml_files import read_settings
 
@@ -83,7 +82,7 @@ class DatasetStore:
             with transaction(self.root) as change:
                 yield change
             self._expire_facts()
-            self._drop_outdated_edits()
+            edits.drop_outdated(self.layout, self.source_text)
 
     @cached_property
     def toolbox(self) -> Toolbox:
@@ -116,21 +115,6 @@ class DatasetStore:
         """The file of a draft or an open entry as it stands, valid or not."""
         files = (folder.file(id) for folder in (self.drafts, self.entries) if id in folder)
         return next((file.read_text(encoding="utf-8-sig", errors="replace") for file in files), None)
-
-    def edit_file(self, id: str, text: str) -> Path:
-        """A file outside git that holds `text`, or what an earlier, refused edit of that same text left."""
-        scratch(self.root)
-        path = self.layout.edits / f"{id}.{digest(text)[:8]}.json"
-        if not path.exists():
-            write_atomically(path, text.encode())
-        return path
-
-    def _drop_outdated_edits(self) -> None:
-        """They may hold text that has been scrubbed, sealed or rejected since. That of a new case has no id."""
-        for path in self.layout.edits.glob("[!.]*.json"):
-            id, _, based_on = path.stem.rpartition(".")
-            if digest(self.source_text(id))[:8] != based_on:
-                path.unlink(missing_ok=True)
 
     def exposed_ids(self) -> set[str]:
         """The entries whose plain text a release, the index or any commit holds."""

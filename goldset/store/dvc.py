@@ -9,8 +9,9 @@ from goldset.errors import GoldsetError, IntegrityError
 from goldset.store.layout import STORE
 
 REMOTE = "goldset"
+CONFIG = ".dvc/config"
 CACHE = ".dvc/cache"
-_CONFIG = f"""\
+_NEW_CONFIG = f"""\
 [core]
     analytics = false
     check_update = false
@@ -20,7 +21,8 @@ _CONFIG = f"""\
 """
 # Without this, a clone with core.autocrlf=true gets changed objects, which DVC then deletes.
 _STORE_ATTRIBUTES = "* -text -diff\n"
-CONFIG = ".dvc/config"
+# A setting that is named like a secret, or a URL with a password.
+_CREDENTIAL = re.compile(r"(?im)^\s*\w*(secret|password|token|_key|connection_string)\w*\s*=|://[^/\s]*:[^/\s]*@")
 OWN_FILES = [CONFIG, ".dvc/.gitignore", ".dvcignore", f"{STORE}/.gitattributes"]
 
 
@@ -48,9 +50,9 @@ def run(root: Path, *arguments: str) -> str:
 
 def set_up(root: Path, *, in_subfolder: bool) -> str:
     """Make `root` a DVC project with a default remote, and give that remote's name. One that exists is kept."""
-    if not (root / ".dvc" / "config").exists():
+    if not (root / CONFIG).exists():
         run(root, "init", *(["--subdir"] if in_subfolder else []))
-        (root / ".dvc" / "config").write_text(_CONFIG, encoding="utf-8", newline="\n")
+        (root / CONFIG).write_text(_NEW_CONFIG, encoding="utf-8", newline="\n")
     elif remote := _default_remote(root):
         return remote
     else:
@@ -76,16 +78,14 @@ def track(root: Path, files: list[Path]) -> None:
 
 def uses_store(root: Path) -> bool:
     """Whether the default remote is the folder in git. Asking DVC costs a second, so it is asked only in doubt."""
-    config = root / ".dvc" / "config"
-    as_written = config.exists() and config.read_text(encoding="utf-8") == _CONFIG
+    config = root / CONFIG
+    as_written = config.exists() and config.read_text(encoding="utf-8") == _NEW_CONFIG
     return (as_written and not config.with_suffix(".local").exists()) or _default_remote(root) == REMOTE
 
 
 def holds_credentials(root: Path) -> bool:
-    text = (root / CONFIG).read_text(encoding="utf-8", errors="replace") if (root / CONFIG).exists() else ""
-    return bool(
-        re.search(r"(?im)^\s*\w*(secret|password|token|_key|connection_string)\w*\s*=|://[^/\s]*:[^/\s]*@", text)
-    )
+    config = root / CONFIG
+    return config.exists() and bool(_CREDENTIAL.search(config.read_text(encoding="utf-8", errors="replace")))
 
 
 def cache_folder(root: Path) -> Path:

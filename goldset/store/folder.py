@@ -4,15 +4,13 @@ import codecs
 import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Generic
 
 from goldset.bulk import collector_paused
 from goldset.errors import InvalidError
-from goldset.model.base import Model
+from goldset.model.base import M
 from goldset.model.fields import is_id
 from goldset.store.transaction import Transaction
-
-M = TypeVar("M", bound=Model)
 
 
 class Folder(Generic[M]):

@@ -72,7 +72,7 @@ class Git:
 
     def require_identity(self) -> None:
         if any(self.ask("var", name) is None for name in ("GIT_AUTHOR_IDENT", "GIT_COMMITTER_IDENT")):
-            self.run("--version")
+            self.run("--version")  # If git itself is missing, that is the error to give.
             raise RefusedError(
                 "git doesn't know who you are, so it can't commit. Tell it:\n"
                 '  git config --global user.name "Your Name"\n  git config --global user.email you@example.com'
@@ -104,6 +104,10 @@ class Git:
         pathspecs = (f":(glob){pattern}" for pattern in patterns)
         paths = self.run("ls-files", "-z", "--cached", "--others", "--", *pathspecs, env=env).split("\0")
         self.run("update-index", "--add", "--remove", "-z", "--stdin", stdin=filter(None, paths), env=env)
+
+    def unstage(self, *paths: str) -> None:
+        """Take new files out of the index, if they are in it."""
+        self.ask("rm", "-r", "--cached", "--quiet", "--force", "--ignore-unmatch", "--", *paths)
 
     def _path(self, name: str) -> Path:
         return self.folder / self.run("rev-parse", "--git-path", name)

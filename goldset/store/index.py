@@ -9,9 +9,9 @@ from typing import Generic
 
 from goldset.bulk import collector_paused
 from goldset.errors import InvalidError
-from goldset.model.base import Model
+from goldset.model.base import M, Model
 from goldset.model.facts import Facts
-from goldset.store.folder import Folder, M
+from goldset.store.folder import Folder
 from goldset.store.transaction import write_atomically
 
 _SETTLED_NS = 50_000_000

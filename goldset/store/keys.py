@@ -21,21 +21,29 @@ def identity_file() -> Path:
     return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "goldset", "identity.txt")
 
 
-def own_recipient() -> tuple[str, bool]:
-    """The user's public key, and whether its key pair was made just now."""
+def make_identity_if_missing() -> Path | None:
+    """The user's key file, if it had to be made."""
     from pyrage import x25519
 
-    if os.environ.get(IDENTITY_VARIABLE) or identity_file().exists():
-        for identity in identities():
-            if isinstance(identity, x25519.Identity):
-                return str(identity.to_public()), False
-        raise NoKeyError("Your private key is an SSH key. Give its public key too: --recipient KEY")
-    identity, path = x25519.Identity.generate(), identity_file()
+    path = identity_file()
+    if os.environ.get(IDENTITY_VARIABLE) or path.exists():
+        return None
+    identity = x25519.Identity.generate()
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     (path.parent / ".gitignore").write_text("*\n")  # Config folders are often kept in git.
     with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w") as file:
         file.write(f"# public key: {identity.to_public()}\n{identity}\n")
-    return str(identity.to_public()), True
+    return path
+
+
+def own_recipient() -> str:
+    """The user's public key."""
+    from pyrage import x25519
+
+    for identity in identities():
+        if isinstance(identity, x25519.Identity):
+            return str(identity.to_public())
+    raise NoKeyError("Your private key is an SSH key. Give its public key too: --recipient KEY")
 
 
 def identities() -> list[Any]:

@@ -80,6 +80,11 @@ class Layout:
         return self.folder / "entries"
 
     @property
+    def tools_copy(self) -> Path:
+        """Where a tools file from outside the repositories is kept."""
+        return self.folder / "tools.json"
+
+    @property
     def rejected(self) -> Path:
         return self.folder / "rejected"
 

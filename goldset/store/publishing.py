@@ -13,7 +13,7 @@ from goldset.store import dvc
 from goldset.store.git import Git
 from goldset.store.layout import MARKER, SCRATCH, STORE, Layout
 from goldset.store.releases import ENTRIES, HOLDOUT, MANIFEST, Releases
-from goldset.store.transaction import transaction, write_atomically
+from goldset.store.transaction import write_atomically
 
 DATASHEET = "DATASHEET.md"
 IGNORE = "/releases/*/*.jsonl\n"
@@ -64,7 +64,8 @@ def publish(layout: Layout, manifest: Manifest, snapshots: dict[str, bytes], dat
         dvc.track(layout.root, [folder / name for name in snapshots])
         for name in snapshots:
             Releases(layout).stored(manifest, name)
-        _renew_schemas(layout.root)
+        for path, text in outdated_schemas(layout.root).items():
+            write_atomically(path, text.encode())
         write_atomically(folder / DATASHEET, datasheet.encode())
         write_atomically(folder / MANIFEST, manifest.to_json().encode())
         git.commit(_release_files(layout, manifest.number), f"Release {layout.name} v{manifest.version}")
@@ -79,11 +80,14 @@ def publish(layout: Layout, manifest: Manifest, snapshots: dict[str, bytes], dat
         settle(layout, manifest.number)
 
 
-def _renew_schemas(root: Path) -> None:
-    with transaction(root) as change:
-        for name, text in schemas().items():
-            if not (path := root / "schemas" / name).exists() or path.read_bytes().replace(b"\r", b"") != text.encode():
-                change.write(path, text)
+def outdated_schemas(root: Path) -> dict[Path, str]:
+    """The text that they should have, for the files of schemas/ that are missing or differ."""
+    wanted = {root / "schemas" / name: text for name, text in schemas().items()}
+    return {
+        path: text
+        for path, text in wanted.items()
+        if not path.exists() or path.read_text(encoding="utf-8", errors="replace") != text
+    }
 
 
 def interrupted(root: Path) -> list[tuple[Layout, Version]]:
@@ -105,8 +109,7 @@ def settle(layout: Layout, version: Version) -> bool:
                 (layout.root / name).unlink()
         with suppress(FileNotFoundError):
             shutil.rmtree(folder)
-        # With core.autostage, DVC stages its pointers.
-        git.ask("rm", "-r", "--cached", "--quiet", "--force", "--ignore-unmatch", "--", layout.show(folder))
+        git.unstage(layout.show(folder))  # With core.autostage, DVC stages its pointers.
     marker.unlink()
     return committed
 
@@ -120,14 +123,19 @@ def _tag(git: Git, manifest: Manifest) -> None:
         git.run("tag", "--annotate", "--message", message, manifest.tag, commit)
 
 
+def folder_files(layout: Layout, version: Version) -> list[str]:
+    """Patterns for what git holds of a release's folder."""
+    return [f"{layout.show(layout.release(version))}/{name}" for name in (MANIFEST, DATASHEET, ".gitignore", "*.dvc")]
+
+
+def tracked_snapshots(layout: Layout, version: Version) -> list[Path]:
+    files = (layout.release(version) / name for name in (ENTRIES, HOLDOUT))
+    return [file for file in files if dvc.pointer(file).exists()]
+
+
 def _release_files(layout: Layout, version: Version) -> list[str]:
-    folder = layout.release(version)
-    tracked = [folder / name for name in (ENTRIES, HOLDOUT) if dvc.pointer(folder / name).exists()]
-    return [
-        *committable(layout),
-        *(f"{layout.show(folder)}/{name}" for name in (MANIFEST, DATASHEET, ".gitignore", "*.dvc")),
-        *(f"{STORE}/{dvc.object_name(file)}" for file in tracked),
-    ]
+    objects = (f"{STORE}/{dvc.object_name(file)}" for file in tracked_snapshots(layout, version))
+    return [*committable(layout), *folder_files(layout, version), *objects]
 
 
 def _stored_objects(root: Path) -> list[str]:

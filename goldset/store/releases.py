@@ -51,6 +51,11 @@ class Releases:
         manifests = (self.manifest(version) for version in reversed(self.versions()) if matches(version))
         return (manifest for manifest in manifests if not manifest.withdrawn)
 
+    def newest(self) -> Manifest | None:
+        """Withdrawn or not: the next release is counted from it."""
+        versions = self.versions()
+        return self.manifest(versions[-1]) if versions else None
+
     def history(self) -> list[Manifest]:
         """Every release, newest first."""
         return [self.manifest(version) for version in reversed(self.versions())]
@@ -59,14 +64,15 @@ class Releases:
         """The newest release that matches a version or a range."""
         if manifest := next(self.newest_first(wanted), None):
             return manifest
-        if versions := self.versions():
-            if wanted and is_exact(wanted) and (version := Version.parse(wanted)) in versions:
-                withdrawal = self.manifest(version).withdrawn
-                raise NotFoundError(f"{self.layout.name} v{version} was withdrawn: {withdrawal and withdrawal.reason}")
-            if not (known := some((f"v{manifest.version}" for manifest in self.newest_first()), 10)):
-                raise NotFoundError(f"Every release of {self.layout.name} is withdrawn. See why: goldset log")
-            raise NotFoundError(f"{self.layout.name} has no release {wanted}. It has: {known}")
-        raise NotFoundError(f"{self.layout.name} has no release yet. Make one: goldset release 1.0.0")
+        name, versions = self.layout.name, self.versions()
+        if not versions:
+            raise NotFoundError(f"{name} has no release yet. Make one: goldset release 1.0.0")
+        if wanted and is_exact(wanted) and (version := Version.parse(wanted)) in versions:
+            withdrawal = self.manifest(version).withdrawn
+            raise NotFoundError(f"{name} v{version} was withdrawn: {withdrawal and withdrawal.reason}")
+        if known := [f"v{manifest.version}" for manifest in self.newest_first()]:
+            raise NotFoundError(f"{name} has no release {wanted}. It has: {some(known, 10)}")
+        raise NotFoundError(f"Every release of {name} is withdrawn. See why: goldset log")
 
     def snapshot(self, manifest: Manifest, name: str = ENTRIES) -> bytes:
         """The verified content of a release's file: from this disk, or else from the DVC remote, and then kept."""

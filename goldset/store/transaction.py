@@ -18,6 +18,10 @@ if TYPE_CHECKING:
 LOCK_SECONDS = 600
 
 
+class BusyError(GoldsetError):
+    """Another command holds the workspace's lock."""
+
+
 class Transaction:
     """Files are written aside first. Saving the plan commits them: after a crash, the next command carries it out."""
 
@@ -92,10 +96,6 @@ def locked(root: Path, *, wait: bool = True) -> Iterator[None]:
         raise BusyError("Another goldset command is changing this workspace. Try again when it has ended.") from None
     except OSError as error:
         raise GoldsetError(f"{error.filename or root}: {error.strerror or error}. Mend that and try again.") from error
-
-
-class BusyError(GoldsetError):
-    """Another command holds the workspace's lock."""
 
 
 @cache

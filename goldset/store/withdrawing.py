@@ -7,8 +7,8 @@ from goldset.model.manifest import Manifest
 from goldset.store import dvc, dvc_remote
 from goldset.store.git import Git, GitError
 from goldset.store.layout import STORE, Layout
-from goldset.store.publishing import DATASHEET
-from goldset.store.releases import ENTRIES, HOLDOUT, MANIFEST
+from goldset.store.publishing import DATASHEET, folder_files, tracked_snapshots
+from goldset.store.releases import ENTRIES, MANIFEST
 from goldset.store.transaction import transaction
 
 
@@ -17,23 +17,24 @@ def withdraw(layout: Layout, manifest: Manifest) -> list[str]:
     root, folder, git = layout.root, layout.release(manifest.version), Git(layout.root)
     git.require_identity()
     git.require_calm()
-    files = [folder / name for name in (ENTRIES, HOLDOUT) if dvc.pointer(folder / name).exists()]
+    files = tracked_snapshots(layout, manifest.number)
     in_use = _objects_of_others(root, folder)
     twins = in_use.get(dvc.object_name(folder / ENTRIES), []) if folder / ENTRIES in files else []
     objects = [name for name in map(dvc.object_name, files) if name not in in_use]
     if objects and not dvc.uses_store(root):
         dvc_remote.delete(root, objects)
-    cache = dvc.cache_folder(root)
-    for name in objects:
-        (cache / name).unlink(missing_ok=True)
+    # DVC's cache may have been moved out of the workspace since it was filled.
+    for cache in dvc.cache_folder(root), root / dvc.CACHE:
+        for name in objects:
+            (cache / name).unlink(missing_ok=True)
     with transaction(root) as change:
         change.write(folder / MANIFEST, manifest.to_json())
         change.write(folder / DATASHEET, withdrawal_notice(manifest))
-        copies = [root / store / name for store in (STORE, dvc.CACHE) for name in objects]
+        copies = [root / STORE / name for name in objects]
         for path in *files, *map(dvc.pointer, files), *copies, folder / ".gitignore":
             change.delete(path)
     deleted = git.run("ls-files", "-z", "--deleted", "--", STORE).split("\0")
-    paths = [f"{layout.show(folder)}/{name}" for name in (MANIFEST, DATASHEET, ".gitignore", "*.dvc")]
+    paths = folder_files(layout, manifest.number)
     paths += [path for path in deleted if "/files/" in path and path.removeprefix(f"{STORE}/") not in in_use]
     try:
         git.commit(paths, f"Withdraw {layout.name} v{manifest.version}")

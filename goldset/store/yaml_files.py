@@ -2,16 +2,14 @@
 
 import io
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from ruamel.yaml.error import YAMLError
 
 from goldset.errors import InvalidError
-from goldset.model.base import Model
-
-M = TypeVar("M", bound=Model)
+from goldset.model.base import M, Model
 
 
 def read_settings(model: type[M], path: Path, where: str) -> M:

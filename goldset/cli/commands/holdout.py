@@ -95,7 +95,7 @@ def rotate(context: Context, reason: str, reuse: bool, as_json: bool) -> None:
 
     Fresh are the complete drafts of new families, and open entries that were never committed.
     """
-    from goldset.actions import seal as action
+    from goldset.actions import rotate as action
 
     _report(action.rotate(context, reason, reuse=reuse), as_json=as_json)
 

@@ -68,7 +68,7 @@ def scrub(context: Context, file: str, output: Path | None) -> None:
     Each line is one conversation, in which a value has one surrogate. It works outside a workspace too.
     """
     from goldset.actions.scrub import scrub_file
-    from goldset.model.json_text import json_line
+    from goldset.model.json_values import json_line
 
     scrubbed = scrub_file(context, file)
     if scrubbed.records:

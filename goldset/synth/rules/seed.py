@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from goldset.model.entry import Entry
-from goldset.model.text import leaves
+from goldset.model.json_values import leaves
 from goldset.model.tools import Toolbox
 from goldset.synth.language import language_of, words_in
 from goldset.synth.rules.phrases import NEUTRAL, PHRASES, Phrases

@@ -10,8 +10,8 @@ from goldset.model.draft import Draft, Observed
 from goldset.model.entry import Entry
 from goldset.model.expectations import ToolCall
 from goldset.model.hashes import scanned_text
+from goldset.model.json_values import leaves
 from goldset.model.proposal import Proposer
-from goldset.model.text import leaves
 from goldset.synth.rules.faults import tool_outage
 from goldset.synth.rules.seed import Seed
 from goldset.synth.variant import Fields, fields_of, new_draft

@@ -6,7 +6,8 @@ from typing import Any
 
 from goldset.model.entry import Case
 from goldset.model.expectations import ToolCall
-from goldset.model.text import leaves, normalise
+from goldset.model.json_values import leaves
+from goldset.model.text import normalise
 from goldset.model.tools import Toolbox
 
 _NUMBERS = dict(enumerate("zero one two three four five six seven eight nine ten eleven twelve".split()))

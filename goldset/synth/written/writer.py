@@ -14,7 +14,7 @@ from goldset.llm import Client, Prompt, ReplyError
 from goldset.model.draft import Draft
 from goldset.model.entry import Case
 from goldset.model.hashes import new_scan, scanned_text
-from goldset.model.text import leaves
+from goldset.model.json_values import leaves
 from goldset.model.tools import Tool, Toolbox
 from goldset.synth.novelty import Novelty
 from goldset.synth.variant import source_id

@@ -12,7 +12,7 @@ from goldset.exchange import writing
 from goldset.exchange.mapping.fields import CALLS, EXTRA_CALLS
 from goldset.exchange.rows import Json
 from goldset.exchange.writing import Sample, Writer, as_json
-from goldset.model.text import leaves
+from goldset.model.json_values import leaves
 
 _ACTIVE = re.compile(r"\{[{%#]|#\}|\A(file://|package:)")
 _ONLY_PYTHON = re.compile(r"\(\?[aiLmsuxP#>(]|\\[AZz]|[*+?}]\+")
