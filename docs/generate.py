@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from goldset.cli import SECTIONS, main
+from goldset.cli.sections import SECTIONS
 from goldset.model.markdown import markup_table
 from goldset.model.schemas import schemas
 
@@ -27,13 +27,12 @@ def generated() -> dict[str, str]:
 
 
 def _commands() -> Iterator[str]:
-    for title, names in SECTIONS.items():
+    for title, commands in SECTIONS.items():
         yield f"## {title}"
-        for name in names:
-            command = main.commands[name]
+        for command in commands:
             inner = command.commands if isinstance(command, click.Group) else {"": command}
             for suffix, one in inner.items():
-                yield from _command(f"{name} {suffix}".strip(), one)
+                yield from _command(f"{command.name} {suffix}".strip(), one)
 
 
 def _command(name: str, command: click.Command) -> Iterator[str]:

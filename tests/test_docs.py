@@ -13,7 +13,7 @@ import click
 import pytest
 
 import goldset
-from goldset.cli import SECTIONS, main
+from goldset.cli import main
 from goldset.model.similarity import SimilaritySettings
 from goldset.privacy import Scrubber
 from goldset.similarity import Embedder
@@ -110,8 +110,7 @@ def test_generated_files_are_current():
     assert [path for path, text in generated.items() if (ROOT / path).read_text(encoding="utf-8") != text] == []
 
 
-def test_help_and_the_manual_list_every_command_and_public_name():
-    assert sorted(name for names in SECTIONS.values() for name in names) == sorted(main.commands)
+def test_the_manual_lists_every_public_name():
     manual = (ROOT / "docs/library.md").read_text(encoding="utf-8")
     assert [name for name in goldset.__all__ if f"`{name}`" not in manual or not getattr(goldset, name)] == []
 

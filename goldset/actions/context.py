@@ -45,7 +45,8 @@ class Context:
         """A reason for git, without the value that it may name. Patterns alone do, so no model can stop the action."""
         if not reason.strip():
             return reason
-        return replace(self, patterns_only=True).scrubber.scrub([reason], keep_reserved=True)[0].masked
+        [scrubbed] = replace(self, patterns_only=True).scrubber.scrub([reason], keep_reserved=True)
+        return str(scrubbed.masked)
 
     @cached_property
     def scrubber(self) -> "Scrubber":

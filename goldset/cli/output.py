@@ -11,6 +11,7 @@ import click
 
 from goldset.progress import Progress, silent
 
+_BAR = "{desc} {bar:30} {percentage:3.0f}% {remaining}"
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -86,28 +87,22 @@ def progress_bars() -> Iterator[Progress]:
     if not sys.stderr.isatty():
         yield silent
         return
-    bars: Any = None
+    bar: Any = None
 
     def report(label: str, done: int, total: int) -> None:
-        nonlocal bars
-        if bars is None:
-            from rich import progress
-            from rich.console import Console
+        nonlocal bar
+        if bar is None:
+            from tqdm import tqdm  # type: ignore[import-untyped]
 
-            columns = progress.TextColumn("{task.description}", markup=False), progress.BarColumn()
-            rest = progress.TaskProgressColumn(), progress.TimeRemainingColumn()
-            bars = progress.Progress(
-                *columns, *rest, console=Console(stderr=True), transient=True, redirect_stdout=False
-            )
-            bars.add_task(label)
-            bars.start()
-        bars.update(bars.task_ids[0], description=label, completed=done, total=total or None)
+            bar = tqdm(desc=label, total=total, leave=False, miniters=0, bar_format=_BAR)
+        bar.desc, bar.total = label, total or None
+        bar.update(done - bar.n)
         if total and done >= total:
-            bars.stop()
-            bars = None
+            bar.close()
+            bar = None
 
     try:
         yield report
     finally:
-        if bars is not None:
-            bars.stop()
+        if bar is not None:
+            bar.close()

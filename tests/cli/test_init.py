@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from goldset.cli.output import progress_bars
 from goldset.store import keys
 from tests.builders import approve, ask, case, commit, everything, git
 
@@ -65,7 +66,7 @@ def test_outside_a_workspace_the_message_says_how_to_make_one(cli):
 def test_heavy_libraries_are_not_imported(released, code, allowed):
     report = "; import sys; print(*sys.modules, file=sys.stderr)"
     modules = subprocess.run([sys.executable, "-c", code + report], capture_output=True, text=True, check=True).stderr
-    heavy = {"pydantic", "dvc", "git", "presidio_analyzer", "anthropic", "numpy", "rich", "jsonschema", "pyrage"}
+    heavy = {"pydantic", "dvc", "git", "presidio_analyzer", "anthropic", "numpy", "tqdm", "jsonschema", "pyrage"}
     assert heavy & set(modules.split()) == allowed
 
 
@@ -78,3 +79,14 @@ def test_init_overwrites_nothing_of_the_users(cli):
     Path(".gitignore").write_text("*.jsonl\n")
     cli("init", "shop")
     assert git("check-ignore", "datasets/shop/raw/a.txt", "holdout/shop/ledger.jsonl") == "datasets/shop/raw/a.txt"
+
+
+def test_progress_shows_on_a_terminal_and_leaves_no_line(capsys, monkeypatch):
+    monkeypatch.setattr("sys.stderr.isatty", lambda: True)
+    with progress_bars() as progress:
+        for done in range(4):
+            progress("Reading", done, 3)
+        progress("Of unknown length", 5, 0)
+    shown = capsys.readouterr().err
+    assert "Reading" in shown and "Of unknown length" in shown
+    assert "\n" not in shown

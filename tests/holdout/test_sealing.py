@@ -68,6 +68,13 @@ def test_a_key_holder_corrects_and_removes_on_the_record(cli):
     assert "same input as case-1" in cli("edit", "case-100", "--set", copy, "--reason", "x", exit=1).stderr
 
 
+def test_the_reason_for_changing_a_sealed_entry_does_not_bring_the_value_into_git(cli):
+    cli("edit", "case-100", "--tier", "edge", "--reason", "it named jo.ray@gmail.com", "--patterns-only")
+    cli("remove", "case-101", "--reason", "it named jo.ray@gmail.com")
+    assert [use["reason"][:8] for use in ask("holdout", "status")["ledger"]] == ["it named"] * 2
+    assert b"jo.ray" not in everything()
+
+
 def test_the_budget_counts_agent_commits_and_an_override_is_recorded(cli):
     for _ in range(3):
         agent = commit()

@@ -12,7 +12,7 @@ from tests.builders import case
 FULL = {
     "$schema": "../../../schemas/entry.schema.json",
     "id": "test_002",
-    "query": "Email our refund policy to pat@example.com. Kurz, bitte – danke.",
+    "query": "Schick Pat die Rückgaberegeln – kurz, bitte.",
     "history": [{"role": "user", "content": "Hi"}, {"role": "assistant", "tool_calls": [{"tool": "greet"}]}],
     "context": {"locale": "en-GB", "cart": [1, 2.5, None]},
     "evaluation_types": ["agent_behavior", "user_response"],

@@ -1,1 +1,1 @@
-"""One module per topic. A command parses, calls one action and prints; it imports that action when it runs."""
+"""Each command parses, calls one action and prints. `cli/sections.py` lists them."""

@@ -15,6 +15,7 @@ from goldset.model.text import count, some
 if TYPE_CHECKING:
     from goldset.actions.context import Context
     from goldset.actions.seal import Moved
+    from goldset.model.ledger import KeyUse
 
 
 def _reason(default: str) -> Callable[[options.Command], options.Command]:
@@ -46,16 +47,15 @@ def status(context: Context, as_json: bool) -> None:
         )
         if now.ledger:
             emit("")
-            rows = (
-                (use.at[:16], use.who, use.action + "*" * use.over_budget, (use.agent_commit or "")[:7], use.reason)
-                for use in now.ledger
-            )
-            emit_table(("when (UTC)", "who", "what", "agent", "why"), rows)
-            if any(use.over_budget for use in now.ledger):
-                emit("* over budget")
+            emit_table(("when (UTC)", "who", "what", "agent", "why"), map(_ledger_row, now.ledger))
     if now.other_keys:
         say(f"{count(now.other_keys, 'entry')} sealed to other keys than these. Mend it: goldset holdout add-key KEY")
     suggest("holdout rotate" if now.used >= now.budget else "holdout run --reason TEXT --agent MODULE:FUNCTION")
+
+
+def _ledger_row(use: KeyUse) -> tuple[str, ...]:
+    action = f"{use.action} (over budget)" if use.over_budget else use.action
+    return use.at[:16], use.who, action, (use.agent_commit or "")[:7], use.reason
 
 
 @holdout.command("open")
@@ -68,7 +68,10 @@ def open_(context: Context, reason: str, over_budget: bool, as_json: bool) -> No
     from goldset.actions.holdout import open_holdout
 
     entries = open_holdout(context, reason, over_budget=over_budget)
-    emit_json(entries) if as_json else emit_cases(entries)
+    if as_json:
+        emit_json(entries)
+    else:
+        emit_cases(entries)
     suggest("holdout status", f"Opened {count(len(entries), 'entry')}. Commit the ledger, which records it. Next")
 
 

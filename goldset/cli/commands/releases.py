@@ -71,7 +71,10 @@ def log(context: Context, as_json: bool) -> None:
             for one in manifests
         )
         emit_table(("version", "date", "agent", "open", "sealed", "changes"), rows)
-    suggest("diff A B") if manifests else suggest("release 1.0.0", "There is no release yet. Next")
+    if manifests:
+        suggest("diff A B")
+    else:
+        suggest("release 1.0.0", "There is no release yet. Next")
 
 
 @click.command()
@@ -129,7 +132,7 @@ def withdraw(context: Context, version: str, reason: str) -> None:
     result = action.withdraw(context, version, reason)
     say(
         f"Withdrew v{result.manifest.version}. It no longer loads, and ranges skip it.\n"
-        f"Git history still holds its entry files, and its snapshot if the store is in git.\n"
+        "Git history still holds its entry files, and its snapshot if the store is in git.\n"
         "So do other clones, earlier exports and any other release with the same entries. "
         "To purge the history, follow goldset's docs/privacy.md."
     )

@@ -1,4 +1,4 @@
-"""goldset add, edit, remove, approve and reject."""
+"""goldset add, approve and reject."""
 
 from __future__ import annotations
 
@@ -8,16 +8,15 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from goldset.cli import options
-from goldset.cli.output import emit, emit_json, say, suggest
+from goldset.cli.output import emit, emit_json, suggest
 from goldset.cli.reports import report_approval
-from goldset.cli.typing_in import assignment, edit_in_private, editing, parse_call, parse_case
+from goldset.cli.typing_in import editing, parse_call, parse_case
 from goldset.model.text import count
 
 if TYPE_CHECKING:
     from goldset.actions.context import Context
     from goldset.model.fields import Split, Tier
 
-_accept_pii = click.option("--accept-pii", is_flag=True, help="Record that what the scan finds isn't personal.")
 _TEMPLATE = """{
   "query": "",
   "expected_tool_calls": [{"tool": "", "params": {}}],
@@ -69,7 +68,10 @@ def add(
         case = {"query": query} if query is not None else parse_case(sys.stdin.buffer.read(), "standard input")
         intake = action.add(context, patched(case, changes), approve=approve)
     draft = intake.drafts[0]
-    emit_json(intake) if as_json else emit(draft.id)
+    if as_json:
+        emit_json(intake)
+    else:
+        emit(draft.id)
     if intake.approval:
         report_approval(context, intake.approval)
     elif draft.missing:
@@ -79,66 +81,12 @@ def add(
 
 
 @click.command()
-@click.argument("id")
-@click.option(
-    "--set",
-    "assignments",
-    metavar="PATH=VALUE",
-    multiple=True,
-    help="Change one field, as in expected_tool_calls[0].params.id='\"7\"'. VALUE is JSON, or else text.",
-)
-@options.tier("Change its tier.")
-@options.category("Change its capability.")
-@click.option(
-    "--reason", metavar="TEXT", callback=options.not_blank, help="Why a sealed entry is changed. It is recorded."
-)
-@_accept_pii
-@options.patterns_only
-@options.with_context
-def edit(
-    context: Context,
-    id: str,
-    assignments: tuple[str, ...],
-    tier: Tier | None,
-    category: str | None,
-    reason: str | None,
-    accept_pii: bool,
-) -> None:
-    """Change a draft or an entry, with options or in your editor.
-
-    A changed entry goes through the checks of approve again. A sealed one needs the key and --reason.
-    """
-    from goldset.actions import edit as action
-    from goldset.actions.edit_sealed import edit_sealed
-    from goldset.actions.lookup import is_sealed
-
-    labels = {"metadata.tier": tier, "metadata.category": category}
-    if changes := dict(map(assignment, assignments)) | {path: value for path, value in labels.items() if value}:
-        approval = action.set_fields(context, id, changes, reason=reason, accept_pii=accept_pii)
-    elif is_sealed(context.store, id):
-        approval = edit_sealed(
-            context, id, lambda entry: edit_in_private(entry.to_json()), reason, accept_pii=accept_pii
-        )
-    else:
-        before = action.source_text(context, id)
-        with editing(context, id, before) as case:
-            approval = action.edit(context, id, case, based_on=before, accept_pii=accept_pii)
-            id = case["id"]
-    if approval and approval.held:
-        from goldset.model.finding import describe
-
-        say(f"The entry is as it was, and your change waits as a draft:\n{describe(approval.held)}")
-        sys.exit(1)
-    suggest("check" if approval else f"approve {id}", f"Changed {id}. Next")
-
-
-@click.command()
 @click.argument("ids", metavar="ID...", nargs=-1)
 @click.option("--all", "everything", is_flag=True, help="Every draft.")
 @click.option("--split", type=click.Choice(["open", "holdout"]), help="Put new families in this split.")
 @options.tier("The tier of drafts that have none.")
 @click.option("--scrub", is_flag=True, help="Replace personal data with surrogates.")
-@_accept_pii
+@options.accept_pii
 @click.option("--overwrite", is_flag=True, help="Replace an entry that has changed since its draft was made.")
 @options.patterns_only
 @options.as_json
@@ -179,15 +127,3 @@ def reject(context: Context, ids: tuple[str, ...]) -> None:
 
     action.reject(context, ids)
     suggest("list --drafts", f"Rejected {count(len(set(ids)), 'draft')}. Next")
-
-
-@click.command()
-@click.argument("ids", metavar="ID...", nargs=-1, required=True)
-@click.option("--reason", metavar="TEXT", callback=options.not_blank, help="Why a sealed entry goes, for the ledger.")
-@options.with_context
-def remove(context: Context, ids: tuple[str, ...], reason: str | None) -> None:
-    """Delete entries. Releases keep theirs, and a sealed one needs the key."""
-    from goldset.actions import remove as action
-
-    action.remove(context, ids, reason)
-    suggest("status", f"Removed {count(len(set(ids)), 'entry')}. Next")
