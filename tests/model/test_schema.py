@@ -99,4 +99,4 @@ def test_all_faults_come_at_once_with_the_near_name_and_no_value():
 
 
 def test_text_is_written_unescaped():
-    assert "bitte – danke" in Entry.parse(FULL, "entry").to_json()
+    assert "Rückgaberegeln – kurz" in Entry.parse(FULL, "entry").to_json()
