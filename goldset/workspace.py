@@ -262,14 +262,39 @@ class Workspace:
             tags=tags,
         )
 
-    # Grade an agent. `options` are `version`, `only`, `least`, `judge`, `trust_judge` and `keep_outcomes`.
+    # Grade an agent.
 
-    def run(self, agent: str | Agent, **options: Any) -> Assessment:
+    def run(
+        self,
+        agent: str | Agent,
+        *,
+        version: str | None = None,
+        only: Sequence[str] = (),
+        min: Mapping[str, float] | None = None,
+        judge: bool = False,
+        trust_judge: bool = False,
+        keep_outcomes: bool = False,
+    ) -> Assessment:
         """`agent` is "module:function", or an `Agent` for a command, repeats or a timeout."""
-        return run(self._context(), _agent(agent), GradeOptions(**options))
+        options = GradeOptions(
+            version=version, only=only, min=min, judge=judge, trust_judge=trust_judge, keep_outcomes=keep_outcomes
+        )
+        return run(self._context(), _agent(agent), options)
 
-    def score(self, *files: PathLike, **options: Any) -> Assessment:
-        return score(self._context(), files, GradeOptions(**options))
+    def score(
+        self,
+        *files: PathLike,
+        version: str | None = None,
+        only: Sequence[str] = (),
+        min: Mapping[str, float] | None = None,
+        judge: bool = False,
+        trust_judge: bool = False,
+        keep_outcomes: bool = False,
+    ) -> Assessment:
+        options = GradeOptions(
+            version=version, only=only, min=min, judge=judge, trust_judge=trust_judge, keep_outcomes=keep_outcomes
+        )
+        return score(self._context(), files, options)
 
     def compare(self, a: PathLike | None = None, b: PathLike | None = None, *, judge: bool = False) -> Comparison:
         return compare(self._context(), a, b, judge=judge)
@@ -290,9 +315,18 @@ class Holdout:
     def open(self, *, reason: str, over_budget: bool = False) -> list[Entry]:
         return open_holdout(self._workspace._context(), reason, over_budget=over_budget)
 
-    def run(self, agent: str | Agent, *, reason: str, over_budget: bool = False, **options: Any) -> HoldoutRun:
-        context = self._workspace._context()
-        return run_holdout(context, _agent(agent), GradeOptions(**options), reason, over_budget=over_budget)
+    def run(
+        self,
+        agent: str | Agent,
+        *,
+        reason: str,
+        over_budget: bool = False,
+        min: Mapping[str, float] | None = None,
+        judge: bool = False,
+        trust_judge: bool = False,
+    ) -> HoldoutRun:
+        options = GradeOptions(min=min, judge=judge, trust_judge=trust_judge)
+        return run_holdout(self._workspace._context(), _agent(agent), options, reason, over_budget=over_budget)
 
     def seal(self, *ids: str) -> Moved:
         return seal(self._workspace._context(), ids)
@@ -308,4 +342,4 @@ class Holdout:
 
 
 def _agent(agent: str | Agent) -> Agent:
-    return Agent(agent) if isinstance(agent, str) else agent
+    return agent if isinstance(agent, Agent) else Agent(agent)

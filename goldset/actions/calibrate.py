@@ -59,7 +59,7 @@ def calibrate(context: Context, examples: Sequence[str] = ()) -> Agreement:
         model=store.workspace.model.name,
         fingerprint=judge.fingerprint,
         labels=len(judged),
-        kappa=kappa([(label.passed, found.verdict == "pass") for label, found in judged]),
+        kappa=kappa([(label.passed, found.passed) for label, found in judged]),
         at=now(),
     )
     with store.change() as change:
@@ -71,10 +71,10 @@ def calibrate(context: Context, examples: Sequence[str] = ()) -> Agreement:
         trusted=calibration.trusted,
         examples=len(every) - len(tests),
         no_verdict=len(tests) - len(judged),
-        disagreements=[_between(label, found) for label, found in judged if label.passed != (found.verdict == "pass")],
+        disagreements=[_disagreement(label, found) for label, found in judged if label.passed != found.passed],
     )
 
 
-def _between(label: Label, found: Verdict) -> Disagreement:
+def _disagreement(label: Label, found: Verdict) -> Disagreement:
     question = label.question
     return Disagreement(question.id, question.entry, question.check, label.passed, label.note, found.reasoning)

@@ -1,13 +1,12 @@
 """Compare two runs."""
 
 from dataclasses import replace
-from pathlib import Path
 
 from goldset.actions.context import Context
 from goldset.errors import InvalidError, NotFoundError, RefusedError
 from goldset.grading import comparison
 from goldset.grading.comparison import Comparison
-from goldset.grading.questions import conduct
+from goldset.grading.questions import what_it_did
 from goldset.model.results import Results
 from goldset.store.layout import PathLike
 from goldset.store.results import read_results, saved_results
@@ -29,11 +28,12 @@ def compare(
 
 
 def _find(context: Context, name: PathLike) -> Results:
-    if not (path := context.start / name).exists() and context.root:
+    path = context.start / name
+    if not path.exists() and context.root:
         saved = saved_results(context.store.layout)
         if str(name) in saved:
             return saved.read(str(name))
-    return read_results(Path(name) if context.start == Path.cwd() else path)
+    return read_results(path, str(name))
 
 
 def _preference(context: Context, a: Results, b: Results) -> dict[str, list[str]]:
@@ -41,12 +41,11 @@ def _preference(context: Context, a: Results, b: Results) -> dict[str, list[str]
     from goldset.actions.judging import open_judge
 
     sealed = set(context.store.holdout.seals.ids())
-    cases = {
-        new.id: (second.input, conduct(first.outcome), conduct(second.outcome))
-        for old, new in comparison.paired(a, b)
-        for first, second in zip(old.grades[:1], new.grades, strict=False)
-        if first.outcome and second.outcome and new.id not in sealed
-    }
+    cases = {}
+    for old, new in comparison.paired(a, b):
+        first, second = old.attempts[0], new.attempts[0]
+        if first.outcome and second.outcome and new.id not in sealed:
+            cases[new.id] = second.input, what_it_did(first.outcome), what_it_did(second.outcome)
     if not cases:
         raise RefusedError("The judge needs both runs' replies. Keep them: goldset run --keep-outcomes")
     if a.patterns_only or b.patterns_only:  # Their replies may still hold names.

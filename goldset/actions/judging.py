@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from goldset.actions.context import Context
 from goldset.grading.judge import Judge, Verdict, same_family
-from goldset.grading.questions import asked_for
+from goldset.grading.questions import unanswered
 from goldset.llm import EndpointError, ReplyError
-from goldset.model.labels import LEAST_KAPPA, LEAST_LABELS, Question
-from goldset.model.results import Check, Grade, JudgeUse
+from goldset.model.labels import TRUST_RULE, Calibration, Question
+from goldset.model.results import Attempt, Check, JudgeUse
 from goldset.model.text import count
 from goldset.store.dataset import DatasetStore
 from goldset.store.results import VerdictCache, labels, read_calibration
@@ -29,54 +29,61 @@ def ask_all(context: Context, judge: Judge, questions: Sequence[Question], answe
 
 
 class Judging:
+    """The judge's part in one run."""
+
     def __init__(self, context: Context, warnings: list[str], *, trust: bool) -> None:
         store = context.store
-        self._context, self._warnings, self.broke = context, warnings, False
+        self._context, self._warnings = context, warnings
+        self.broke = False
+        """The endpoint failed before every question was answered."""
         with open_judge(store) as judge:
             fingerprint = judge.fingerprint
-        model, settings, found = store.workspace.model.name, store.settings.grading, read_calibration(store.layout)
-        own = found if found and found.fingerprint == fingerprint else None
-        gates = trust or settings.trust_judge or bool(own and own.trusted)
-        self.use = JudgeUse(model=model, fingerprint=fingerprint, kappa=own.kappa if own else None, gates=gates)
-        if not gates:
-            state = "was calibrated with another model or other examples" if found else "is not calibrated"
-            if own:
-                state = f"has {'no κ' if own.kappa is None else f'κ = {own.kappa:.2f}'} on {count(own.labels, 'label')}"
+        model, settings, saved = store.workspace.model.name, store.settings.grading, read_calibration(store.layout)
+        own = saved if saved and saved.fingerprint == fingerprint else None
+        advisory = not (trust or settings.trust_judge or (own and own.trusted))
+        self.use = JudgeUse(model=model, fingerprint=fingerprint, kappa=own.kappa if own else None, advisory=advisory)
+        if advisory:
             warnings.append(
-                f"The judge {state}, so its verdicts pass or fail no entry. That takes κ above {LEAST_KAPPA} on "
-                f"{LEAST_LABELS} labels (goldset calibrate), or --trust-judge."
+                f"The judge {_shortfall(saved, fingerprint)}, so its verdicts pass or fail no entry. "
+                f"That takes {TRUST_RULE} (goldset calibrate), or --trust-judge."
             )
         if settings.agent_model and same_family(model, settings.agent_model):
             warnings.append(f"The judge, {model}, is of the agent's model family, whose replies it may favour.")
 
-    def judged(self, grades: Sequence[Grade], *, cached: bool) -> list[Grade]:
-        """The grades must have been scrubbed."""
+    def judged(self, attempts: Sequence[Attempt], *, cached: bool) -> list[Attempt]:
+        """The attempts must have been scrubbed."""
         answers: Answers = {}
+        questions = [question for attempt in attempts for question in attempt.questions]
         with open_judge(self._context.store, cached=cached) as judge:
             try:
-                ask_all(self._context, judge, [question for grade in grades for question in grade.questions], answers)
+                ask_all(self._context, judge, questions, answers)
             except EndpointError as error:
                 self.broke = True
                 self._warnings.append(f"The judge stopped, so the run fails: {error}")
         if unusable := sum(isinstance(answer, ReplyError) for answer in answers.values()):
-            effect = " Each counts as failed." * self.use.gates
+            effect = "" if self.use.advisory else " Each counts as failed."
             self._warnings.append(f"The judge gave no usable verdict on {count(unusable, 'question')}.{effect}")
-        return [
-            grade.replace(
-                checks=[
-                    *(check for check in grade.checks if not check.by_judge),
-                    *(self._check(question, answers.get(question.id)) for question in grade.questions),
-                ]
-            )
-            for grade in grades
-        ]
+        return [self._with_answers(attempt, answers) for attempt in attempts]
+
+    def _with_answers(self, attempt: Attempt, answers: Answers) -> Attempt:
+        by_rules = [check for check in attempt.checks if not check.by_judge]
+        by_judge = [self._check(question, answers.get(question.id)) for question in attempt.questions]
+        return attempt.replace(checks=by_rules + by_judge)
 
     def _check(self, question: Question, answer: Verdict | ReplyError | None) -> Check:
-        check = Check(name=question.check, status="not judged", expected=asked_for(question), by_judge=True)
         if answer is None:
-            return check.replace(got="the judge was not reached")
+            return unanswered(question, "the judge was not reached")
         if isinstance(answer, ReplyError):  # A reply so bad that the judge won't read it must not pass a gate.
-            check = check.replace(got=f"the judge gave no verdict ({answer.reason})")
-            return check.replace(status="failed") if self.use.gates else check
-        status = "passed" if answer.verdict == "pass" else "failed"
-        return check.replace(status=status, got=f"the judge says: {answer.reasoning}", advisory=not self.use.gates)
+            check = unanswered(question, f"the judge gave no verdict ({answer.reason})")
+            return check if self.use.advisory else check.replace(status="failed")
+        check = unanswered(question, f"the judge says: {answer.reasoning}")
+        return check.replace(status="passed" if answer.passed else "failed", advisory=self.use.advisory)
+
+
+def _shortfall(saved: Calibration | None, fingerprint: str) -> str:
+    if not saved:
+        return "is not calibrated"
+    if saved.fingerprint != fingerprint:
+        return "was calibrated with another model or other examples"
+    kappa = "no κ" if saved.kappa is None else f"κ = {saved.kappa:.2f}"
+    return f"has {kappa} on {count(saved.labels, 'label')}"

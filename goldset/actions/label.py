@@ -25,8 +25,8 @@ class Unlabelled:
             self._asked = [
                 (question.id, question, digest(context.salt, entry.grading_hash))
                 for entry in entries
-                for grade in entry.grades
-                for question in grade.questions
+                for attempt in entry.attempts
+                for question in attempt.questions
             ]
             self._runs = runs
         done, hashes = set(labels(store.layout).ids()), {facts.id: facts.grading_hash for facts in store.open_facts()}

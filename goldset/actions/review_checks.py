@@ -9,7 +9,7 @@ from goldset.actions.vetting import quick_findings
 from goldset.checks import personal_data
 from goldset.checks.sealed_drafts import exposing
 from goldset.errors import InvalidError
-from goldset.grading.rules import grade_case
+from goldset.grading.rules import grade_attempt
 from goldset.model.admission import Admission
 from goldset.model.base import place
 from goldset.model.draft import Draft
@@ -55,7 +55,9 @@ def faults(context: Context, case: dict[str, Any], places: Sequence[Place]) -> F
 def verdict(context: Context, draft: Draft) -> Grade | None:
     """How what the agent did would be graded. A failed run that passes shows that the expectation misses its fault."""
     return (
-        grade_case(draft, draft.observed, context.store.toolbox) if draft.observed and draft.has_expectation else None
+        grade_attempt(draft, draft.observed, context.store.toolbox)
+        if draft.observed and draft.has_expectation
+        else None
     )
 
 

@@ -8,9 +8,9 @@ from goldset.actions.context import Context
 from goldset.actions.holdout import open_holdout
 from goldset.errors import ScanError
 from goldset.grading import metrics
-from goldset.grading.agents import Agent, Runner
+from goldset.grading.agents import Agent
+from goldset.grading.runner import start
 from goldset.model.entry import Entry
-from goldset.model.fields import TIERS
 from goldset.model.grading import Metric
 from goldset.model.results import EntryResult, Gate, Rate
 from goldset.model.text import count
@@ -19,14 +19,13 @@ from goldset.model.version import WORK
 
 def run(context: Context, agent: Agent, options: GradeOptions) -> Assessment:
     assessor = Assessor(context, options, agent.repeats)
-    entries = assessor.entries
-    with Runner(agent, context.start) as runner:
-        outcomes = runner.run(entries, context.progress)
-    assessor.warnings += _unfed(runner.takes, entries)
-    return assessor.finish(agent.name, list(zip(entries, outcomes, strict=True)))
+    with start(agent, context.start) as runner:
+        outcomes = runner.run(assessor.entries, context.progress)
+    assessor.warnings += _unused_inputs(runner.takes, assessor.entries)
+    return assessor.finish(runner.name, outcomes)
 
 
-def _unfed(takes: list[str] | None, entries: Sequence[Entry]) -> list[str]:
+def _unused_inputs(takes: list[str] | None, entries: Sequence[Entry]) -> list[str]:
     """A warning if the agent's function leaves out input that it needs to pass."""
     if takes is None or "entry" in takes:
         return []
@@ -58,20 +57,19 @@ class HoldoutRun:
 def run_holdout(
     context: Context, agent: Agent, options: GradeOptions, reason: str, *, over_budget: bool = False
 ) -> HoldoutRun:
-    """Nothing is written but the ledger, and the agent's output is discarded. Only `options.least` gates it."""
-    assessor = Assessor(context, replace(options, version=WORK), agent.repeats, own_gates_only=True)
-    metrics.require_gateable(assessor.least, set(TIERS), assessor.judge, agent.repeats)
+    """Nothing is written but the ledger, and the agent's output is discarded. Only `options.min` gates it."""
+    assessor = Assessor(context, replace(options, version=WORK), agent.repeats, holdout=True)
     real = [entry for entry in assessor.entries if entry.provenance.source != "synthetic"]
-    with Runner(agent, context.start, mute=True) as runner:
+    with start(agent, context.start, mute=True) as runner:
         sealed = open_holdout(context, reason, over_budget=over_budget, action="run")
-        entries = [*sealed, *real]
-        outcomes = runner.run(entries, context.progress)
+        outcomes = runner.run([*sealed, *real], context.progress)
+    assessor.warnings += _unused_inputs(runner.takes, real)
     try:
-        graded = assessor.graded(list(zip(entries, outcomes, strict=True)), sealed=True)
+        graded = assessor.graded(outcomes)
     except ScanError:
         raise ScanError("The outcomes couldn't be scanned for personal data, so the judge saw none.") from None
     hidden, shown = graded[: len(sealed)], graded[len(sealed) :]
-    gates = metrics.gates(assessor.least, hidden)
+    gates, ok = assessor.gates(hidden)
     return HoldoutRun(
         dataset=context.store.name,
         agent_commit=assessor.agent_commit,
@@ -80,10 +78,10 @@ def run_holdout(
         not_judged=sum(entry.status == "not judged" for entry in hidden),
         gates=gates,
         warnings=assessor.warnings,
-        ok=assessor.is_ok(gates),
+        ok=ok,
     )
 
 
 def _totals(entries: Sequence[EntryResult]) -> dict[str, Rate]:
     overall = metrics.measure(Metric("pass"), entries)
-    return ({"all": overall} if overall else {}) | metrics.pass_rates(entries, "tier")
+    return dict([("all", overall), *metrics.tier_rates(entries).items()]) if overall else {}

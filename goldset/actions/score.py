@@ -19,38 +19,38 @@ def score(context: Context, files: Iterable[PathLike], options: GradeOptions) ->
     assessor = Assessor(context, options)
     recorded = Recorded(assessor.all_entries)
     recorded.read(find_sources(files))
-    _add_sources(context, assessor.entries, recorded)
+    unmatched = recorded.unmatched_outcomes + len(recorded.unmatched_traces)
+    unmatched -= _match_by_origin(context, assessor.entries, recorded)
     notes = list(map(str, recorded.problems[:_MOST_PROBLEMS]))
     if more := len(recorded.problems[_MOST_PROBLEMS:]):
         notes.append(f"There are {more:,} more problems.")
-    if recorded.unmatched:
-        notes.append(f"Left out {count(recorded.unmatched, 'record')} with the id or the words of no open entry.")
+    if unmatched:
+        notes.append(f"Left out {count(unmatched, 'record')} with the id or the words of no open entry.")
     outcomes = [(entry, recorded.outcomes[entry.id]) for entry in assessor.entries if entry.id in recorded.outcomes]
     if not outcomes:
-        shape = 'Found no outcome to grade. Give traces, or lines such as {"id": ID, "tool_calls": [], "response": ""}.'
-        raise InvalidError("\n".join([*notes, shape]))
+        advice = 'Give files of traces, or lines such as {"id": ID, "tool_calls": [], "response": ""}.'
+        raise InvalidError("\n".join([*notes, f"Found no outcome to grade. {advice}"]))
     assessor.warnings += notes
     missing = [entry.id for entry in assessor.entries if entry.id not in recorded.outcomes]
     return assessor.finish("recorded outcomes", outcomes, missing)
 
 
-def _add_sources(context: Context, entries: Sequence[Entry], recorded: Recorded) -> None:
-    """The trace that an entry was made from has the entry's words only once it is scrubbed in the same way."""
-    lacking = {
-        e.provenance.fingerprint: e for e in entries if e.provenance.source == "trace" and e.id not in recorded.outcomes
-    }
-    if not recorded.strangers or not lacking:
-        return
+def _match_by_origin(context: Context, entries: Sequence[Entry], recorded: Recorded) -> int:
+    """The trace that an entry was made from has its words only once it is scrubbed. Gives how many traces matched."""
+    from_traces = (entry for entry in entries if entry.provenance.source == "trace")
+    lacking = {entry.provenance.fingerprint: entry for entry in from_traces if entry.id not in recorded.outcomes}
+    if not recorded.unmatched_traces:
+        return 0
     from goldset.actions.add_from_trace import TraceOptions, draft_traces, proposer_for
     from goldset.actions.intake import Intake
 
-    used = set()
-    for how in TraceOptions("last"), TraceOptions("each"):
-        for place, draft in (
-            draft_traces(context, proposer_for(context), recorded.strangers, how, Intake()) if lacking else ()
-        ):
+    matched, proposer = set(), proposer_for(context)
+    for options in TraceOptions("last"), TraceOptions("each"):
+        if not lacking:
+            break
+        for place, draft in draft_traces(context, proposer, recorded.unmatched_traces, options, Intake()):
             entry = lacking.pop(draft.provenance.fingerprint, None)
             if entry and draft.observed and (entry.query, entry.history) == (draft.query, draft.history):
                 recorded.outcomes[entry.id].append(of_trace(draft.observed))
-                used.add(place)
-    recorded.unmatched -= len(used)
+                matched.add(place)
+    return len(matched)

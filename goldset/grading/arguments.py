@@ -24,9 +24,9 @@ def _arguments(expected: ToolCall, call: ObservedCall) -> Iterator[Check]:
     given, wanted = call.params or {}, expected.compared_params
     if wanted:
         wrong = differing(wanted, given)
-        got = ", ".join(f"{name}={quote(given[name])}" if name in given else f"no {name}" for name in wrong)
         right = ", ".join(f"{name}={quote(wanted[name])}" for name in wrong)
-        got = "its arguments were not recorded" if call.params is None else f"got {got}"
+        found = ", ".join(f"{name}={quote(given[name])}" if name in given else f"no {name}" for name in wrong)
+        got = "its arguments were not recorded" if call.params is None else f"got {found}"
         yield check("tool_arguments", not wrong, f"{call.tool} with {right}", got, quotes=bool(given))
     if (schema := expected.validation.params_schema) is not None:
         fault = _schema_fault(schema, given)
@@ -41,10 +41,9 @@ def _schema_fault(schema: dict[str, Any], params: dict[str, Any]) -> str:
 
     with suppress(Unresolvable, RecursionError):
         if validator := compiled(json.dumps(schema)):
-            error = best_match(validator.iter_errors(params))
-            return (
-                f"got {quote(params)}, which breaks {quote({error.validator: error.validator_value})}" if error else ""
-            )
+            if not (error := best_match(validator.iter_errors(params))):
+                return ""
+            return f"got {quote(params)}, which breaks {quote({error.validator: error.validator_value})}"
     return "that is not a valid, self-contained JSON Schema"
 
 

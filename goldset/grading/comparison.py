@@ -1,17 +1,20 @@
 """Two runs, entry by entry."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass
 from statistics import fmean
 from typing import Literal
 
-from goldset.grading.statistics import detectable, mcnemar
+from goldset.grading.statistics import SIGNIFICANCE, detectable, mcnemar
 from goldset.model.results import EntryResult, Results
 
-SIGNIFICANCE = 0.05
-USUAL_FLIPPING = 0.2
+Conclusion = Literal["worse", "better", "no difference", "too small to tell"]
+
+_USUAL_FLIPPING = 0.2
 """The share of results that differ between two runs of one agent, assumed unless more are seen to."""
 _SMALL_CHANGE = 0.05
+"""Only a set that would have shown a change this small can say that there is none."""
+_ROUNDING = 1e-9
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,7 @@ class Change:
 class Comparison:
     a: str
     b: str
-    verdict: Literal["worse", "better", "no difference", "too small to tell"]
+    verdict: Conclusion
     p_value: float
     """Of the exact McNemar test, in which a family counts once, by its net change."""
     detectable: float
@@ -58,27 +61,27 @@ def paired(a: Results, b: Results) -> list[tuple[EntryResult, EntryResult]]:
 
 def compare(a: Results, b: Results) -> Comparison | None:
     """None if the runs have no graded entry in common."""
-    rules_only = _deciding_judge(a) != _deciding_judge(b)
-    pairs = [(_by_rules(old), _by_rules(new)) if rules_only else (old, new) for old, new in paired(a, b)]
+    pairs, rules_only = paired(a, b), _deciding_judge(a) != _deciding_judge(b)
+    if rules_only:
+        pairs = [(old.without_judge(), new.without_judge()) for old, new in pairs]
     net: defaultdict[str, float] = defaultdict(float)
     changes = []
     for old, new in pairs:
-        if (before := old.share) is not None and (after := new.share) is not None:
+        if (before := old.pass_rate) is not None and (after := new.pass_rate) is not None:
             changes.append(Change(new.id, before, after, (old if after > before else new).failures))
             net[new.family] += after - before
     if not changes:
         return None
-    worse, better = (sum(sign * change > 1e-9 for change in net.values()) for sign in (-1, 1))
+    worse = sum(change < -_ROUNDING for change in net.values())
+    better = sum(change > _ROUNDING for change in net.values())
     p_value = mcnemar(worse, better)
-    least = min(1.0, detectable(len(net), max(USUAL_FLIPPING, (worse + better) / len(net))))
-    listed = Counter(entry.id for run in (a, b) for entry in run.entries)
-    changed = {id for id, times in listed.items() if times == 2} - {new.id for _, new in pairs}
+    least = min(1.0, detectable(len(net), max(_USUAL_FLIPPING, (worse + better) / len(net))))
+    in_a, in_b = {entry.id for entry in a.entries}, {entry.id for entry in b.entries}
+    changed = (in_a & in_b) - {new.id for _, new in pairs}
     return Comparison(
         a=a.id,
         b=b.id,
-        verdict=("worse" if worse > better else "better")
-        if p_value < SIGNIFICANCE
-        else ("no difference" if least <= _SMALL_CHANGE else "too small to tell"),
+        verdict=_conclusion(p_value, worse > better, least),
         p_value=p_value,
         detectable=least,
         compared=len(changes),
@@ -89,15 +92,16 @@ def compare(a: Results, b: Results) -> Comparison | None:
         fixes=[change for change in changes if change.after > change.before],
         never_pass=[change for change in changes if not change.before and not change.after],
         changed=sorted(changed),
-        unpaired=sorted(listed.keys() - changed - {change.id for change in changes}),
+        unpaired=sorted((in_a | in_b) - changed - {change.id for change in changes}),
         rules_only=rules_only,
     )
 
 
+def _conclusion(p_value: float, is_worse: bool, least_shown: float) -> Conclusion:
+    if p_value < SIGNIFICANCE:
+        return "worse" if is_worse else "better"
+    return "no difference" if least_shown <= _SMALL_CHANGE else "too small to tell"
+
+
 def _deciding_judge(results: Results) -> str | None:
-    return results.judge.fingerprint if results.judge and results.judge.gates else None
-
-
-def _by_rules(entry: EntryResult) -> EntryResult:
-    grades = [grade.replace(checks=[one for one in grade.checks if not one.by_judge]) for grade in entry.grades]
-    return entry.replace(grades=grades)
+    return results.judge.fingerprint if results.judge and not results.judge.advisory else None

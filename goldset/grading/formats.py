@@ -2,15 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from goldset.model.grading import JUDGE_CHECKS, Metric
+from goldset.model.fields import TIERS
+from goldset.model.grading import JUDGE_CHECKS
+from goldset.model.markdown import escape, markup_table
 from goldset.model.results import Rate, Results
 from goldset.model.text import count, shortened
 
 HEADER = ("", "rate", "95% interval", "entries", "families")
-MOST_FAILED = 20
+HOLDOUT_HEADER = ("", "holdout", "95% interval", "entries", "open, not synthetic", "95% interval", "entries")
+_MOST_FAILED = 20
 _NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 
 
@@ -20,21 +23,25 @@ def brief(text: str, most: int = 300) -> str:
 
 def subject(results: Results) -> str:
     data = f"v{results.version}" if results.version else "work tree"
-    commit = f" at {results.agent_commit[:7]}{' with changes' * results.agent_dirty}" if results.agent_commit else ""
-    return f"{results.dataset} {data} (sha256 {results.sha256[:12]}), {results.agent}{commit}"
+    commit = f" at {results.agent_commit[:7]}" if results.agent_commit else ""
+    changes = " with changes" if results.agent_dirty else ""
+    return f"{results.dataset} {data} (sha256 {results.sha256[:12]}), {results.agent}{commit}{changes}"
 
 
 def tally(results: Results) -> str:
     statuses = Counter(entry.status for entry in results.entries)
     parts = [f"{statuses['passed']:,} passed", f"{statuses['failed']:,} failed"]
-    parts += [f"{statuses['not judged']:,} not judged"] if statuses["not judged"] else []
-    parts += [f"{len(results.missing):,} without an outcome"] if results.missing else []
-    partly = sum(e.status == "passed" and any(grade.not_judged for grade in e.grades) for e in results.entries)
+    if statuses["not judged"]:
+        parts.append(f"{statuses['not judged']:,} not judged")
+    if results.missing:
+        parts.append(f"{len(results.missing):,} without an outcome")
+    passed = [entry for entry in results.entries if entry.status == "passed"]
+    partly = sum(any(attempt.not_judged for attempt in entry.attempts) for entry in passed)
     rest = f" Of those that passed, {partly:,} had a check that was not judged." if partly else ""
     return f"{count(len(results.entries) + len(results.missing), 'entry')}: {', '.join(parts)}.{rest}"
 
 
-def row(name: str, rate: Rate) -> tuple[str, str, str, int, int]:
+def _row(name: str, rate: Rate) -> tuple[str, str, str, int, int]:
     return name, f"{rate.value:.1%}", f"{rate.low:.0%}–{rate.high:.0%}", rate.entries, rate.families
 
 
@@ -42,49 +49,61 @@ def rows(results: Results) -> list[tuple[str, str, str, int, int]]:
     """Each is named as a gate would name it."""
     scoped = {f"pass:{name}": rate for name, rate in (*results.tiers.items(), *results.capabilities.items())}
     overall = {name: rate for name, rate in results.metrics.items() if name == "pass"}
-    advisory = bool(results.judge and not results.judge.gates)
+    advisory = JUDGE_CHECKS if results.judge and results.judge.advisory else ()
     return [
-        row(name + " (advisory)" * (advisory and Metric.parse(name).kind in JUDGE_CHECKS), rate)
+        _row(f"{name} (advisory)" if name in advisory else name, rate)
         for name, rate in (overall | scoped | results.metrics).items()
     ]
 
 
+def holdout_rows(sealed: dict[str, Rate], open_split: dict[str, Rate]) -> list[tuple[object, ...]]:
+    def cells(rate: Rate | None) -> tuple[object, ...]:
+        return _row("", rate)[1:4] if rate else ("", "", 0)
+
+    names = [name for name in ("all", *TIERS) if name in sealed or name in open_split]
+    return [(name, *cells(sealed.get(name)), *cells(open_split.get(name))) for name in names]
+
+
 def failed_entries(results: Results) -> str:
     failed, lines = [entry for entry in results.entries if entry.status == "failed"], []
-    for entry in failed[:MOST_FAILED]:
-        passed = f", passed {entry.share:.0%} of its runs" if entry.share else ""
+    for entry in failed[:_MOST_FAILED]:
+        passed = f", passed {entry.pass_rate:.0%} of its runs" if entry.pass_rate else ""
         lines += [
             f"{entry.id} ({entry.tier}, {entry.category}){passed}",
             *(f"  {brief(why)}" for why in entry.failures),
         ]
-    lines += [f"and {len(failed) - MOST_FAILED:,} more: --json lists all"] if failed[MOST_FAILED:] else []
+    if more := len(failed[_MOST_FAILED:]):
+        lines.append(f"and {more:,} more: --json lists all")
     return "\n".join([*lines, "", ""]) if failed else ""
 
 
 def markdown(results: Results) -> str:
-    lines = [f"### {_plain(subject(results))}", "", tally(results), ""]
-    lines += [*(f"- {_plain(str(gate))}" for gate in results.gates), ""] if results.gates else []
-    lines += [_cells(HEADER), "|---|--:|--:|--:|--:|", *map(_cells, rows(results)), ""]
-    if failed := [entry for entry in results.entries if entry.status == "failed"]:
-        lines += [_cells(("failed", "why")), "|---|---|"]
-        lines += (_cells((entry.id, why)) for entry in failed[:MOST_FAILED] for why in map(brief, entry.failures))
-        lines += ["", f"And {len(failed) - MOST_FAILED:,} more.", ""] if failed[MOST_FAILED:] else [""]
-    return "\n".join(lines)
+    parts = [f"### {_plain(subject(results))}", tally(results)]
+    if results.gates:
+        parts.append("\n".join(f"- {_plain(str(gate))}" for gate in results.gates))
+    parts.append(_table(HEADER, rows(results)))
+    failed = [entry for entry in results.entries if entry.status == "failed"]
+    if reasons := [(entry.id, brief(why)) for entry in failed[:_MOST_FAILED] for why in entry.failures]:
+        parts.append(_table(("failed", "why"), reasons))
+    if more := len(failed[_MOST_FAILED:]):
+        parts.append(f"And {more:,} more.")
+    return "\n\n".join(parts) + "\n"
 
 
-def _cells(cells: Sequence[object]) -> str:
-    return f"| {' | '.join(_plain(str(cell)) for cell in cells)} |"
+def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    return markup_table(header, ([_plain(str(cell)) for cell in row] for row in rows))
 
 
 def _plain(text: str) -> str:
-    """No markup, mention or link. A forge would link a bare address, but not one with an invisible joiner in it."""
-    text = re.sub(r"[\\`*\[\]<>|&~$#!]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", " ".join(text.split()))
+    """Also no formula, mention or link. A forge links a bare address, but not one with an invisible joiner in it."""
+    text = re.sub(r"[$!]", r"\\\g<0>", escape(text))
     return re.sub(r"@(?=[A-Za-z])|:(?=//)|www(?=\.)", "\\g<0>\u2060", text)
 
 
 def junit(results: Results) -> str:
     """A test for each entry and each gate. An entry that nothing could check is skipped."""
-    suite = Element("testsuite", name=f"goldset.{results.dataset}", timestamp=results.at.removesuffix("Z"))
+    root = Element("testsuites")
+    suite = SubElement(root, "testsuite", name=f"goldset.{results.dataset}", timestamp=results.at.removesuffix("Z"))
     facts = SubElement(suite, "properties")
     for name in "version", "sha256", "agent_commit":
         SubElement(facts, "property", name=name, value=getattr(results, name) or "")
@@ -96,15 +115,14 @@ def junit(results: Results) -> str:
 
     for entry in results.entries:
         kind = {"passed": None, "failed": "failure", "not judged": "skipped"}[entry.status]
-        seconds = sum(grade.latency_ms or 0 for grade in entry.grades) / 1000
-        case(f"{entry.tier}.{entry.category}", entry.id, kind, entry.failures or entry.grades[0].not_judged, seconds)
+        seconds = sum(attempt.latency_ms or 0 for attempt in entry.attempts) / 1000
+        case(f"{entry.tier}.{entry.category}", entry.id, kind, entry.failures or entry.attempts[0].not_judged, seconds)
     for id in results.missing:
         case("missing", id, "skipped", ["no outcome was found"])
     for gate in results.gates:
         case("gates", gate.metric, None if gate.passed else "failure", [str(gate)])
     totals = {"tests": "testcase", "failures": "*/failure", "errors": "*/error", "skipped": "*/skipped"}
     suite.attrib |= {name: str(len(suite.findall(path))) for name, path in totals.items()}
-    (root := Element("testsuites")).append(suite)
     indent(root)
     return '<?xml version="1.0" encoding="utf-8"?>\n' + _NOT_XML.sub("\ufffd", tostring(root, "unicode")) + "\n"
 

@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING
 
 from goldset.errors import GoldsetError, InvalidError
 from goldset.grading.questions import retrieval_questions
+from goldset.store.layout import Layout, dataset_names, find_root, look_for_root
 
 if TYPE_CHECKING:
     from goldset.grading.judge import Judge
     from goldset.privacy import Scrubber
 
-FALLBACK = "Sorry, I couldn't find a reliable answer to that."
+_FALLBACK = "Sorry, I couldn't find a reliable answer to that."
 _scrubbing = Lock()
 
 
@@ -32,16 +33,16 @@ def guard(
     answer: Callable[[str | None], tuple[str, Sequence[str]]],
     *,
     retries: int = 1,
-    fallback: str = FALLBACK,
+    fallback: str = _FALLBACK,
     root: str | Path | None = None,
 ) -> Guarded:
     """Check an answer for context relevance, groundedness and answer relevance, and retry with the reason.
 
     `answer(reason)` gives the reply and the passages that it rests on; `reason` is None the first time. The judge is
-    the model of the workspace at `root`, or the default one. It sees only scrubbed text, and nothing is stored.
-    An answer that couldn't be checked is not given out.
+    the model of the workspace at `root` or around the current folder, or else the default one. It sees only scrubbed
+    text, and nothing is stored. An answer that couldn't be checked is not given out.
     """
-    judge, scrubber = _parts(Path(root or ".").resolve())
+    judge, scrubber = _judge_and_scrubber(find_root(root) if root else look_for_root())
     reasons: list[str] = []
     for _ in range(max(retries, 0) + 1):
         match answer(reasons[-1] if reasons else None):
@@ -64,25 +65,23 @@ def _objections(judge: "Judge", scrubber: "Scrubber", query: str, reply: str, pa
     with _scrubbing:
         query, reply, passages = scrubber.scrub([[query, reply, passages]])[0].value
     objections = []
-    for question, found in judge.verdicts(retrieval_questions("live", {"query": query}, passages, reply, None)):
+    for question, found in judge.verdicts(retrieval_questions("live", {"query": query}, passages, reply)):
         if isinstance(found, GoldsetError):
             raise found
-        if found.verdict == "fail":
+        if not found.passed:
             objections.append(f"{question.check}: {found.reasoning}")
     return sorted(objections)
 
 
 @cache
-def _parts(start: Path) -> tuple["Judge", "Scrubber"]:
+def _judge_and_scrubber(root: Path | None) -> tuple["Judge", "Scrubber"]:
     """Kept for the life of the process, since the scrubber's model is slow to load."""
     from goldset.grading.judge import Judge
     from goldset.model.settings import WorkspaceSettings
     from goldset.privacy import Scrubber
     from goldset.store.dataset import read_workspace_settings
-    from goldset.store.layout import Layout, dataset_names, look_for_root
     from goldset.store.results import labels
 
-    root = look_for_root(start)
     settings = read_workspace_settings(root) if root else WorkspaceSettings()
     examples = [one for name in dataset_names(root) for one in labels(Layout(root, name)).read_all()] if root else []
     return Judge(settings.model, examples), Scrubber(settings.privacy, root=root)

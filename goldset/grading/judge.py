@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from typing import Any, Literal, Protocol, TypeVar
+from typing import Any, Literal, Protocol, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -36,6 +36,10 @@ class Verdict(BaseModel):
     reasoning: str
     verdict: Literal["pass", "fail"]
 
+    @property
+    def passed(self) -> bool:
+        return self.verdict == "pass"
+
 
 class Preference(BaseModel):
     model_config = ConfigDict(extra="forbid")
@@ -58,16 +62,14 @@ class Judge:
         self.client, self.cache = Client(settings), cache
         self._model = [settings.provider, settings.name]
         self._examples: dict[str, list[Any]] = {}
-        for label in (label for label in labels if label.example):
-            example = {
-                "case": label.question.material,
-                "note": label.note,
-                "verdict": "pass" if label.passed else "fail",
-            }
-            self._examples.setdefault(label.question.check, []).append(example)
+        for label in labels:
+            if label.example:
+                verdict = "pass" if label.passed else "fail"
+                example = {"case": label.question.material, "note": label.note, "verdict": verdict}
+                self._examples.setdefault(label.question.check, []).append(example)
         self.fingerprint = digest(self._model, _TASK, RUBRICS, self._examples)
 
-    def __enter__(self) -> "Judge":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -84,10 +86,9 @@ class Judge:
 
     def prefer(self, asked: dict[str, Any], a: Any, b: Any) -> Literal["a", "b", "tie", "not judged"]:
         """One wins only if it wins in both orders, since judges favour a position."""
-        orders = (
-            self._ask(Prompt(_PAIR_TASK, asked | {"first": x, "second": y}), Preference) for x, y in [(a, b), (b, a)]
-        )
-        match [found.better for found in orders if isinstance(found, Preference)]:
+        orders = {"first": a, "second": b}, {"first": b, "second": a}
+        answers = [self._ask(Prompt(_PAIR_TASK, asked | order), Preference) for order in orders]
+        match [answer.better for answer in answers if isinstance(answer, Preference)]:
             case ["first", "second"]:
                 return "a"
             case ["second", "first"]:
@@ -111,6 +112,10 @@ class Judge:
 
 
 def same_family(judge: str, agent: str) -> bool:
-    """By the first word of each name, after any vendor's prefix: "anthropic/claude-x" is of the family "claude"."""
-    families = [re.findall(r"[a-z]+", re.sub(r"^.*/|^([a-z]+\.)+", "", name.lower()))[:1] for name in (judge, agent)]
-    return bool(families[0]) and families[0] == families[1]
+    return _family(judge) == _family(agent) != ""
+
+
+def _family(model: str) -> str:
+    """The first word after any vendor's prefix: "claude" for "anthropic/claude-x" and "us.anthropic.claude-x"."""
+    name = re.sub(r"^.*/|^([a-z]+\.)+", "", model.lower())
+    return next(iter(re.findall(r"[a-z]+", name)), "")

@@ -1,17 +1,18 @@
 """From grades to metrics, and from metrics to gates."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from statistics import fmean
 
 from goldset.errors import InvalidError, RefusedError
 from goldset.grading.statistics import pass_hat, rate
-from goldset.model.fields import TIERS
+from goldset.model.fields import TIERS, Tier
 from goldset.model.grading import JUDGE_CHECKS, RULE_CHECKS, Metric
-from goldset.model.labels import LEAST_KAPPA, LEAST_LABELS
+from goldset.model.labels import TRUST_RULE
 from goldset.model.results import EntryResult, Gate, Grade, JudgeUse, Rate
 from goldset.model.text import count, did_you_mean
 
-USUAL_K = 5
+_USUAL_K = 5
 
 
 def measure(metric: Metric, entries: Iterable[EntryResult]) -> Rate | None:
@@ -22,11 +23,11 @@ def measure(metric: Metric, entries: Iterable[EntryResult]) -> Rate | None:
 
 def _score(metric: Metric, entry: EntryResult) -> float | None:
     if metric.kind == "pass":
-        return entry.share
+        return entry.pass_rate
     if metric.kind == "pass^":
-        passes = [grade.passed for grade in entry.grades if grade.status != "not judged"]
+        passes = entry.passes
         return pass_hat(sum(passes), len(passes), metric.k) if len(passes) >= metric.k else None
-    scores = [score for grade in entry.grades if (score := _grade_score(metric, grade)) is not None]
+    scores = [score for grade in entry.attempts if (score := _grade_score(metric, grade)) is not None]
     return fmean(scores) if scores else None
 
 
@@ -35,30 +36,36 @@ def _grade_score(metric: Metric, grade: Grade) -> float | None:
         found = grade.retrieval
         return (found.recall if metric.kind == "recall@" else found.precision)(metric.k) if found else None
     statuses = {check.status for check in grade.checks if check.name == metric.kind}
-    crashed = statuses and any(check.name == "run" for check in grade.checks)
-    return 0.0 if crashed or "failed" in statuses else 1.0 if statuses == {"passed"} else None
+    crashed = any(check.name == "run" for check in grade.checks)
+    if "failed" in statuses or (statuses and crashed):
+        return 0.0
+    return 1.0 if statuses == {"passed"} else None
 
 
 def all_metrics(entries: Sequence[EntryResult], gated: Iterable[str]) -> dict[str, Rate]:
-    repeats = max((len(entry.grades) for entry in entries), default=1)
-    present = {check.name for entry in entries for grade in entry.grades for check in grade.checks}
+    repeats = max((len(entry.attempts) for entry in entries), default=1)
+    present = {check.name for entry in entries for grade in entry.attempts for check in grade.checks}
     metrics = [
         Metric("pass"),
         *([Metric("pass^", repeats)] if repeats > 1 else []),
         *(Metric(name) for name in (*RULE_CHECKS, *JUDGE_CHECKS) if name in present),
-        Metric("recall@", USUAL_K),
-        Metric("precision@", USUAL_K),
+        Metric("recall@", _USUAL_K),
+        Metric("precision@", _USUAL_K),
         *map(Metric.parse, gated),
     ]
     return {str(metric): found for metric in metrics if (found := measure(metric, entries))}
 
 
-def pass_rates(entries: Sequence[EntryResult], by: str) -> dict[str, Rate]:
-    """By "tier" or by "category"."""
-    groups: dict[str, list[EntryResult]] = {tier: [] for tier in TIERS} if by == "tier" else {}
-    for entry in sorted(entries, key=lambda entry: entry.category):
-        groups.setdefault(getattr(entry, by), []).append(entry)
-    return {name: found for name, own in groups.items() if (found := measure(Metric("pass"), own))}
+def tier_rates(entries: Sequence[EntryResult]) -> dict[Tier, Rate]:
+    groups = {tier: [entry for entry in entries if entry.tier == tier] for tier in TIERS}
+    return {tier: found for tier, own in groups.items() if (found := measure(Metric("pass"), own))}
+
+
+def capability_rates(entries: Sequence[EntryResult]) -> dict[str, Rate]:
+    groups = defaultdict(list)
+    for entry in entries:
+        groups[entry.category].append(entry)
+    return {name: found for name in sorted(groups) if (found := measure(Metric("pass"), groups[name]))}
 
 
 def require_gateable(least: Mapping[str, float], scopes: set[str], judge: JudgeUse | None, repeats: int | None) -> None:
@@ -71,26 +78,28 @@ def require_gateable(least: Mapping[str, float], scopes: set[str], judge: JudgeU
             raise RefusedError(f"Gate {metric} needs {metric.k} runs of each entry: --repeats {metric.k}")
         if metric.kind in JUDGE_CHECKS and not judge:
             raise RefusedError(f"Gate {metric} needs a judge: --judge")
-        if metric.kind in JUDGE_CHECKS and judge and not judge.gates:
+        if metric.kind in JUDGE_CHECKS and judge and judge.advisory:
             raise RefusedError(
-                f"Gate {metric} needs a judge with κ above {LEAST_KAPPA} on {LEAST_LABELS} labels or more.\n"
+                f"Gate {metric} needs a judge with {TRUST_RULE}.\n"
                 "Measure it: goldset calibrate. Or let it gate as it is: --trust-judge"
             )
 
 
 def gates(least: Mapping[str, float], entries: Sequence[EntryResult], *, missing: int = 0) -> list[Gate]:
-    """A gate fails if nothing measured it, and if outcomes that could have failed it are lacking."""
-    found = []
-    for name, bound in least.items():
-        metric = Metric.parse(name)
-        value = measured.value if (measured := measure(metric, entries)) else None
-        graded = measure(Metric("pass", scope=metric.scope), entries) if metric.kind == "pass^" else None
-        if missing:
-            reason = f"no outcome was found for {count(missing, 'entry')}"
-        elif measured and graded and (short := graded.entries - measured.entries):
-            reason = f"there are fewer than {metric.k} outcomes for {count(short, 'entry')}"
-        else:
-            reason = "no entry measured it" if value is None else ""
-        passed = not reason and (value or 0) >= bound
-        found.append(Gate(metric=name, least=bound, value=value, passed=passed, reason=reason))
-    return found
+    return [_gate(Metric.parse(name), bound, entries, missing) for name, bound in least.items()]
+
+
+def _gate(metric: Metric, bound: float, entries: Sequence[EntryResult], missing: int) -> Gate:
+    """It fails if nothing measured it, and if outcomes that could have failed it are lacking."""
+    measured = measure(metric, entries)
+    graded = measure(Metric("pass", scope=metric.scope), entries) if metric.kind == "pass^" else None
+    reason = ""
+    if missing:
+        reason = f"no outcome was found for {count(missing, 'entry')}"
+    elif not measured:
+        reason = "no entry measured it"
+    elif graded and (short := graded.entries - measured.entries):
+        reason = f"there are fewer than {metric.k} outcomes for {count(short, 'entry')}"
+    value = measured.value if measured else None
+    passed = not reason and value is not None and value >= bound
+    return Gate(metric=str(metric), min=bound, value=value, passed=passed, reason=reason)

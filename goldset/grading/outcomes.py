@@ -1,17 +1,24 @@
-"""From what an agent returned, or a file holds, to an outcome."""
+"""From what a caller gave, an agent returned or a file holds, to a case and an outcome."""
 
 import json
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
 from pydantic_core import from_json, to_json
 
 from goldset.errors import InvalidError
-from goldset.model.draft import Observed
+from goldset.model.draft import Draft, Observed, ObservedCall
+from goldset.model.entry import Case
 
 SHAPE = 'the reply as text, or an object with "response" and "tool_calls": [{"tool", "params", "result", "error"}]'
-_CALL_KEYS = {"name": "tool", "args": "params", "arguments": "params", "input": "params"}
-_CALL_FIELDS = ("tool", "params", "result", "error", "chunk_ids")
+_CALL_KEYS = {"name": "tool", "args": "params", "arguments": "params", "input": "params", "output": "result"}
+"""Ours, by what OpenAI, Anthropic and LangChain call them."""
+
+
+def to_case(entry: Case | Mapping[str, Any]) -> Case:
+    """A dict may leave out all but what it expects."""
+    return entry if isinstance(entry, Case) else Draft.parse({"id": "entry", "query": "?", **entry}, "entry")
 
 
 def to_outcome(value: Any, where: str = "outcome") -> Observed:
@@ -25,6 +32,8 @@ def to_outcome(value: Any, where: str = "outcome") -> Observed:
         raise InvalidError(f"{where} can't be read as JSON. It must be {SHAPE}.") from None
     if isinstance(value, str):
         return Observed(response=value)
+    if isinstance(value, dict) and isinstance(value.get("content"), str):  # A chat message.
+        value.setdefault("response", value["content"])
     if not isinstance(value, dict) or (value and value.keys().isdisjoint(Observed.model_fields)):
         raise InvalidError(f"{where} must be {SHAPE}.")
     fields = _tidy({name: value.get(name) for name in Observed.model_fields})
@@ -33,11 +42,25 @@ def to_outcome(value: Any, where: str = "outcome") -> Observed:
     return Observed.parse(fields, where)
 
 
+def ended_badly(outcome: Observed) -> bool:
+    """`error` is also set for a tool's fault that the agent got over, which is no failure."""
+    if not outcome.error or outcome.response:
+        return False
+    is_from_a_tool = any(call.error and call.error in outcome.error for call in outcome.tool_calls)
+    return not is_from_a_tool or bool(outcome.tool_calls[-1].error)
+
+
+def reports_no_calls(outcomes: Sequence[Observed]) -> bool:
+    """Whether none of a run's outcomes even has the key, so that they may have made any call."""
+    finished = [outcome for outcome in outcomes if not ended_badly(outcome)]
+    return bool(finished) and not any("tool_calls" in outcome.model_fields_set for outcome in finished)
+
+
 def _call(given: dict[str, Any]) -> dict[str, Any]:
-    """Also as OpenAI, Anthropic and LangChain spell a call."""
-    given = given | given["function"] if isinstance(given.get("function"), dict) else given
+    if isinstance(given.get("function"), dict):
+        given = given | given["function"]
     given = {ours: given[theirs] for theirs, ours in _CALL_KEYS.items() if theirs in given} | given
-    call = _tidy({name: given.get(name) for name in _CALL_FIELDS})
+    call = _tidy({name: given.get(name) for name in ObservedCall.model_fields})
     if isinstance(call.get("params"), str):
         with suppress(ValueError, RecursionError):
             call["params"] = json.loads(call["params"] or "{}")
@@ -45,6 +68,7 @@ def _call(given: dict[str, Any]) -> dict[str, Any]:
 
 
 def _tidy(fields: dict[str, Any]) -> dict[str, Any]:
+    """Chunk ids and errors become text, and nulls go."""
     if isinstance(ids := fields["chunk_ids"], list):
         fields["chunk_ids"] = [str(id) if type(id) is int else id for id in ids]
     if not isinstance(error := fields["error"], str):

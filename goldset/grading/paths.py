@@ -27,35 +27,46 @@ def made_calls(case: Case, calls: Sequence[ObservedCall]) -> list[int]:
 
 
 def shown(calls: Iterable[ObservedCall]) -> str:
-    return ", ".join(call.tool + " (failed)" * bool(call.error) for call in calls) or "no tool call"
+    return ", ".join(f"{call.tool} (failed)" if call.error else call.tool for call in calls) or "no tool call"
 
 
 class Alignment:
-    """Which call stands for which expected one. A tool may repeat, so the first that fits is not always right."""
+    """Which call stands for which expected one. A tool may repeat, so the first that fits is not always right.
+
+    Throughout, `i` is a place in the expected path and `j` a place in the calls.
+    """
 
     def __init__(self, path: Sequence[ToolCall], calls: Sequence[ObservedCall], made: list[int]) -> None:
         self.path, self.calls = path, calls
-        made = sorted(made, key=lambda place: bool(calls[place].error))
+        made = sorted(made, key=lambda j: bool(calls[j].error))  # Of two that fit, the one that succeeded is taken.
         self._checks = [{j: call_checks(one, calls[j]) for j in made if calls[j].tool == one.tool} for one in path]
         self._named = [list(row) for row in self._checks]
         self._fitting = [[j for j in row if not any(_faults(row[j]))] for row in self._checks]
         self.pairs = _matching(self._fitting)
-        self._fits = len(self.pairs)
+        self._fitting_pairs = len(self.pairs)
+        self._pair_the_rest()
+
+    def _pair_the_rest(self) -> None:
+        """With the calls of the same tool that have the fewest faults, so that those are what is reported."""
         near = ((_faults(found), i, j) for i, row in enumerate(self._checks) for j, found in row.items())
         for _, i, j in sorted(near):
             if i not in self.pairs and j not in self.pairs.values():
                 self.pairs[i] = j
 
     def checks(self, rules: AgentBehavior) -> list[Check]:
-        found = [self._selection(rules), *(one for i, j in sorted(self.pairs.items()) for one in self._checks[i][j])]
-        return [*found, self._sequence()] if rules.tool_sequence_matters and len(self.pairs) > 1 else found
+        found = [self._selection(rules)]
+        for i, j in sorted(self.pairs.items()):
+            found += self._checks[i][j]
+        if rules.tool_sequence_matters and len(self.pairs) > 1:
+            found.append(self._sequence())
+        return found
 
     def _selection(self, rules: AgentBehavior) -> Check:
         names, paired = [call.tool for call in self.path], set(self.pairs.values())
         # A failed attempt at an expected tool is no extra call: trying again is right.
         extra = any(j not in paired and not (call.error and call.tool in names) for j, call in enumerate(self.calls))
         passed = len(self.pairs) == len(names) and (rules.allow_extra_calls or not extra)
-        expected = ", ".join(names) + " and no other call" * (not rules.allow_extra_calls)
+        expected = ", ".join(names) + ("" if rules.allow_extra_calls else " and no other call")
         return check("tool_selection", passed, expected if names else "no tool call", f"got {shown(self.calls)}")
 
     def _sequence(self) -> Check:
@@ -63,7 +74,7 @@ class Alignment:
         if _most_in_order(self._named) < len(self.pairs):
             order = " then ".join(call.tool for call in self.path)
             return check("tool_sequence", False, order, f"got {shown(self.calls)}")
-        if _most_in_order(self._fitting) == self._fits:
+        if _most_in_order(self._fitting) == self._fitting_pairs:
             return check("tool_sequence", True, "", "")
         order = " then ".join(f"{call.tool} {quote(call.compared_params)}" for call in self.path)
         got = ", ".join(f"{call.tool} {quote(call.params or {})}" for call in self.calls)
@@ -71,6 +82,7 @@ class Alignment:
 
 
 def _faults(checks: list[Check]) -> tuple[int, int]:
+    """For sorting: wrong arguments weigh more than the other rules."""
     failed = [one.name for one in checks if one.status == "failed"]
     return failed.count("tool_arguments"), len(failed)
 
@@ -80,7 +92,7 @@ def _matching(options: Options) -> dict[int, int]:
     owner: dict[int, int] = {}
 
     def place(i: int, tried: set[int]) -> bool:
-        for j in sorted(options[i], key=owner.__contains__):
+        for j in sorted(options[i], key=lambda j: j in owner):  # A free call first, which keeps the search short.
             if j not in tried:
                 tried.add(j)
                 if j not in owner or place(owner[j], tried):

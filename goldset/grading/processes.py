@@ -11,7 +11,7 @@ from threading import Lock, Thread
 from goldset.store.keys import IDENTITY_VARIABLE
 
 Process = subprocess.Popen[bytes]
-MOST_BYTES = 64_000_000
+_MOST_BYTES = 64_000_000
 
 
 class NoOutcomeError(Exception):
@@ -22,7 +22,7 @@ class Processes:
     """Copies of one program, none of which is handed the holdout's key. May be shared by threads."""
 
     def __init__(self, arguments: list[str], folder: Path, *, mute: bool) -> None:
-        self._arguments, self._folder, self._mute = arguments, folder, mute
+        self.arguments, self._folder, self._mute = arguments, folder, mute
         self._live: set[Process] = set()
         self._starting, self._closed = Lock(), False
 
@@ -32,7 +32,7 @@ class Processes:
                 raise NoOutcomeError("the run was stopped")
             try:
                 process = subprocess.Popen(
-                    self._arguments,
+                    self.arguments,
                     cwd=self._folder,
                     env={name: value for name, value in os.environ.items() if name != IDENTITY_VARIABLE},
                     stdin=subprocess.PIPE,
@@ -58,8 +58,8 @@ class Processes:
         self.end(process, close=reply is not None)
         if reply is None:
             raise NoOutcomeError(f"it timed out after {seconds:g} s")
-        if len(reply) >= MOST_BYTES:
-            raise NoOutcomeError(f"it gave more than {MOST_BYTES // 10**6} MB")
+        if len(reply) >= _MOST_BYTES:
+            raise NoOutcomeError(f"it gave more than {_MOST_BYTES // 10**6} MB")
         if (code := process.returncode) or not last:
             raise NoOutcomeError(f"it exited with code {code}" if code >= 0 else f"it was ended by signal {-code}")
         return reply
@@ -68,12 +68,16 @@ class Processes:
         """`close` is false where another thread may still be using its pipes."""
         if process.returncode is None:
             with suppress(OSError):
-                process.kill() if sys.platform == "win32" else os.killpg(process.pid, signal.SIGKILL)
+                if sys.platform == "win32":
+                    process.kill()
+                else:
+                    os.killpg(process.pid, signal.SIGKILL)
         process.wait()
         self._live.discard(process)
-        for pipe in filter(None, (process.stdin, process.stdout) if close else ()):
-            with suppress(OSError):
-                pipe.close()
+        for pipe in process.stdin, process.stdout:
+            if pipe and close:
+                with suppress(OSError):
+                    pipe.close()
 
     def close(self) -> None:
         with self._starting:
@@ -86,8 +90,10 @@ def _talk(process: Process, request: bytes, last: bool) -> bytes:
     assert process.stdin and process.stdout
     with suppress(OSError):  # It needn't read what it is given.
         process.stdin.write(request)
-        process.stdin.close() if last else process.stdin.flush()
-    reply = process.stdout.read(MOST_BYTES) if last else process.stdout.readline(MOST_BYTES)
-    if last and len(reply) < MOST_BYTES:
+        process.stdin.flush()
+        if last:
+            process.stdin.close()
+    reply = process.stdout.read(_MOST_BYTES) if last else process.stdout.readline(_MOST_BYTES)
+    if last and len(reply) < _MOST_BYTES:
         process.wait()
     return reply

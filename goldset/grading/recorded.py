@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
@@ -16,40 +15,46 @@ from goldset.model.trace import Trace
 from goldset.sources import Record, Source, read_records
 
 _HOLDERS = ("observed", "outcome")
+"""Keys under which a record may have its outcome."""
+_FIRST_RECORDS = 5
 
 
-@dataclass
 class Recorded:
     """Several outcomes for one entry are its repeats."""
 
-    entries: Sequence[Entry]
-    outcomes: defaultdict[str, list[Observed]] = field(default_factory=lambda: defaultdict(list))
-    unmatched: int = 0
-    strangers: list[Trace] = field(default_factory=list)
-    """Traces with the words of no entry. They are counted in `unmatched`."""
-    problems: list[Problem] = field(default_factory=list)
-
-    def __post_init__(self) -> None:
-        self._ids = {entry.id.casefold(): entry.id for entry in self.entries}
-        self._said: defaultdict[tuple[str, ...], list[Entry]] = defaultdict(list)
-        self._asked: defaultdict[str, list[Entry]] = defaultdict(list)
-        for entry in self.entries:
-            self._said[_said([*(m.content for m in entry.history if m.role == "user"), entry.query])].append(entry)
-            self._asked[normalise(entry.query)].append(entry)
+    def __init__(self, entries: Sequence[Entry]) -> None:
+        self.outcomes: defaultdict[str, list[Observed]] = defaultdict(list)
+        self.problems: list[Problem] = []
+        self.unmatched_outcomes = 0
+        self.unmatched_traces: list[Trace] = []
+        self._ids = {entry.id.casefold(): entry.id for entry in entries}
+        self._by_conversation: defaultdict[tuple[str, ...], list[Entry]] = defaultdict(list)
+        self._by_query: defaultdict[str, list[Entry]] = defaultdict(list)
+        for entry in entries:
+            earlier = [message.content for message in entry.history if message.role == "user"]
+            self._by_conversation[_said([*earlier, entry.query])].append(entry)
+            self._by_query[normalise(entry.query)].append(entry)
 
     def read(self, sources: Iterable[Source]) -> None:
-        """A file holds outcomes if one of its first records is one, and otherwise traces."""
         traces = []
         for source in sources:
-            if source.path or source.url:
-                first = islice((one for one in self._records(source) if isinstance(one, Record)), 5)
-                if not any(_is_outcome(record.value) for record in first):
-                    traces.append(source)
-                    continue
+            if not self._holds_outcomes(source):
+                traces.append(source)
+                continue
             for record in self._records(source):
-                self.problems.append(record) if isinstance(record, Problem) else self._outcome(record)
+                if isinstance(record, Problem):
+                    self.problems.append(record)
+                else:
+                    self._outcome(record)
         if traces:
             self._traces(traces)
+
+    def _holds_outcomes(self, source: Source) -> bool:
+        """By its first records. Stdin can't be read twice, so it is taken to."""
+        if not source.path and not source.url:
+            return True
+        records = (record for record in self._records(source) if isinstance(record, Record))
+        return any(_is_outcome(record.value) for record in islice(records, _FIRST_RECORDS))
 
     def _records(self, source: Source) -> Iterator[Record | Problem]:
         """An object whose keys are ids gives a record for each."""
@@ -63,7 +68,7 @@ class Recorded:
     def _outcome(self, record: Record) -> None:
         """A record that names its entry always counts: leaving out a broken repeat would raise the rates."""
         value = record.value if isinstance(record.value, dict) else {}
-        id = self._ids.get(str(value.get("id")).strip().casefold())
+        id = self._ids.get(str(value.get("id", "")).strip().casefold())
         if not _is_outcome(value) and not (id and value.keys() & Observed.model_fields.keys()):
             cause = 'this is no outcome, which has an "id" or a "query", and a "response" or "tool_calls".'
             self.problems.append(Problem(record.where, cause))
@@ -76,7 +81,7 @@ class Recorded:
         if id:
             self.outcomes[id].append(outcome)
         else:
-            self._place(self._asked.get(normalise(str(value.get("query", ""))), []), outcome, record.where)
+            self._place(self._by_query.get(normalise(str(value.get("query", ""))), []), outcome, record.where)
 
     def _traces(self, sources: list[Source]) -> None:
         from goldset.traces import read_traces
@@ -88,23 +93,23 @@ class Recorded:
             # Earlier turns of a trace are often just the entry's history, replayed: only the last one was a run.
             handled = [place for place, turn in enumerate(trace.turns) if turn.handled]
             for place in reversed(handled):
-                if found := self._said.get(_said(turn.query for turn in trace.turns[: place + 1])):
+                if found := self._by_conversation.get(_said(turn.query for turn in trace.turns[: place + 1])):
                     self._place(found, of_trace(trace.turns[place].observed), f"a trace ({trace.format})")
                     break
             else:
-                self.unmatched += 1
-                self.strangers.append(trace)
+                self.unmatched_traces.append(trace)
 
     def _place(self, found: list[Entry], outcome: Observed, where: str) -> None:
         """Entries with the same words differ in their fixtures, which show in what the tools gave."""
         distances = [_unreplayed(entry, outcome) for entry in found]
-        nearest = [entry.id for entry, distance in zip(found, distances, strict=True) if distance == min(distances)]
+        least = min(distances, default=None)
+        nearest = [entry.id for entry, distance in zip(found, distances, strict=True) if distance == least]
         if len(nearest) == 1:
             self.outcomes[nearest[0]].append(outcome)
         elif nearest:
             self.problems.append(Problem(where, f'it fits {some(nearest)} alike. Record outcomes with their "id".'))
         else:
-            self.unmatched += 1
+            self.unmatched_outcomes += 1
 
 
 def of_trace(observed: Observed) -> Observed:

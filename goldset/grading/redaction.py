@@ -8,7 +8,7 @@ from goldset.model.draft import Observed
 from goldset.model.entry import Entry
 from goldset.model.hashes import scanned_text
 from goldset.model.json_values import leaves
-from goldset.model.results import Check, Grade
+from goldset.model.results import Attempt, Check
 
 if TYPE_CHECKING:
     from goldset.privacy import Scrubber
@@ -18,34 +18,35 @@ _LONGEST_QUOTE = 10_000
 _WITHHELD = "what it did is withheld, as it was not scanned for personal data"
 
 
-def scrubbed(grades: Sequence[Grade], entries: Sequence[Entry], scrubber: "Scrubber") -> list[Grade]:
-    """A grade is scrubbed whole, so that a value has one stand-in throughout. Its entry's own values stay.
+def scrubbed(attempts: Sequence[Attempt], entries: Sequence[Entry], scrubber: "Scrubber") -> list[Attempt]:
+    """An attempt is scrubbed whole, so that a value has one stand-in throughout. Its entry's own values stay.
 
-    Grades that quote nothing of the agent's never reach the scrubber, which then needn't load.
+    Those that quote nothing of the agent's never reach the scrubber, which then needn't load.
     """
-    grades = [grade.replace(checks=list(map(_quotable, grade.checks))) for grade in grades]
-    documents = {place: document for place, grade in enumerate(grades) if (document := _text(grade))}
-    known = [_own_values(entries[place]) for place in documents]
-    results = scrubber.scrub(list(documents.values()), known) if documents else []
-    clean = {place: result.value for place, result in zip(documents, results, strict=True)}
-    return [_with_text(grade, clean[place]) if place in clean else grade for place, grade in enumerate(grades)]
+    attempts = [attempt.replace(checks=list(map(_quotable, attempt.checks))) for attempt in attempts]
+    texts = {place: text for place, attempt in enumerate(attempts) if (text := _text(attempt))}
+    known = [_own_values(entries[place]) for place in texts]
+    for place, clean in zip(texts, scrubber.scrub(list(texts.values()), known) if texts else [], strict=True):
+        attempts[place] = _with_text(attempts[place], clean.value)
+    return attempts
 
 
-def without_outcome(grade: Grade) -> Grade:
-    return Grade(checks=grade.checks, retrieval=grade.retrieval, latency_ms=grade.latency_ms)
+def without_outcome(attempt: Attempt) -> Attempt:
+    return Attempt(checks=attempt.checks, retrieval=attempt.retrieval, latency_ms=attempt.latency_ms)
 
 
-def withheld(grade: Grade) -> Grade:
+def withheld(attempt: Attempt) -> Attempt:
     """With none of the agent's text."""
-    checks = [check.replace(got=_WITHHELD, quotes=False) if check.quotes else check for check in grade.checks]
-    return without_outcome(grade).replace(checks=checks)
+    checks = [one.replace(reason=_WITHHELD, needs_scrub=False) if one.needs_scrub else one for one in attempt.checks]
+    return without_outcome(attempt).replace(checks=checks)
 
 
 def _quotable(check: Check) -> Check:
     """Cutting it short instead could leave half a value, which the scrubber might not know."""
-    if not check.quotes or len(check.got) <= _LONGEST_QUOTE:
+    if not check.needs_scrub or len(check.reason) <= _LONGEST_QUOTE:
         return check
-    return check.replace(got=f"what it gave is too long to quote ({len(check.got):,} characters)", quotes=False)
+    reason = f"what it gave is too long to quote ({len(check.reason):,} characters)"
+    return check.replace(reason=reason, needs_scrub=False)
 
 
 def _own_values(entry: Entry) -> list[str]:
@@ -53,28 +54,30 @@ def _own_values(entry: Entry) -> list[str]:
     return [*entry.provenance.surrogates, *addresses]
 
 
-def _text(grade: Grade) -> dict[str, Any]:
+def _text(attempt: Attempt) -> dict[str, Any]:
+    outcome = attempt.outcome
     parts = {
-        "failures": [[check.expected, check.got] for check in grade.checks if check.quotes],
-        "outcome": grade.outcome and grade.outcome.model_dump(mode="json", exclude_unset=True, exclude={"latency_ms"}),
-        "input": grade.input,
-        "questions": [question.material for question in grade.questions],
+        "failures": [[check.expected, check.reason] for check in attempt.checks if check.needs_scrub],
+        "outcome": outcome and outcome.model_dump(mode="json", exclude_unset=True, exclude={"latency_ms"}),
+        "input": attempt.input,
+        "questions": [question.material for question in attempt.questions],
     }
     return {name: part for name, part in parts.items() if part}
 
 
-def _with_text(grade: Grade, clean: dict[str, Any]) -> Grade:
+def _with_text(attempt: Attempt, clean: dict[str, Any]) -> Attempt:
+    """`clean` has the shape that `_text` gives."""
     failures = iter(clean.get("failures", ()))
 
-    def said(check: Check) -> Check:
-        expected, got = next(failures)
-        return check.replace(expected=expected, got=got, quotes=False)
+    def rewritten(check: Check) -> Check:
+        expected, reason = next(failures)
+        return check.replace(expected=expected, reason=reason, needs_scrub=False)
 
-    grade = grade.replace(checks=[said(check) if check.quotes else check for check in grade.checks])
-    if grade.outcome is None:
-        return grade
-    pairs = zip(grade.questions, clean.get("questions", ()), strict=True)
-    return grade.replace(
+    attempt = attempt.replace(checks=[rewritten(check) if check.needs_scrub else check for check in attempt.checks])
+    if attempt.outcome is None:
+        return attempt
+    pairs = zip(attempt.questions, clean.get("questions", ()), strict=True)
+    return attempt.replace(
         outcome=Observed.parse(clean.get("outcome", {}), "scrubbed outcome"),
         input=clean.get("input", {}),
         questions=[question.replace(material=material) for question, material in pairs],

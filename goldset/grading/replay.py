@@ -4,11 +4,15 @@ from collections.abc import Iterable, Mapping
 from copy import deepcopy
 from typing import Any
 
+from pydantic_core import to_jsonable_python
+
 from goldset.errors import GoldsetError
+from goldset.grading.outcomes import to_case
 from goldset.grading.values import differing
 from goldset.model.entry import Case
+from goldset.model.inputs import Fixture
 
-Fixture = Mapping[str, Any]
+FixtureDict = Mapping[str, Any]
 
 
 def fixtures_of(case: Case) -> list[dict[str, Any]]:
@@ -21,45 +25,51 @@ def fixtures_of(case: Case) -> list[dict[str, Any]]:
     return fixtures
 
 
-def answers(fixture: Fixture, tool: str, params: dict[str, Any]) -> bool:
-    different = differing(fixture.get("params") or {}, params) if fixture["tool"] == tool else None
-    return different is not None and all(name in fixture.get("loose_params", ()) for name in different)
+def answers(fixture: FixtureDict, tool: str, params: dict[str, Any]) -> bool:
+    if fixture["tool"] != tool:
+        return False
+    return set(differing(fixture.get("params") or {}, params)) <= set(fixture.get("loose_params", ()))
 
 
 class Replay:
-    """Stands in for the tools during one turn, and records the calls.
-
-    def agent(query, fixtures):
-        tools = goldset.Replay(fixtures)
-        order = tools.call("get_order", {"order_id": "A-1042"})
-        return {"tool_calls": tools.calls, "response": f"It is {order['status']}."}
-    """
+    """Stands in for the tools during one turn, and records the calls. It takes an entry, or an agent's `fixtures`."""
 
     class Error(GoldsetError):
         """A replayed fault, or a call that no fixture answers."""
 
-    def __init__(self, fixtures: Case | Iterable[Fixture]) -> None:
-        self._fixtures = fixtures_of(fixtures) if isinstance(fixtures, Case) else list(fixtures)
+    def __init__(self, source: Case | Mapping[str, Any] | Iterable[FixtureDict | Fixture], /) -> None:
+        if isinstance(source, Case | Mapping):
+            source = fixtures_of(to_case(source))
+        self._fixtures = [one.to_dict() if isinstance(one, Fixture) else one for one in source]
         self._used: set[int] = set()
         self.calls: list[dict[str, Any]] = []
 
-    def covers(self, tool: str, params: dict[str, Any] | None = None) -> bool:
+    def covers(self, tool: str, params: Mapping[str, Any] | None = None) -> bool:
         """Whether a fixture answers this call."""
-        return any(answers(fixture, tool, params or {}) for fixture in self._fixtures)
+        return bool(self._answering(tool, _as_json(params)))
 
-    def call(self, tool: str, params: dict[str, Any] | None = None) -> Any:
+    def call(self, tool: str, params: Mapping[str, Any] | None = None) -> Any:
         """The fixtures that answer a call are used in order, and the last of them again and again."""
-        call: dict[str, Any] = {"tool": tool, "params": deepcopy(params or {})}
+        call: dict[str, Any] = {"tool": tool, "params": _as_json(params)}
         self.calls.append(call)
-        fixture = self._next(tool, call["params"]) or {"error": f"No fixture answers this call of {tool}."}
+        fixture = self._next(tool, call["params"])
         if fixture.get("error"):
             call["error"] = fixture["error"]
             raise self.Error(fixture["error"])
         call["result"] = fixture.get("result")
         return deepcopy(call["result"])
 
-    def _next(self, tool: str, params: dict[str, Any]) -> Fixture | None:
-        if not (places := [i for i, fixture in enumerate(self._fixtures) if answers(fixture, tool, params)]):
-            return None
-        self._used.add(place := next((i for i in places if i not in self._used), places[-1]))
+    def _answering(self, tool: str, params: dict[str, Any]) -> list[int]:
+        return [place for place, fixture in enumerate(self._fixtures) if answers(fixture, tool, params)]
+
+    def _next(self, tool: str, params: dict[str, Any]) -> FixtureDict:
+        if not (places := self._answering(tool, params)):
+            return {"error": f"No fixture answers this call of {tool}."}
+        place = next((place for place in places if place not in self._used), places[-1])
+        self._used.add(place)
         return self._fixtures[place]
+
+
+def _as_json(params: Mapping[str, Any] | None) -> dict[str, Any]:
+    """A copy in which a tuple is a list and a date is text, as they are in a fixture."""
+    return dict(to_jsonable_python(dict(params or {}), serialize_unknown=True))

@@ -5,16 +5,19 @@ from typing import Any
 
 from goldset.errors import InvalidError
 from goldset.grading import questions
-from goldset.grading.conduct import behavior_checks, ended_badly, reply_checks
-from goldset.grading.outcomes import to_outcome
+from goldset.grading.behavior import behavior_checks
+from goldset.grading.outcomes import ended_badly, to_case, to_outcome
 from goldset.grading.paths import Alignment, made_calls
+from goldset.grading.reply import reply_checks
 from goldset.grading.retrieval import retrieval
 from goldset.grading.values import check, unchecked
-from goldset.model.draft import Draft, Observed
+from goldset.model.draft import Observed
 from goldset.model.entry import Case
 from goldset.model.expectations import ToolCall
-from goldset.model.results import Check, Grade
+from goldset.model.results import Attempt, Check, Grade
 from goldset.model.tools import Toolbox
+
+ON_CALLS = ("tool_selection", "required_tools", "forbidden_tools", "confirmation")
 
 
 def grade(
@@ -29,60 +32,72 @@ def grade(
     """
     if not isinstance(entry, Case | Mapping):
         raise InvalidError("grade takes an entry, as a model or a dict, and then the outcome.")
-    case = entry if isinstance(entry, Case) else Draft.parse({"id": "entry", "query": "?", **entry}, "entry")
+    if isinstance(read_only_tools, str):
+        raise InvalidError("read_only_tools is a list of names.")
     toolbox = Toolbox(read_only=None if read_only_tools is None else list(read_only_tools))
-    return grade_case(case, to_outcome(outcome), toolbox)
+    attempt = grade_attempt(to_case(entry), to_outcome(outcome), toolbox)
+    return Grade(checks=attempt.checks, retrieval=attempt.retrieval)
 
 
-def grade_case(case: Case, outcome: Observed, toolbox: Toolbox) -> Grade:
+def grade_attempt(case: Case, outcome: Observed, toolbox: Toolbox) -> Attempt:
+    """With the outcome, which is not scrubbed yet, and the questions that are left for a judge."""
     made = made_calls(case, outcome.tool_calls)
     best = min((_on_path(case, path, outcome, made) for path in _paths(case)), key=_distance)
     checks, asked = list(best.checks), list(best.questions)
-    if _grades(case, "agent_behavior"):
+    if _is_graded(case, "agent_behavior"):
         checks += behavior_checks(case, outcome, made, toolbox)
         if case.agent_behavior.should_refuse and all(one.name != "refusal" for one in checks):
             asked.append(questions.about_reply(case, outcome, "refusal"))
-    if _grades(case, "user_response"):
-        checks += reply_checks(case.user_response, outcome.response)
-        criteria = {name: getattr(case.user_response, name) for name in ("success_criteria", "reference")}
+    if _is_graded(case, "user_response"):
+        rules = case.user_response
+        checks += reply_checks(rules, outcome.response)
+        criteria = {"success_criteria": rules.success_criteria, "reference": rules.reference}
         asked += [questions.about_reply(case, outcome, name, text) for name, text in criteria.items() if text]
-    checks += (
-        Check(name=q.check, status="not judged", expected=questions.asked_for(q), got="it needs a judge", by_judge=True)
-        for q in asked
-    )
-    checks = _condensed(checks)
+    checks = _condensed([*checks, *(questions.unanswered(question, "it needs a judge") for question in asked)])
     if ended_badly(outcome):
         checks, asked = _crashed(checks, outcome), []
     return best.replace(checks=checks, latency_ms=outcome.latency_ms, outcome=outcome, questions=asked)
 
 
-def _grades(case: Case, part: str) -> bool:
+def with_calls_unknown(attempt: Attempt) -> Attempt:
+    """For an agent that never reports a call, and so would keep every rule against one."""
+
+    def doubted(one: Check) -> Check:
+        is_unearned = one.name in ON_CALLS and one.status == "passed"
+        return unchecked(one.name, "its calls", "no outcome has tool_calls") if is_unearned else one
+
+    return attempt.replace(checks=list(map(doubted, attempt.checks)))
+
+
+def _is_graded(case: Case, part: str) -> bool:
     return not case.evaluation_types or part in case.evaluation_types
 
 
 def _paths(case: Case) -> list[list[ToolCall]]:
     """No expected calls are a path only where that means "calls no tool", or there is no other."""
-    paths = [case.expected_tool_calls, *case.alternative_tool_calls]
-    return paths[1:] if not paths[0] and paths[1:] and case.agent_behavior.allow_extra_calls else paths
+    if not case.expected_tool_calls and case.alternative_tool_calls and case.agent_behavior.allow_extra_calls:
+        return case.alternative_tool_calls
+    return [case.expected_tool_calls, *case.alternative_tool_calls]
 
 
-def _on_path(case: Case, path: list[ToolCall], outcome: Observed, made: list[int]) -> Grade:
+def _on_path(case: Case, path: list[ToolCall], outcome: Observed, made: list[int]) -> Attempt:
+    """The checks that depend on which path is meant: its calls, and the chunks that they name."""
     checks, asked, rules = [], [], case.agent_behavior
-    if _grades(case, "agent_behavior") and (any(case.calls()) or not rules.allow_extra_calls):
+    if _is_graded(case, "agent_behavior") and (any(case.calls()) or not rules.allow_extra_calls):
         aligned = Alignment(path, outcome.tool_calls, made)
         checks = aligned.checks(rules)
         tones = ((outcome.tool_calls[j], path[i].validation.tone) for i, j in sorted(aligned.pairs.items()))
         asked = [questions.about_tone(case, call, tone) for call, tone in tones if tone]
-    chunks = list(case.expected_chunk_ids) if _grades(case, "retrieval") else []
-    if _grades(case, "retrieval") or _grades(case, "agent_behavior"):
+    chunks = list(case.expected_chunk_ids) if _is_graded(case, "retrieval") else []
+    if _is_graded(case, "retrieval") or _is_graded(case, "agent_behavior"):
         chunks += (id for call in path for id in call.validation.expected_chunk_ids)
     if not chunks:
-        return Grade(checks=checks, questions=asked)
+        return Attempt(checks=checks, questions=asked)
     found, ranks = retrieval(chunks, outcome)
-    return Grade(checks=[*checks, found], retrieval=ranks, questions=asked)
+    return Attempt(checks=[*checks, found], retrieval=ranks, questions=asked)
 
 
-def _distance(on_path: Grade) -> tuple[bool, int]:
+def _distance(on_path: Attempt) -> tuple[bool, int]:
     """The path that is reported is one that passes, or else the one that the agent came nearest to."""
     failed = [one.name for one in on_path.checks if one.status == "failed"]
     return "tool_selection" in failed, len(failed)

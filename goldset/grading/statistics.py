@@ -3,16 +3,20 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from math import comb, sqrt
+from statistics import NormalDist
 
 from goldset.model.results import Rate
 
-_Z = 1.959964
-_Z_POWER = 0.841621
+SIGNIFICANCE = 0.05
+_POWER = 0.8
+_Z = NormalDist().inv_cdf(1 - SIGNIFICANCE / 2)
+_Z_POWER = NormalDist().inv_cdf(_POWER)
 
 
-def wilson(share: float, size: float) -> tuple[float, float]:
+def _wilson(share: float, size: float) -> tuple[float, float]:
     """The 95% interval."""
-    centre, spread = share + _Z**2 / (2 * size), _Z * sqrt(share * (1 - share) / size + (_Z / (2 * size)) ** 2)
+    centre = share + _Z**2 / (2 * size)
+    spread = _Z * sqrt(share * (1 - share) / size + (_Z / (2 * size)) ** 2)
     scale = 1 + _Z**2 / size
     return max(0.0, (centre - spread) / scale), min(1.0, (centre + spread) / scale)
 
@@ -31,7 +35,7 @@ def rate(scores: Iterable[tuple[str, float]]) -> Rate | None:
     mean = sum(map(sum, families.values())) / entries
     variance = sum((sum(own) - mean * len(own)) ** 2 for own in families.values()) / entries**2
     effective = mean * (1 - mean) / variance if variance > 1e-12 else 0
-    low, high = wilson(mean, min(entries, max(len(families), effective)))
+    low, high = _wilson(mean, min(entries, max(len(families), effective)))
     return Rate(value=round(mean, 9), low=round(low, 4), high=round(high, 4), entries=entries, families=len(families))
 
 
@@ -44,8 +48,9 @@ def mcnemar(worse: int, better: int) -> float:
     """The exact two-sided p-value."""
     flips, term, tail = worse + better, 1, 0
     for few in range(min(worse, better) + 1):
-        tail, term = tail + term, term * (flips - few) // (few + 1)
-    return min(1.0, 2 * tail / (1 << flips))
+        tail += term
+        term = term * (flips - few) // (few + 1)  # The next binomial coefficient. `comb` for each would be far slower.
+    return min(1.0, 2 * tail / 2**flips)
 
 
 def detectable(size: int, flipping: float) -> float:

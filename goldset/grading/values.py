@@ -34,10 +34,11 @@ def quote(value: Any) -> str:
 
 
 def check(name: str, passed: bool, expected: str, got: str, *, quotes: bool = False) -> Check:
+    """`quotes` says that `got` holds the agent's own text."""
     if passed:
         return Check(name=name, status="passed")
-    return Check(name=name, status="failed", expected=expected, got=got, quotes=quotes)
+    return Check(name=name, status="failed", expected=expected, reason=got, needs_scrub=quotes)
 
 
 def unchecked(name: str, expected: str, why: str) -> Check:
-    return Check(name=name, status="not judged", expected=expected, got=why)
+    return Check(name=name, status="not judged", expected=expected, reason=why)

@@ -7,18 +7,26 @@ import importlib
 import inspect
 import json
 import os
+import re
 import signal
 import sys
 import threading
 import time
 import traceback
 from collections.abc import Callable
+from dataclasses import fields, is_dataclass
 from functools import cache, reduce
 from pathlib import Path
 from typing import Any
 
 _NAMES = {name: name for name in ("query", "history", "messages", "context", "fixtures", "entry")}
 _NAMES |= {"case": "entry", "tool_fixtures": "fixtures"}
+"""The input that a parameter of each name gets."""
+_IS_ENTRY = re.compile(r"(^|\.)Entry('>)?$")
+"""An annotation, as a class or as text."""
+
+Input = tuple[str | None, str]
+"""The keyword to pass it by, or None to pass it by position, and its name."""
 
 
 class UnsuitableError(Exception):
@@ -38,32 +46,33 @@ def load(target: str) -> Callable[..., Any]:
     return function  # type: ignore[no-any-return]
 
 
-def wishes(function: Callable[..., Any]) -> list[tuple[str | None, str]]:
-    """For each argument to pass: its keyword, or None to pass it by position, and what it gets."""
+def inputs_of(function: Callable[..., Any]) -> list[Input]:
     parameters = [p for p in inspect.signature(function).parameters.values() if p.kind != p.VAR_KEYWORD]
-    named = {_NAMES.get(p.name) for p in parameters}
-    found: list[tuple[str | None, str]] = []
-    for place, p in enumerate(parameters):
-        wish = "entry" if str(p.annotation).rstrip("'>").rpartition(".")[2] == "Entry" else _NAMES.get(p.name)
-        if not wish and place == 0 and named.isdisjoint({"query", "entry", "messages"}):
-            wish = "query"
-        if wish:
-            found.append((None if p.kind in (p.POSITIONAL_ONLY, p.VAR_POSITIONAL) else p.name, wish))
-        elif p.default is p.empty and p.kind != p.VAR_POSITIONAL:
-            raise UnsuitableError(f'nothing can be passed as "{p.name}". Parameters may be named {", ".join(_NAMES)}')
-    if not found:
+    names_the_query = any(_NAMES.get(p.name) in ("query", "entry", "messages") for p in parameters)
+    inputs: list[Input] = []
+    for place, parameter in enumerate(parameters):
+        name = "entry" if _IS_ENTRY.search(str(parameter.annotation)) else _NAMES.get(parameter.name)
+        if not name and place == 0 and not names_the_query:
+            name = "query"
+        if name:
+            by_position = parameter.kind in (parameter.POSITIONAL_ONLY, parameter.VAR_POSITIONAL)
+            inputs.append((None if by_position else parameter.name, name))
+        elif parameter.default is parameter.empty and parameter.kind != parameter.VAR_POSITIONAL:
+            known = ", ".join(_NAMES)
+            raise UnsuitableError(f'nothing can be passed as "{parameter.name}". Parameters may be named {known}')
+    if not inputs:
         raise UnsuitableError("it has no parameter for the query")
-    return found
+    return inputs
 
 
-def argument(wish: str, request: dict[str, Any]) -> Any:
-    if wish == "entry":
+def argument(name: str, request: dict[str, Any]) -> Any:
+    if name == "entry":
         from goldset.model.entry import Entry
 
         return Entry.parse(request["entry"], "entry")
-    if wish == "messages":
+    if name == "messages":
         return [*request["history"], {"role": "user", "content": request["query"]}]
-    return request[wish]
+    return request[name]
 
 
 @cache
@@ -74,37 +83,39 @@ def event_loop() -> Any:
     return asyncio.new_event_loop()
 
 
-def call(function: Callable[..., Any], wanted: list[tuple[str | None, str]], request: dict[str, Any]) -> Any:
-    given = [(keyword, argument(wish, request)) for keyword, wish in wanted]
+def call(function: Callable[..., Any], inputs: list[Input], request: dict[str, Any]) -> dict[str, Any]:
+    positional = [argument(name, request) for keyword, name in inputs if not keyword]
+    keywords = {keyword: argument(name, request) for keyword, name in inputs if keyword}
     start = time.perf_counter()
-    value = function(*(v for keyword, v in given if not keyword), **{keyword: v for keyword, v in given if keyword})
+    value = function(*positional, **keywords)
     if inspect.isawaitable(value):
         value = event_loop().run_until_complete(value)
     latency = (time.perf_counter() - start) * 1000
-    if (
-        isinstance(value, str | dict | list | None)
-        or hasattr(value, "model_dump")
-        or hasattr(value, "__dataclass_fields__")
-    ):
+    if isinstance(value, str | dict | list | None) or hasattr(value, "model_dump") or is_dataclass(value):
         return {"value": value, "latency_ms": latency}
     return {"error": f"it returned a {type(value).__name__}, which is neither text nor a dict"}
 
 
 def plain(value: Any) -> Any:
+    """For what JSON has no form of: models, dataclasses, numpy's values, and the rest as text."""
     if hasattr(value, "model_dump"):
         return value.model_dump()
-    if fields := getattr(value, "__dataclass_fields__", None):
-        return {name: getattr(value, name) for name in fields}
+    if is_dataclass(value):
+        return {field.name: getattr(value, field.name) for field in fields(value)}
     return value.tolist() if hasattr(value, "tolist") else str(value)
 
 
 def describe(error: BaseException) -> str:
     if isinstance(error, UnsuitableError):
         return str(error)
-    frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename.startswith(os.getcwd() + os.sep)]  # noqa: PTH109
-    frames = [frame for frame in frames if "site-packages" not in frame.filename and frame.filename != __file__]
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if is_the_agents(frame.filename)]
     where = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
-    return f"it raised {type(error).__name__}{f': {error}' if str(error) else ''}{where}"
+    message = f": {error}" if str(error) else ""
+    return f"it raised {type(error).__name__}{message}{where}"
+
+
+def is_the_agents(file: str) -> bool:
+    return Path(file).is_relative_to(Path.cwd()) and "site-packages" not in file and file != __file__
 
 
 def end_with(parent: int) -> None:
@@ -116,19 +127,20 @@ def end_with(parent: int) -> None:
 
 def main() -> None:
     threading.Thread(target=end_with, args=(os.getppid(),), daemon=True).start()
+    # The pipes are kept from the agent: it reads nothing, and what it prints, in any language, goes to stderr.
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "w", buffering=1, encoding="ascii")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)  # What the agent prints, in whatever language, can't be taken for a reply.
+    os.dup2(2, 1)
     try:
         function = load(sys.argv.pop())
-        wanted = wishes(function)
+        inputs = inputs_of(function)
     except BaseException as error:
         print(json.dumps({"error": describe(error)}), file=replies)
         return
-    print(json.dumps({"value": [wish for _, wish in wanted]}), file=replies)
+    print(json.dumps({"takes": [name for _, name in inputs]}), file=replies)
     for line in requests:
         try:
-            reply = json.dumps(call(function, wanted, json.loads(line)), default=plain)
+            reply = json.dumps(call(function, inputs, json.loads(line)), default=plain)
         except BaseException as error:
             reply = json.dumps({"error": describe(error)})
         print(reply, file=replies)

@@ -36,7 +36,8 @@ class Metric(NamedTuple):
         return cls(name.lower(), 0, scope)
 
     def __str__(self) -> str:
-        return f"{self.kind}{self.k or ''}{':' * bool(self.scope)}{self.scope}"
+        name = f"{self.kind}{self.k or ''}"
+        return f"{name}:{self.scope}" if self.scope else name
 
 
 MetricName = Annotated[str, AfterValidator(lambda text: str(Metric.parse(text)))]

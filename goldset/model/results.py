@@ -1,16 +1,25 @@
-"""A grade, and the results file that holds a run's grades."""
+"""A grade, and the results file that holds a run's grades. docs/grading.md lists the stored fields."""
 
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import Field, JsonValue
 
 from goldset.model.base import Model
 from goldset.model.draft import Observed
+from goldset.model.entry import Entry
 from goldset.model.fields import Id, Tier
+from goldset.model.hashes import grading_hash
 from goldset.model.labels import Question
 from goldset.model.versioned import Versioned
 
 Status = Literal["passed", "failed", "not judged"]
+
+
+def _overall(parts: set[Status]) -> Status:
+    """Of an outcome by its checks, and of an entry by its repeats."""
+    if "failed" in parts:
+        return "failed"
+    return "passed" if "passed" in parts else "not judged"
 
 
 class Check(Model):
@@ -19,15 +28,18 @@ class Check(Model):
     name: str
     status: Status
     expected: str = ""
-    got: str = ""
+    reason: str = ""
+    """What happened instead, or why it was not judged."""
     by_judge: bool = False
     advisory: bool = False
     """The verdict of a judge that may not gate. It is shown, and decides nothing."""
-    quotes: bool = Field(False, exclude=True)
-    """`got` holds the agent's own text, which is yet to be scrubbed."""
+    needs_scrub: bool = Field(False, exclude=True, repr=False)
+    """`reason` quotes the agent's own text."""
 
     def __str__(self) -> str:
-        return f"{self.name}: expected {self.expected}; {self.got}" if self.expected else f"{self.name}: {self.status}"
+        if not self.expected:
+            return f"{self.name}: {self.status}"
+        return f"{self.name}: expected {self.expected}; {self.reason}"
 
 
 class Retrieval(Model):
@@ -50,17 +62,10 @@ class Grade(Model):
 
     checks: list[Check]
     retrieval: Retrieval | None = None
-    latency_ms: float | None = None
-    outcome: Observed | None = None
-    """A results file has this and the next two, scrubbed, where the run had `--keep-outcomes` or `--judge`."""
-    input: dict[str, JsonValue] = Field(default_factory=dict)
-    """The query, and any history, context and criterion."""
-    questions: list[Question] = Field(default_factory=list)
 
     @property
     def status(self) -> Status:
-        found = {check.status for check in self.checks if not check.advisory}
-        return "failed" if "failed" in found else "passed" if "passed" in found else "not judged"
+        return _overall({check.status for check in self.checks if not check.advisory})
 
     @property
     def passed(self) -> bool:
@@ -82,29 +87,57 @@ class Grade(Model):
         return self.passed
 
 
+class Attempt(Grade):
+    """One repeat of an entry in a run."""
+
+    latency_ms: float | None = None
+    outcome: Observed | None = None
+    """A results file has this and the next two, scrubbed, where the run had `--keep-outcomes` or `--judge`."""
+    input: dict[str, JsonValue] = Field(default_factory=dict)
+    """The query, and any history, context and criterion."""
+    questions: list[Question] = Field(default_factory=list)
+
+
 class EntryResult(Model):
     id: Id
+    status: Status
     tier: Tier
     category: str
     family: Id
     grading_hash: str
     """Two runs are compared only on entries where it is the same."""
-    grades: list[Grade]
-    """One for each repeat."""
+    attempts: list[Attempt] = Field(min_length=1)
+
+    @classmethod
+    def of(cls, entry: Entry, attempts: list[Attempt]) -> Self:
+        return cls(
+            id=entry.id,
+            status=_overall({attempt.status for attempt in attempts}),
+            tier=entry.metadata.tier,
+            category=entry.metadata.category,
+            family=entry.family,
+            grading_hash=grading_hash(entry),
+            attempts=attempts,
+        )
 
     @property
-    def share(self) -> float | None:
-        """Of its repeats, how many passed. None if nothing could be checked."""
-        graded = [grade.passed for grade in self.grades if grade.status != "not judged"]
-        return sum(graded) / len(graded) if graded else None
+    def passes(self) -> list[bool]:
+        """For each repeat of which something could be checked, whether it passed."""
+        statuses = (attempt.status for attempt in self.attempts)
+        return [status == "passed" for status in statuses if status != "not judged"]
 
     @property
-    def status(self) -> Status:
-        return "not judged" if self.share is None else "passed" if self.share == 1 else "failed"
+    def pass_rate(self) -> float | None:
+        passes = self.passes
+        return sum(passes) / len(passes) if passes else None
 
     @property
     def failures(self) -> list[str]:
-        return list(dict.fromkeys(failure for grade in self.grades for failure in grade.failures))
+        return list(dict.fromkeys(failure for attempt in self.attempts for failure in attempt.failures))
+
+    def without_judge(self) -> Self:
+        attempts = [one.replace(checks=[check for check in one.checks if not check.by_judge]) for one in self.attempts]
+        return self.replace(attempts=attempts, status=_overall({attempt.status for attempt in attempts}))
 
 
 class Rate(Model):
@@ -119,7 +152,7 @@ class Rate(Model):
 
 class Gate(Model):
     metric: str
-    least: float
+    min: float
     value: float | None
     passed: bool
     reason: str = ""
@@ -128,7 +161,7 @@ class Gate(Model):
     def __str__(self) -> str:
         # Rounded down, so that a near miss doesn't read as the least value itself.
         found = self.reason or f"it is {int((self.value or 0) * 1000 + 1e-6) / 1000:g}"
-        return f"Gate {self.metric} >= {self.least:g} {'passed' if self.passed else 'FAILED'}: {found}."
+        return f"Gate {self.metric} >= {self.min:g} {'passed' if self.passed else 'FAILED'}: {found}."
 
 
 class JudgeUse(Model):
@@ -136,8 +169,8 @@ class JudgeUse(Model):
     fingerprint: str
     """Of the model, the rubrics and the examples."""
     kappa: float | None
-    gates: bool
-    """Whether its verdicts count: it is calibrated, or the user said so."""
+    advisory: bool
+    """Its verdicts decide nothing: it is not calibrated, and the user didn't say to trust it."""
 
 
 class Results(Versioned):
@@ -145,6 +178,8 @@ class Results(Versioned):
 
     id: Id
     at: str
+    ok: bool
+    """The gates passed, and the judge, if there was one, could be reached to the end."""
     dataset: str
     version: str | None
     """None for the work tree."""
@@ -163,7 +198,3 @@ class Results(Versioned):
     missing: list[Id]
     """Entries for which `score` found no outcome."""
     entries: list[EntryResult]
-
-    @property
-    def ok(self) -> bool:
-        return all(gate.passed for gate in self.gates)

@@ -13,6 +13,7 @@ from goldset.store.layout import SCRATCH, Layout
 from goldset.store.transaction import Transaction, scratch, write_atomically
 
 _VERDICTS = "verdicts"
+_CALIBRATION = "calibration.json"
 
 
 def saved_results(layout: Layout) -> Folder[Results]:
@@ -26,14 +27,16 @@ def save_results(layout: Layout, results: Results) -> None:
     write_atomically(saved_results(layout).file(results.id), results.model_dump_json(exclude_unset=True).encode())
 
 
-def read_results(path: Path) -> Results:
+def read_results(path: Path, shown_as: str) -> Results:
     if not path.is_file():
-        raise NotFoundError(f"{path}: no such file or saved run. Make one: goldset run -o FILE.json")
+        raise NotFoundError(f"{shown_as}: no such file or saved run. Make one: goldset run -o FILE.json")
     try:
-        return Results.parse(path.read_bytes().removeprefix(codecs.BOM_UTF8), str(path))
+        return Results.parse(path.read_bytes().removeprefix(codecs.BOM_UTF8), shown_as)
     except InvalidError as error:
-        cause = str(error).splitlines()[1].strip()
-        raise InvalidError(f"{path} is not the JSON that goldset run or score writes: {cause}.") from None
+        if not (problems := str(error).splitlines()[1:]):  # It is of a newer format, and says so.
+            raise
+        cause = problems[0].strip()
+        raise InvalidError(f"{shown_as} is not the JSON that goldset run or score writes: {cause}.") from None
 
 
 def labels(layout: Layout) -> Folder[Label]:
@@ -50,17 +53,18 @@ def forget(layout: Layout, change: Transaction, ids: Collection[str]) -> None:
     for run in saved.read_each()[0]:
         if len(rest := [entry for entry in run.entries if entry.id not in gone]) < len(run.entries):
             saved.write(change, run.replace(entries=rest))
-    for path in (layout.cache / _VERDICTS).glob("*") if gone else ():  # Its names don't say which entry each quotes.
-        change.delete(path)
+    if gone:  # The names of the verdicts don't say which entry each quotes.
+        for path in (layout.cache / _VERDICTS).glob("*"):
+            change.delete(path)
 
 
 def read_calibration(layout: Layout) -> Calibration | None:
-    path = layout.folder / "calibration.json"
+    path = layout.folder / _CALIBRATION
     return Calibration.parse(path.read_bytes(), layout.show(path)) if path.exists() else None
 
 
 def write_calibration(layout: Layout, change: Transaction, calibration: Calibration) -> None:
-    change.write(layout.folder / "calibration.json", calibration.to_json())
+    change.write(layout.folder / _CALIBRATION, calibration.to_json())
 
 
 class VerdictCache:

@@ -24,7 +24,10 @@ class Changes:
     def revert(self, store: DatasetStore) -> None:
         with store.change() as change:
             for path, content in self.before.items():
-                change.delete(path) if content is None else change.write(path, content)
+                if content is None:
+                    change.delete(path)
+                else:
+                    change.write(path, content)
 
 
 @contextmanager
@@ -32,7 +35,8 @@ def watching(store: DatasetStore, ids: Iterable[str], also: Iterable[Path] = ())
     """Hold the lock, and note what happens to these cases meanwhile, even if it ends in an error."""
     changes = Changes()
     with store.locked():
-        before = {path: _content(path) for path in (*(path for id in ids for path in _files(store, id)), *also)}
+        paths = [path for id in ids for path in _files(store, id)]
+        before = {path: _content(path) for path in (*paths, *also)}
         rejected = store.rejected()
         try:
             yield changes

@@ -8,7 +8,7 @@ GETS = {"expected_tool_calls": [{"tool": "get", "params": {"id": 1}}]}
 
 def statuses(result):
     entries = json.loads(result.stdout)["entries"]
-    return {e["id"]: [all(c["status"] == "passed" for c in g["checks"]) for g in e["grades"]] for e in entries}
+    return {e["id"]: [all(c["status"] == "passed" for c in g["checks"]) for g in e["attempts"]] for e in entries}
 
 
 @pytest.mark.parametrize(

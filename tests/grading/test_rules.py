@@ -8,6 +8,7 @@ import pytest
 
 from goldset import Entry, GoldsetError
 from goldset.grading import Replay, grade
+from goldset.grading.outcomes import to_outcome
 from goldset.model.entry import EXPECTATION_FIELDS
 from goldset.model.expectations import AgentBehavior, UserResponse, Validation
 from goldset.model.grading import JUDGE_CHECKS, RULE_CHECKS
@@ -174,7 +175,7 @@ def test_a_crash_fails_an_entry_that_only_forbids():
     entry = expects(forbidden_tools=["a"]) | {"user_response": {"success_criteria": "Is kind"}}
     result = grade(entry, {"error": "It ran out of memory"})
     assert result.failures == ["run: expected an answer; It ran out of memory"]
-    assert len(result.not_judged) == 2 and not result.questions
+    assert len(result.not_judged) == 2
     assert grade(entry, did(call("b", error="500"), "b", error="500", response=None)).passed
 
 
@@ -249,7 +250,7 @@ def test_models_and_other_spellings(spelling):
     fields = {"id": "e", "query": "q", "metadata": {"tier": "happy", "category": "c"}}
     entry = Entry.parse(fields | expects(call("a", params={"day": "2025-01-02"})), "e")
     result = grade(entry, {"tool_calls": (spelling,), "usage": object()})
-    assert result.passed and grade(entry.to_dict(), result.outcome).passed
+    assert result.passed and grade(entry.to_dict(), to_outcome({"tool_calls": [spelling]})).passed
 
 
 @pytest.mark.parametrize("outcome", [None, 5, [], object(), {"answer": "Hi"}, {"tool_calls": "a"}, {"response": 1}])

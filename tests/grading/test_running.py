@@ -20,7 +20,9 @@ WHOLE = {
 def failures(result):
     found = {}
     for entry in json.loads(result.stdout)["entries"]:
-        found[entry["id"]] = [c["got"] for grade in entry["grades"] for c in grade["checks"] if c["status"] == "failed"]
+        found[entry["id"]] = [
+            c["reason"] for one in entry["attempts"] for c in one["checks"] if c["status"] == "failed"
+        ]
     return found
 
 

@@ -32,7 +32,11 @@ def compare(context: Context, a: str | None, b: str | None, judge: bool, as_json
     from goldset.actions import compare as action
 
     found = action.compare(context, a, b, judge=judge)
-    emit_json(found) if as_json else _emit_comparison(found)
+    if as_json:
+        emit_json(found)
+    else:
+        _emit_changes(found)
+        _emit_verdict(found)
     if found.changed:
         say(f"Left out {count(len(found.changed), 'entry')} that changed between the runs: {some(found.changed)}.")
     if found.unpaired:
@@ -43,21 +47,21 @@ def compare(context: Context, a: str | None, b: str | None, judge: bool, as_json
     suggest(f"show {worth_a_look[0].id}" if worth_a_look else "report")
 
 
-def _emit_comparison(found: Comparison) -> None:
+def _emit_changes(found: Comparison) -> None:
     from goldset.grading.formats import brief
 
     groups = {"Regressions": found.regressions, "Fixes": found.fixes, "Never pass, and may be broken": found.never_pass}
     for title, changes in groups.items():
         emit(f"{title}: {len(changes):,}")
         for change in changes[:_MOST_CHANGES]:
-            shares = (
-                ""
-                if {change.before, change.after} <= {0, 1}
-                else f", passed {change.before:.0%} then {change.after:.0%}"
-            )
+            is_flaky = not {change.before, change.after} <= {0, 1}
+            shares = f", passed {change.before:.0%} then {change.after:.0%}" if is_flaky else ""
             emit("\n    ".join([f"  {change.id}{shares}", *map(brief, change.failures)]))
         if more := len(changes[_MOST_CHANGES:]):
             emit(f"  and {more:,} more: --json lists all")
+
+
+def _emit_verdict(found: Comparison) -> None:
     emit(
         f"\nPass rate: {found.before:.1%} to {found.after:.1%}, on {count(found.compared, 'unchanged entry')} in "
         f"{count(found.families, 'family')} (exact McNemar p = {found.p_value:.2g})."
@@ -86,7 +90,7 @@ def calibrate(context: Context, examples: tuple[str, ...], as_json: bool) -> Non
     """
     from goldset.actions import calibrate as action
     from goldset.grading.formats import brief
-    from goldset.model.labels import LEAST_KAPPA, LEAST_LABELS
+    from goldset.model.labels import LEAST_LABELS, TRUST_RULE
 
     found = action.calibrate(context, examples)
     if as_json:
@@ -107,7 +111,7 @@ def calibrate(context: Context, examples: tuple[str, ...], as_json: bool) -> Non
             "run --judge --agent MODULE:FUNCTION", "The judge may gate. Commit the labels and the calibration. Next"
         )
         return
-    say(f"The judge may not gate: that takes κ above {LEAST_KAPPA} on {LEAST_LABELS} labels or more.")
-    mend = found.disagreements and found.labels > LEAST_LABELS
-    suggest(f"calibrate --example {found.disagreements[0].label}" if mend else "review")
+    say(f"The judge may not gate: that takes {TRUST_RULE}.")
+    has_one_to_spare = found.disagreements and found.labels > LEAST_LABELS
+    suggest(f"calibrate --example {found.disagreements[0].label}" if has_one_to_spare else "review")
     sys.exit(1)

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from goldset.actions.assess import Assessment
     from goldset.actions.context import Context
     from goldset.grading.agents import Agent
+    from goldset.model.results import Gate
 
 _SUFFIXES = {".json": "json", ".xml": "junit", ".md": "markdown"}
 
@@ -63,7 +64,7 @@ _agent_options = _all(
     click.option("--timeout", type=click.FloatRange(0.01, 86_400), default=120, help="Seconds an entry. Default: 120."),
 )
 _gate_options = _all(
-    click.option("--min", "least", metavar="METRIC=VALUE", multiple=True, callback=_gates, help="Exit 1 below this."),
+    click.option("--min", metavar="METRIC=VALUE", multiple=True, callback=_gates, help="Exit 1 below this."),
     click.option("--judge", is_flag=True, help="Send what rules can't check to the model, scrubbed."),
     click.option("--trust-judge", is_flag=True, help="Ask the judge, and let it gate although it is not calibrated."),
     options.patterns_only,
@@ -80,11 +81,19 @@ _result_options = _all(
 
 
 def _agent(given: dict[str, Any]) -> Agent:
+    """It takes its options out of `given`, which leaves those of grading."""
     from goldset.grading.agents import Agent
 
     if bool(given["agent"]) == bool(given["command"]):
         raise click.UsageError("Give either --agent MODULE:FUNCTION or --command TEXT.")
-    return Agent(*(given.pop(name) for name in ("agent", "command", "repeats", "concurrency", "timeout")))
+    settings = {name: given.pop(name) for name in ("command", "repeats", "concurrency", "timeout")}
+    return Agent(given.pop("agent"), **settings)
+
+
+def _format(as_json: bool, format: str | None) -> str | None:
+    if as_json and format not in (None, "json"):
+        raise click.UsageError("Give either --json or --format.")
+    return "json" if as_json else format
 
 
 @click.command()
@@ -102,8 +111,8 @@ def run(context: Context, as_json: bool, format: str | None, output: tuple[Path,
     from goldset.actions import run as action
     from goldset.actions.assess import GradeOptions
 
-    agent = _agent(given)
-    _report(action.run(context, agent, GradeOptions(**given)), "json" if as_json else format, output)
+    agent, format = _agent(given), _format(as_json, format)
+    _report(action.run(context, agent, GradeOptions(**given)), format, output)
 
 
 @click.command()
@@ -123,7 +132,8 @@ def score(
     from goldset.actions import score as action
     from goldset.actions.assess import GradeOptions
 
-    _report(action.score(context, files, GradeOptions(**given)), "json" if as_json else format, output)
+    format = _format(as_json, format)
+    _report(action.score(context, files, GradeOptions(**given)), format, output)
 
 
 def _report(assessment: Assessment, format: str | None, outputs: tuple[Path, ...]) -> None:
@@ -137,11 +147,19 @@ def _report(assessment: Assessment, format: str | None, outputs: tuple[Path, ...
         emit_table(formats.HEADER, formats.rows(results))
     for path in outputs:
         emit_bytes(formats.FORMATS[_SUFFIXES[path.suffix.lower()]](results).encode(), path)
-    for line in *(f"Warning: {warning}" for warning in assessment.warnings), formats.tally(results), *results.gates:
-        say(str(line))
-    lead = f"Saved as {results.id}.{' No gate is set: try --min pass=0.9.' * (not results.gates)}"
-    suggest("compare", f"{lead} After the next run")
+    _say_all(assessment.warnings, formats.tally(results), results.gates)
+    advice = "" if results.gates else " No gate is set: try --min pass=0.9."
+    suggest("compare", f"This is run {results.id}.{advice} After the next")
     sys.exit(0 if assessment.ok else 1)
+
+
+def _say_all(warnings: list[str], summary: str, gates: list[Gate]) -> None:
+    for warning in warnings:
+        say(f"Warning: {warning}")
+    if summary:
+        say(summary)
+    for gate in gates:
+        say(str(gate))
 
 
 @holdout.command("run")
@@ -157,20 +175,15 @@ def run_holdout(context: Context, reason: str, over_budget: bool, as_json: bool,
     """
     from goldset.actions import run as action
     from goldset.actions.assess import GradeOptions
-    from goldset.grading.formats import row
+    from goldset.grading import formats
 
     agent = _agent(given)
     totals = action.run_holdout(context, agent, GradeOptions(**given), reason, over_budget=over_budget)
     if as_json:
         emit_json(totals)
     else:
-        sides = totals.holdout, totals.open
-        names = [name for name in ("all", "happy", "edge", "adversarial") if any(name in side for side in sides)]
-        cells = ([row(name, side[name])[1:4] if name in side else ("", "", 0) for side in sides] for name in names)
-        header = "", "holdout", "95% interval", "entries", "open, not synthetic", "95% interval", "entries"
-        emit_table(header, ((name, *sealed, *shown) for name, (sealed, shown) in zip(names, cells, strict=True)))
-    left_out = [f"{totals.not_judged:,} of the sealed entries need a judge."] if totals.not_judged else []
-    for line in *(f"Warning: {warning}" for warning in totals.warnings), *left_out, *totals.gates:
-        say(str(line))
+        emit_table(formats.HOLDOUT_HEADER, formats.holdout_rows(totals.holdout, totals.open))
+    left_out = f"{totals.not_judged:,} of the sealed entries need a judge." if totals.not_judged else ""
+    _say_all(totals.warnings, left_out, totals.gates)
     suggest("holdout status", "Commit the ledger, which records this run. Next")
     sys.exit(0 if totals.ok else 1)

@@ -1,0 +1,155 @@
+"""Run an agent on entries. It runs in other processes, so a timeout or a crash costs one entry and no more."""
+
+import json
+import shutil
+import sys
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from goldset.errors import InvalidError
+from goldset.grading.agents import Agent, command_words
+from goldset.grading.outcomes import SHAPE, to_outcome
+from goldset.grading.processes import NoOutcomeError, Process, Processes
+from goldset.grading.replay import fixtures_of
+from goldset.model.draft import Observed
+from goldset.model.entry import Entry
+from goldset.progress import Progress
+
+_IMPORT_SECONDS = 300
+_EXIT_SECONDS = 5
+_WORKER = [sys.executable, "-P", "-u", str(Path(__file__).with_name("worker.py"))]
+
+
+class Runner(ABC):
+    name: str
+    """As the results give it."""
+    takes: list[str] | None = None
+    """What a Python agent asks for. A command is given everything."""
+
+    def __init__(self, agent: Agent, processes: Processes) -> None:
+        self._agent, self._processes = agent, processes
+
+    @abstractmethod
+    def _answer(self, entry: Entry) -> tuple[Any, float]:
+        """What the agent returned, and the milliseconds that it took."""
+
+    def run(self, entries: Sequence[Entry], progress: Progress) -> list[tuple[Entry, list[Observed]]]:
+        """Each entry with the outcome of each repeat."""
+        with ThreadPoolExecutor(self._agent.concurrency) as pool:
+            try:
+                work = [[pool.submit(self._outcome, entry) for _ in range(self._agent.repeats)] for entry in entries]
+                futures = [future for repeats in work for future in repeats]
+                for done, _ in enumerate(as_completed(futures), 1):
+                    progress("Running the agent", done, len(futures))
+            except BaseException:  # Or leaving the pool after Ctrl+C would wait for the agent.
+                pool.shutdown(wait=False, cancel_futures=True)
+                self._processes.close()
+                raise
+        return [(entry, [future.result() for future in own]) for entry, own in zip(entries, work, strict=True)]
+
+    def _outcome(self, entry: Entry) -> Observed:
+        try:
+            value, latency = self._answer(entry)
+            outcome = to_outcome(value, "what it returned")
+        except (NoOutcomeError, InvalidError) as error:
+            # An exception's text may hold half a surrogate pair, which no file can.
+            return Observed(error=" ".join(str(error).split()).encode(errors="replace").decode())
+        except RecursionError:
+            return Observed(error="what it returned is nested too deeply")
+        return outcome if outcome.latency_ms is not None else outcome.replace(latency_ms=round(latency, 1))
+
+
+class _CommandRunner(Runner):
+    """Starts the program anew for each entry."""
+
+    def __init__(self, agent: Agent, processes: Processes, folder: Path) -> None:
+        super().__init__(agent, processes)
+        program = processes.arguments[0]
+        self.name = Path(program).name  # Its arguments may hold a secret.
+        if not shutil.which(program) and not shutil.which(folder / program):
+            raise InvalidError(f"Can't run {self.name}: it was not found, or is not executable.")
+
+    def _answer(self, entry: Entry) -> tuple[Any, float]:
+        start = time.perf_counter()
+        output = self._processes.ask(self._processes.start(), _request(entry), self._agent.timeout, last=True)
+        return _final_json(output.strip()), (time.perf_counter() - start) * 1000
+
+
+class _FunctionRunner(Runner):
+    """Keeps its workers, each of which has imported the agent, from one entry to the next."""
+
+    def __init__(self, agent: Agent, processes: Processes) -> None:
+        super().__init__(agent, processes)
+        self.name = str(agent.function)
+        try:
+            self._idle = [self._start_worker()]
+        except NoOutcomeError as error:
+            message = f"Can't run {self.name}: {error}."
+            if "ModuleNotFoundError" in message:
+                message += "\nIt is imported from the current folder, by goldset's Python. For another, use --command."
+            raise InvalidError(message) from None
+
+    def _start_worker(self) -> Process:
+        process = self._processes.start()
+        greeting = json.loads(self._processes.ask(process, b"", _IMPORT_SECONDS))
+        if "error" in greeting:
+            self._processes.end(process)
+            raise NoOutcomeError(greeting["error"])
+        self.takes = greeting["takes"]
+        return process
+
+    def _answer(self, entry: Entry) -> tuple[Any, float]:
+        try:
+            process = self._idle.pop()
+        except IndexError:
+            process = self._start_worker()
+        request = _request(entry, whole="entry" in (self.takes or ()))
+        reply = json.loads(self._processes.ask(process, request, self._agent.timeout))
+        self._idle.append(process)
+        if "error" in reply:
+            raise NoOutcomeError(reply["error"])
+        return reply["value"], reply["latency_ms"]
+
+    def close(self) -> None:
+        """The workers get to end by themselves, and so to send off their traces and logs."""
+        for process in self._idle:
+            with suppress(NoOutcomeError):
+                self._processes.ask(process, b"", _EXIT_SECONDS, last=True)
+
+
+@contextmanager
+def start(agent: Agent, folder: Path, *, mute: bool = False) -> Iterator[Runner]:
+    """An agent that can't be found or imported is refused here, before any work."""
+    arguments = command_words(agent.command) if agent.command else [*_WORKER, str(agent.function)]
+    with closing(Processes(arguments, folder, mute=mute)) as processes:
+        if agent.command:
+            yield _CommandRunner(agent, processes, folder)
+        else:
+            with closing(_FunctionRunner(agent, processes)) as runner:
+                yield runner
+
+
+def _request(entry: Entry, *, whole: bool = False) -> bytes:
+    request = {
+        "id": entry.id,
+        "query": entry.query,
+        "history": [message.to_dict() | {"content": message.content} for message in entry.history],
+        "context": entry.context,
+        "fixtures": fixtures_of(entry),
+    }
+    if whole:
+        request["entry"] = entry.to_dict()
+    return json.dumps(request).encode() + b"\n"
+
+
+def _final_json(output: bytes) -> Any:
+    """A command may log before its outcome: that is all of its output, its last object, or its last line."""
+    for text in output, output[output.rfind(b"\n{") + 1 :], output.rpartition(b"\n")[2]:
+        with suppress(ValueError, RecursionError):
+            return json.loads(text)
+    raise NoOutcomeError(f"its output doesn't end in JSON, which must be {SHAPE}")
