@@ -1,5 +1,6 @@
 """`goldset.load`: a verified release, for any program. It imports pydantic and little else."""
 
+import io
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import overload
@@ -68,7 +69,7 @@ def load(
 
 
 def read_release(releases: Releases, manifest: Manifest) -> Dataset:
-    lines, where = releases.snapshot(manifest).splitlines(), f"{ENTRIES} of v{manifest.version}"
+    lines, where = io.BytesIO(releases.snapshot(manifest)), f"{ENTRIES} of v{manifest.version}"
     with collector_paused():
         entries = tuple([Entry.parse(line, where) for line in lines])
     return Dataset(

@@ -7,8 +7,8 @@ from typing import Any
 from goldset.actions.context import Context
 from goldset.clock import now
 from goldset.errors import RefusedError
+from goldset.model.counts import Counts
 from goldset.model.entry import Entry
-from goldset.model.facts import Counts
 from goldset.model.ledger import KeyUse, spent
 from goldset.model.text import count
 from goldset.model.versioned import FORMAT

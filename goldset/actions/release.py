@@ -11,8 +11,8 @@ from goldset.actions.inspection import Inspection
 from goldset.clock import now
 from goldset.errors import RefusedError
 from goldset.model import bump
+from goldset.model.counts import Counts
 from goldset.model.datasheet import datasheet
-from goldset.model.facts import Counts
 from goldset.model.finding import Finding, describe
 from goldset.model.manifest import Manifest, SplitCounts
 from goldset.model.text import count, some

@@ -6,7 +6,7 @@ from goldset.actions.inspection import Inspection, run_checks
 from goldset.checks import Subject
 from goldset.loading import read_release
 from goldset.model.balance import Balance
-from goldset.model.facts import Counts
+from goldset.model.counts import Counts
 from goldset.model.finding import Finding
 from goldset.model.ledger import spent
 from goldset.model.manifest import Manifest

@@ -8,7 +8,7 @@ from goldset.actions.context import Context
 from goldset.errors import GoldsetError
 from goldset.model import bump
 from goldset.model.balance import Balance
-from goldset.model.facts import Counts
+from goldset.model.counts import Counts
 from goldset.model.manifest import Manifest
 from goldset.store.dataset import DatasetStore
 

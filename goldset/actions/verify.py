@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from goldset.actions.context import Context
 from goldset.errors import GoldsetError
+from goldset.model.counts import Counts
 from goldset.model.entry import Entry
-from goldset.model.facts import Counts, Facts
+from goldset.model.facts import Facts
 from goldset.model.manifest import Manifest
 from goldset.model.version import Version, is_exact
 from goldset.store.dataset import DatasetStore

@@ -1,14 +1,10 @@
 """What may be known of an entry without reading it."""
 
-from collections import Counter
-from collections.abc import Collection
 from typing import Self
-
-from pydantic import Field
 
 from goldset.model.base import Model
 from goldset.model.entry import Entry
-from goldset.model.fields import TIERS, Id, Tier
+from goldset.model.fields import Id, Tier
 from goldset.model.hashes import digest, grading_hash, input_hash
 from goldset.model.provenance import Source
 from goldset.model.versioned import Versioned
@@ -65,28 +61,3 @@ class Seal(Versioned):
 
     def summed(self) -> Self:
         return self.replace(checksum=digest(self.model_dump(exclude={"checksum"}, exclude_unset=True)))
-
-
-class Counts(Model):
-    """The make-up of one split."""
-
-    entries: int = Field(description="How many entries there are.")
-    families: int = Field(description="How many of them are independent of each other.")
-    tiers: dict[Tier, int] = Field(description="Entries by tier.")
-    capabilities: dict[str, int] = Field(description="Entries by capability.")
-    sources: dict[Source, int] = Field(description="Entries by how they came in.")
-    unreviewed: int = Field(description="Entries that were approved without a person's reading.")
-    patterns_only: int = Field(description="Entries that were scanned without the model that finds names.")
-
-    @classmethod
-    def of(cls, split: Collection[Facts]) -> Self:
-        tiers = Counter(facts.tier for facts in split)
-        return cls(
-            entries=len(split),
-            families=len({facts.family for facts in split}),
-            tiers={tier: tiers[tier] for tier in TIERS},
-            capabilities=dict(sorted(Counter(facts.category for facts in split).items())),
-            sources=dict(sorted(Counter(facts.source for facts in split).items())),
-            unreviewed=sum(facts.unreviewed for facts in split),
-            patterns_only=sum(facts.patterns_only for facts in split),
-        )

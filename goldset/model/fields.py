@@ -12,9 +12,9 @@ TIERS: tuple[Tier, ...] = get_args(Tier)
 Split = Literal["open", "holdout"]
 
 _ID = r"^[A-Za-z0-9]([A-Za-z0-9._-]{0,98}[A-Za-z0-9_-])?$"
-# Windows device names, and the final newline that `$` lets through.
-_NOT_ID = r"^([Cc][Oo][Nn]|[Pp][Rr][Nn]|[Aa][Uu][Xx]|[Nn][Uu][Ll]|([Cc][Oo][Mm]|[Ll][Pp][Tt])[0-9])(\.|$)|\n"
-_matches_id, _matches_not_id = re.compile(_ID).match, re.compile(_NOT_ID).search
+_DEVICE = r"^([Cc][Oo][Nn]|[Pp][Rr][Nn]|[Aa][Uu][Xx]|[Nn][Uu][Ll]|([Cc][Oo][Mm]|[Ll][Pp][Tt])[0-9])(\.|$)"
+_NOT_ID = _DEVICE + r"|\n"  # In Python, `$` lets a final newline through.
+_SAFE_ID = re.compile(f"(?!{_DEVICE}){_ID}")
 
 ID_RULE = (
     "must be safe as a file name: up to 100 letters, digits, dots, hyphens and underscores, "
@@ -23,11 +23,11 @@ ID_RULE = (
 
 
 def is_id(text: str) -> bool:
-    return bool(_matches_id(text)) and not _matches_not_id(text)
+    return bool(_SAFE_ID.fullmatch(text))
 
 
 def _id(text: str) -> str:
-    if not is_id(text):
+    if not _SAFE_ID.fullmatch(text):
         raise ValueError(ID_RULE)
     return text
 

@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import Field
 
 from goldset.model.base import Model
-from goldset.model.facts import Counts
+from goldset.model.counts import Counts
 from goldset.model.version import Version
 from goldset.model.versioned import Versioned
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import Self
 
 from goldset.model.balance import Balance
-from goldset.model.facts import Counts, Facts
+from goldset.model.counts import Counts
+from goldset.model.facts import Facts
 from goldset.model.fields import TIERS, Tier
 from goldset.model.finding import Finding
 from goldset.model.ledger import KeyUse
