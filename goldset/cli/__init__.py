@@ -1,5 +1,7 @@
 """The `goldset` command. Only click is imported until a command runs, so `--help` is instant."""
 
+import atexit
+import gc
 import sys
 from typing import Any
 
@@ -38,3 +40,4 @@ class _Goldset(click.Group):
 @click.option("--dataset", metavar="NAME", envvar="GOLDSET_DATASET", help="Needed only where there are several.")
 def main(dataset: str | None) -> None:
     """Golden datasets for LLM agents: from production traces to versioned releases, in git."""
+    atexit.register(gc.freeze)  # Spares the last collections, which take a second once Presidio is loaded.
