@@ -8,6 +8,7 @@ from typing import Any
 
 from goldset.actions.context import Context
 from goldset.actions.mine import read_archive, shown_tools
+from goldset.bulk import collector_paused
 from goldset.loading import read_release
 from goldset.mining.coverage import Coverage
 from goldset.mining.tally import Incident, Tally
@@ -54,6 +55,7 @@ class Drift:
     problems: list[Problem]
 
 
+@collector_paused()
 def drift(
     context: Context,
     archive: Iterable[PathLike],
@@ -70,7 +72,7 @@ def drift(
     tested = Counter(tool for entry in golden for tool in _used(entry))
     tools = _mix(tally.tools, tested, shown_tools(context, tally.tools.keys() - tested.keys()))
     uncovered = tally.uncovered / tally.traces
-    shift = max(sum(max(0.0, sign * (tool.production - tool.release)) for tool in tools) for sign in (1, -1))
+    shift = _shift(tools)
     measures = (
         ("The share of queries with no near entry", uncovered, threshold),
         ("The tool shift", shift, tool_threshold),
@@ -96,6 +98,13 @@ def _mix(production: Counter[str], release: Counter[str], shown: dict[str, str])
         for tool in sorted(production | release)
     ]
     return sorted(shares, key=lambda share: -abs(share.production - share.release))
+
+
+def _shift(tools: list[ToolShare]) -> float:
+    """The two sums are equal, unless one side uses no tool at all."""
+    gained = sum(max(0.0, tool.production - tool.release) for tool in tools)
+    lost = sum(max(0.0, tool.release - tool.production) for tool in tools)
+    return max(gained, lost)
 
 
 def _topics(context: Context, groups: list[Incident], traces: int) -> list[Topic]:

@@ -8,6 +8,7 @@ from itertools import islice
 from goldset.actions.add_from_trace import TraceOptions, draft_traces, proposer_for
 from goldset.actions.context import Context
 from goldset.actions.intake import Intake, settled_sources, take_unknown
+from goldset.bulk import collector_paused
 from goldset.errors import InvalidError, RefusedError
 from goldset.mining.coverage import Coverage
 from goldset.mining.reasons import explain
@@ -22,6 +23,9 @@ from goldset.sources import find_sources
 from goldset.store.layout import PathLike
 from goldset.traces.reading import to_trace
 from goldset.traces.values import storable
+
+_SPARES = 4
+"""Groups kept for each draft that is wanted, since the best may be known already."""
 
 _IDENTIFIER = re.compile(r"[A-Za-z0-9_.-]+")
 
@@ -45,6 +49,7 @@ class Mining:
     """Best first, one for each new draft."""
 
 
+@collector_paused()
 def mine(
     context: Context, archive: Iterable[PathLike], *, limit: int = 20, scheduler: str | None = None, scrub: bool = True
 ) -> Mining:
@@ -55,7 +60,7 @@ def mine(
         raise InvalidError("The limit must be at least 1.")
     store = context.optional_store
     settled = settled_sources(store) if store else set()
-    tally = read_archive(context, archive, _coverage(context), Tally("incident", keep=4 * limit), scheduler)
+    tally = read_archive(context, archive, _coverage(context), Tally("incident", keep=_SPARES * limit), scheduler)
     intake, ranked, choices = Intake(problems=tally.problems), tally.ranked(), dict[str, Choice]()
     while best := list(islice(ranked, limit - len(choices))):
         tools = (tool for incident in best for reason in incident.first.reasons for tool in reason.tools)
@@ -112,5 +117,7 @@ def _drafts(
 
 
 def _note(choice: Choice, exact: bool) -> str:
-    alike = f" It stands for {'' if exact else 'at least '}{count(choice.count, 'trace')} like it."
-    return f"Chosen because {'; '.join(choice.reasons)}." + alike * (choice.count > 1)
+    why = f"Chosen because {'; '.join(choice.reasons)}."
+    if choice.count == 1:
+        return why
+    return f"{why} It stands for {'' if exact else 'at least '}{count(choice.count, 'trace')} like it."

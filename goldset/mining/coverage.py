@@ -9,6 +9,8 @@ from goldset.model.tools import Toolbox
 NEAR = 0.3
 """A query this alike to an entry's is covered by it."""
 
+_REMEMBERED = 10_000
+
 Path = tuple[str, ...]
 
 
@@ -17,13 +19,14 @@ class Coverage:
         """`sealed` are the tools of each holdout entry, whose queries stay unread."""
         self.tools: set[str] = set()
         self.paths: set[Path] = set()
-        self._toolbox, self._reads = toolbox, dict[str, bool]()
+        self._toolbox = toolbox
+        self._known_paths: dict[tuple[str, ...], Path] = {}
         self._queries = WordIndex()
         said: dict[Words, None] = {}
         for case in cases:
             for calls in (case.expected_tool_calls, *case.alternative_tool_calls):
-                self._add_path([call.tool for call in calls])
-            self._add_path([fixture.tool for fixture in case.tool_fixtures])
+                self._add_path(call.tool for call in calls)
+            self._add_path(fixture.tool for fixture in case.tool_fixtures)
             self.tools.update(case.tools())
             earlier = (message.content for message in case.history if message.role == "user")
             said |= dict.fromkeys(map(words_of, [case.query, *earlier]))
@@ -32,16 +35,19 @@ class Coverage:
         for words in said:
             self._queries.add(words)
 
-    def _add_path(self, tools: Sequence[str]) -> None:
+    def _add_path(self, calls: Iterable[str]) -> None:
+        tools = tuple(calls)
         self.tools.update(tools)
         self.paths.add(self.path(tools))
 
-    def path(self, tools: Sequence[str]) -> Path:
+    def path(self, tools: tuple[str, ...]) -> Path:
         """The writes in order or, where there are none, the look-ups. Good runs differ in their look-ups."""
-        for tool in tools:
-            if tool not in self._reads:
-                self._reads[tool] = self._toolbox.is_read_only(tool)
-        return tuple(dict.fromkeys([tool for tool in tools if not self._reads[tool]] or sorted(tools)))
+        if tools not in self._known_paths:
+            if len(self._known_paths) >= _REMEMBERED:
+                self._known_paths.clear()
+            writes = [tool for tool in tools if not self._toolbox.is_read_only(tool)]
+            self._known_paths[tools] = tuple(dict.fromkeys(writes or sorted(tools)))
+        return self._known_paths[tools]
 
     def likeness(self, words: Words) -> float:
         """To the nearest query of any entry."""

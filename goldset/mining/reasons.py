@@ -1,7 +1,7 @@
 """Why a trace would be worth keeping."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
@@ -18,6 +18,9 @@ Kind = Literal["failure", "feedback", "fault", "tool", "path", "query"]
 WEIGHTS: dict[Kind, float] = {"failure": 100, "feedback": 90, "fault": 60, "tool": 55, "query": 50, "path": 30}
 
 _TELLING_WORDS = 3
+_ERROR_CHARACTERS, _ERROR_WORDS = 300, 12
+"""The opening of an error names its kind. Details follow."""
+
 _VALUES = re.compile(r"""'[^']*'(?![:\w])|"[^"]*"(?!:)|(?<!\S)(?![45]\d\d\b)\S*[\d@]\S*""")
 _NAMES = re.compile(r"(?<=[a-z] )[A-Z][a-z]+(?: [A-Z][a-z]+)*\b")
 
@@ -65,59 +68,74 @@ class Sighting(Struct):
 
 def sight(recording: Recording, coverage: Coverage) -> Sighting | None:
     """None where the agent neither answered, acted nor failed."""
-    verdicts = {feedback.verdict for feedback in recording.feedback} if recording.feedback else ()
-    turns = [
-        (number, turn, calls)
-        for number, turn in enumerate(recording.exchanges[recording.retold :], recording.retold)
-        if ((calls := turn.calls) or turn.response or turn.error or turn.chunk_ids) and turn.query.strip()
-    ]
-    if not turns:
+    if not (turns := _handled_turns(recording)):
         return None
+    verdicts = {feedback.verdict for feedback in recording.feedback} if recording.feedback else ()
     # A long conversation ends in thanks, so what is said of all of it points at the last turn with a call.
     last = acted = turns[-1][0]
-    words, used = _topic(recording), []
+    used = []
     reasons: dict[Reason, int] = {}
     for number, turn, calls in turns:
         # Good feedback outranks a rough ending, such as a hand-over after which the agent says no more.
-        for reason in _failures(turn, calls, ends=number == last and verdicts != {"positive"}):
-            reasons.setdefault(reason, number)
+        found = _failures(turn, calls, ends=number == last and verdicts != {"positive"})
         if calls:
-            acted = number
-            used.append(tools := tuple([str(call.tool) for call in calls]))
-            for reason in _gaps(tools, coverage):
-                reasons.setdefault(reason, number)
+            acted, tools = number, tuple([str(call.tool) for call in calls])
+            used.append(tools)
+            found += _gaps(tools, coverage)
+        for reason in found:
+            reasons.setdefault(reason, number)
     if "negative" in verdicts:
         reasons[Reason("feedback")] = acted
-    if (likeness := coverage.likeness(words) if words else 1.0) < NEAR:
+    words = _topic(recording)
+    likeness = coverage.likeness(words) if words else 1.0
+    if likeness < NEAR:
         reasons[Reason("query")] = acted
-    ranked = dict(sorted(reasons.items(), key=lambda item: -WEIGHTS[item[0].kind])) if len(reasons) > 1 else reasons
-    return Sighting(recording, words, likeness, used, ranked)
+    if len(reasons) > 1:
+        reasons = dict(sorted(reasons.items(), key=lambda item: -WEIGHTS[item[0].kind]))
+    return Sighting(recording, words, likeness, used, reasons)
+
+
+def _handled_turns(recording: Recording) -> list[tuple[int, Exchange, list[Call]]]:
+    """The trace's own turns in which the agent did anything, each with its number and its calls."""
+    turns = []
+    for number in range(recording.retold, len(recording.exchanges)):
+        turn = recording.exchanges[number]
+        calls = turn.calls
+        if (calls or turn.response or turn.error or turn.chunk_ids) and turn.query.strip():
+            turns.append((number, turn, calls))
+    return turns
 
 
 def _topic(recording: Recording) -> Words:
-    """The first query that says enough. "Yes, please" is about what came before it."""
+    """The first query that says enough, or else the one that says most. "Yes, please" is about what came before it."""
+    own, earlier = recording.exchanges[recording.retold :], recording.exchanges[: recording.retold]
     best: Words = frozenset()
-    for turn in (*recording.exchanges[recording.retold :], *reversed(recording.exchanges[: recording.retold])):
-        if len(best := max(best, words_of(turn.query), key=len)) >= _TELLING_WORDS:
-            break
+    for turn in own + earlier[::-1]:
+        words = words_of(turn.query)
+        if len(words) >= _TELLING_WORDS:
+            return words
+        best = max(best, words, key=len)
     return best
 
 
-def _failures(turn: Exchange, calls: list[Call], ends: bool) -> Iterator[Reason]:
+def _failures(turn: Exchange, calls: list[Call], ends: bool) -> list[Reason]:
     failed = [(call, error) for call in calls if (error := failure(call.result))]
+    found = []
     if ends and failed and failed[-1][0] is calls[-1]:
         call, error = failed.pop()
-        yield Reason("failure", (str(call.tool),), _wording(error))
+        found.append(Reason("failure", (str(call.tool),), _wording(error)))
     elif ends and not turn.response:
-        yield Reason("failure", (), _wording(turn.error) if turn.error else "")
+        found.append(Reason("failure", (), _wording(turn.error) if turn.error else ""))
     elif turn.error and not failed:
-        yield Reason("fault", (), _wording(turn.error))
+        found.append(Reason("fault", (), _wording(turn.error)))
     for call, error in failed:
-        yield Reason("fault", (str(call.tool),), _wording(error))
+        found.append(Reason("fault", (str(call.tool),), _wording(error)))
+    return found
 
 
 def _wording(error: str) -> str:
-    return " ".join(_VALUES.sub("", _NAMES.sub("", error[:300])).casefold().split()[:12]) or "error"
+    plain = _VALUES.sub("", _NAMES.sub("", error[:_ERROR_CHARACTERS]))
+    return " ".join(plain.casefold().split()[:_ERROR_WORDS]) or "error"
 
 
 def _gaps(tools: tuple[str, ...], coverage: Coverage) -> list[Reason]:

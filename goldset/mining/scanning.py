@@ -1,11 +1,10 @@
 """Reads an archive in batches of files. The batches depend on the files alone, so any workers give one result."""
 
-import gc
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 
+from goldset.bulk import collector_paused
 from goldset.mining.coverage import Coverage
 from goldset.mining.reasons import sight
 from goldset.mining.tally import Tally
@@ -18,12 +17,19 @@ from goldset.traces.joining import Group, Joiner, misshapen
 from goldset.traces.values import MISSHAPEN
 
 BATCH = 32_000_000
+"""Bytes of files for one job: enough that handing it to a worker costs little beside it."""
+
 WINDOW = 32_000_000
+"""The pieces of a trace are joined if they are within this many characters of each other."""
+
 EDGE = 2_000_000
 """A trace this near either end of a batch may go on in the next file, so it is joined where the batches meet."""
 
-_LABEL = "Reading traces"
 _ROUND = 2_000_000
+"""Characters that are read before the traces that left the window are counted."""
+
+_GZIP_RATIO = 10
+_LABEL = "Reading traces"
 
 
 @dataclass(frozen=True)
@@ -46,7 +52,7 @@ def scan(sources: list[Source], coverage: Coverage, tally: Tally, progress: Prog
     def advance(characters: int) -> None:
         progress(_LABEL, min(done + characters, total - 1) if total else characters, total)
 
-    work = partial(_scan_batch, coverage, Tally(tally.by, tally.keep))
+    work = partial(_scan_batch, coverage, partial(Tally, tally.by, tally.keep))
     is_piped = any(not source.url and not (source.path and source.path.is_file()) for source in sources)
     results = in_order(work, batches, scheduler, here=partial(work, advance=advance), stay_here=is_piped)
     seams = Joiner(4 * WINDOW)
@@ -70,26 +76,32 @@ def _batches(sources: list[Source]) -> list[_Batch]:
             runs.append([])
             size = 0
         runs[-1].append(source)
-        size += source.size * (10 if source.name.endswith(".gz") else 1)
+        size += source.size * (_GZIP_RATIO if source.name.endswith(".gz") else 1)
     return [_Batch(run, place == 0, place == len(runs) - 1) for place, run in enumerate(runs)]
 
 
 def _scan_batch(
-    coverage: Coverage, like: Tally, batch: _Batch, advance: Callable[[int], None] | None = None
+    coverage: Coverage, new_tally: Callable[[], Tally], batch: _Batch, advance: Callable[[int], None] | None = None
 ) -> tuple[Tally, list[Group]]:
     """The count of the batch, and the traces that are left for joining."""
-    tally, joiner, edges = Tally(like.by, like.keep), Joiner(WINDOW), list[Group]()
+    tally, joiner, edges = new_tally(), Joiner(WINDOW), list[Group]()
 
-    def settle(groups: Iterable[Group], may_go_on: Callable[[Group], bool]) -> None:
+    def settle(groups: Iterable[Group], at_end: bool) -> None:
         whole: list[Group] = []
         for group in groups:
-            (edges if may_go_on(group) or (not batch.is_first and group.seen[0] < EDGE) else whole).append(group)
+            if may_have_begun_before(group) or (at_end and may_go_on(group)):
+                edges.append(group)
+            else:
+                whole.append(group)
         _count(whole, coverage, tally)
 
-    def is_open(group: Group) -> bool:
+    def may_have_begun_before(group: Group) -> bool:
+        return not batch.is_first and group.seen[0] < EDGE
+
+    def may_go_on(group: Group) -> bool:
         return not group.looks_whole or (not batch.is_last and group.seen[1] + group.size > joiner.position - EDGE)
 
-    with _rare_collections():
+    with collector_paused():
         due = _ROUND
         for piece in (piece for source in batch.sources for piece in read_groups(source)):
             if isinstance(piece, Problem):
@@ -98,10 +110,10 @@ def _scan_batch(
             joiner.add(piece)
             if joiner.position > due:
                 due = joiner.position + _ROUND
-                settle(joiner.ripe(), lambda group: False)
+                settle(joiner.ripe(), at_end=False)
                 if advance:
                     advance(joiner.position)
-        settle(joiner.rest(), is_open)
+        settle(joiner.rest(), at_end=True)
     return tally, edges
 
 
@@ -119,15 +131,3 @@ def _count(groups: list[Group], coverage: Coverage, tally: Tally) -> None:
     for sighting, size in sightings:
         if sighting:
             tally.add(sighting, size)
-
-
-@contextmanager
-def _rare_collections() -> Iterator[None]:
-    """Parsed JSON holds no cycles, and looking for some in the window would take a third of the time."""
-    usual = gc.get_threshold()
-    gc.set_threshold(1_000_000)
-    try:
-        yield
-    finally:
-        if usual[0] != 1_000_000:  # Another thread's scan will put it back.
-            gc.set_threshold(*usual)

@@ -24,6 +24,8 @@ _BUDGET = 200_000_000
 """For the groups that are held, by the size of their first traces in the input."""
 
 _LEAST_SIZE = 40_000
+"""What a smaller trace is charged, which bounds the number of groups that each new one is compared with."""
+
 _MOST_PROBLEMS = 1000
 
 
@@ -77,7 +79,8 @@ class Tally:
         for tools in sighting.tools:
             for tool in set(tools):
                 self.tools[tool] += 1
-        if sighting.likeness < NEAR if self.by == "topic" else sighting.reasons:
+        is_wanted = sighting.likeness < NEAR if self.by == "topic" else bool(sighting.reasons)
+        if is_wanted:
             self._group(Incident(sighting, max(size, _LEAST_SIZE)))
 
     def report(self, problem: Problem) -> None:
@@ -124,7 +127,9 @@ class Tally:
             self._make_room()
 
     def _file(self, chief: Reason | None, incident: Incident) -> None:
-        index, incidents = self._groups.get(chief) or self._groups.setdefault(chief, (WordIndex(), []))
+        if chief not in self._groups:
+            self._groups[chief] = WordIndex(), []
+        index, incidents = self._groups[chief]
         index.add(incident.first.words)
         incidents.append(incident)
         self._size += incident.size

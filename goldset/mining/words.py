@@ -13,6 +13,11 @@ _LONGEST = 1000
 """The opening of a query says what it is about. The rest is often a pasted document."""
 
 _REMEMBERED = 10_000
+"""How many answers an index keeps. Most of an archive's queries come again, with other values."""
+
+_WORDLESS: Words = frozenset({""})
+"""Stands in for a text with no content words, so that all such texts are alike."""
+
 _VALUE = re.compile(r"[\d@]|//")
 _UNSPACED = r"\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
 _PIECE = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W{_UNSPACED}]|[\u0300-\u036f\u0900-\u0dff]){{2,}})")
@@ -42,8 +47,10 @@ def words_of(text: str) -> Words:
 
 @lru_cache(maxsize=50_000)
 def _stems(token: str) -> tuple[str, ...]:
-    stems = []
     is_value = _VALUE.search(token)
+    if is_value and token.isascii():  # An id is new each time, so the cache doesn't spare it the work below.
+        return ()
+    stems = []
     for unspaced, word in _PIECE.findall(unicodedata.normalize("NFKC", token).casefold()):
         if unspaced:  # A script without spaces is compared by pairs of characters.
             stems += [unspaced[place : place + 2] for place in range(max(1, len(unspaced) - 1))]
@@ -62,23 +69,30 @@ class WordIndex:
 
     def add(self, words: Words) -> None:
         self._answers.clear()
-        for word in words or {""}:
-            self._places.setdefault(word, array("i")).append(len(self._scales))
-        self._scales.append(max(1, len(words)) ** -0.5)
+        words, place = words or _WORDLESS, len(self._scales)
+        for word in words:
+            if word not in self._places:
+                self._places[word] = array("q")
+            self._places[word].append(place)
+        self._scales.append(len(words) ** -0.5)
 
     def nearest(self, words: Words) -> tuple[int, float]:
         """Its place, and a likeness from 0 to 1. At 0 the place means nothing."""
-        if len(self._answers) >= _REMEMBERED:
-            self._answers.clear()
-        return self._answers.get(words) or self._answers.setdefault(words, self._search(words))
+        if not (answer := self._answers.get(words)):
+            if len(self._answers) >= _REMEMBERED:
+                self._answers.clear()
+            answer = self._answers[words] = self._search(words or _WORDLESS)
+        return answer
 
     def _search(self, words: Words) -> tuple[int, float]:
-        sharing = b"".join([self._places[word] for word in words or {""} if word in self._places])
-        if not sharing:
+        least = 2 if len(words) > 2 else 1  # One word in common is chance.
+        known = [self._places[word] for word in words if word in self._places]
+        if len(known) < least:
             return 0, 0.0
-        shared = np.bincount(np.frombuffer(sharing, dtype=np.intc), minlength=len(self._scales))
-        if len(words) > 2:
-            shared[shared < 2] = 0  # One word in common is chance.
-        scores = shared * np.frombuffer(self._scales)
-        place = int(scores.argmax())
-        return place, round(float(scores[place]) * max(1, len(words)) ** -0.5, 6)
+        shared = np.bincount(np.frombuffer(b"".join(known), np.int64))
+        [places] = (shared >= least).nonzero()
+        if not len(places):
+            return 0, 0.0
+        scores = shared[places] * np.frombuffer(self._scales)[places]
+        best = scores.argmax()
+        return places.item(best), round(scores.item(best) * len(words) ** -0.5, 6)

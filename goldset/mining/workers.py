@@ -14,6 +14,8 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _CONNECT_SECONDS = 10
+_WORKER_SECONDS = 60
+"""A cluster that scales from nothing takes a while to start its first worker."""
 
 
 def in_order(
@@ -63,7 +65,7 @@ def _on_cluster(work: Callable[[Item], Result], items: Sequence[Item], address: 
         ) from None
     with client:
         try:
-            client.wait_for_workers(1, timeout=6 * _CONNECT_SECONDS)
+            client.wait_for_workers(1, timeout=_WORKER_SECONDS)
             threads = sum(client.nthreads().values())  # type: ignore[no-untyped-call]
             executor = client.get_executor(pure=False)  # type: ignore[no-untyped-call]
             yield from _submit(executor, work, items, ahead=2 * threads)
