@@ -1,7 +1,19 @@
-"""Find personal data in JSON documents, and replace it with surrogates that keep a case meaningful."""
+"""Find personal data in JSON documents, and replace it with surrogates that keep a case meaningful.
+
+scrubber    the way in: scan, scrub, or replace one value
+results     what it returns
+text/       takes a document apart into fields of plain text, and puts it together again
+words/      tells everyday words from names
+find/       says where the personal data is:
+  shapes/     by a value's shape or checksum
+  labels/     by its key, its heading or the words before it
+  names/      by a model and word lists
+  repeats     by its having been found elsewhere in the document
+replace/    invents the surrogates
+"""
 
 from goldset.privacy.results import Hit, Scrubbed
 from goldset.privacy.scrubber import Scrubber
-from goldset.privacy.spans import KINDS
+from goldset.privacy.text.spans import KINDS
 
 __all__ = ["KINDS", "Hit", "Scrubbed", "Scrubber"]

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from goldset.model.hashes import digest
-from goldset.privacy.document import Document, Found
-from goldset.privacy.escapes import Unescaped
-from goldset.privacy.spans import Span, fold
+from goldset.privacy.text.document import Document, Found
+from goldset.privacy.text.escapes import Unescaped
+from goldset.privacy.text.folding import fold
+from goldset.privacy.text.spans import Span
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ def values_in(document: Document, found: Found) -> dict[tuple[str, str], None]:
 
 def replaced(documents: Sequence[Document], found: Sequence[Found], known: Collection[str]) -> list[Scrubbed]:
     """The documents share their surrogates."""
-    from goldset.privacy.surrogates import Surrogates
+    from goldset.privacy.replace.surrogates import Surrogates
 
     pairs = list(zip(documents, found, strict=True))
     masked = [d.render([[(a, b, f"<{kind.upper()}>") for a, b, kind in spans] for spans in f]) for d, f in pairs]

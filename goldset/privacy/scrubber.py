@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 from goldset.errors import InvalidError, ScanError
 from goldset.model.privacy import PrivacySettings
-from goldset.privacy.document import Document
 from goldset.privacy.results import Hit, Scrubbed, hits, replaced, values_in
-from goldset.privacy.spans import fold, merged
+from goldset.privacy.text.document import Document
+from goldset.privacy.text.folding import fold
+from goldset.privacy.text.spans import merged
 from goldset.progress import Progress, silent
 
 if TYPE_CHECKING:
-    from goldset.privacy.detector import Detector
+    from goldset.privacy.find.detector import Detector
 
 Known = Sequence[Collection[str]]
 _BATCH = 100
@@ -53,19 +54,20 @@ class Scrubber:
 
     def replace(self, documents: Sequence[Any], value: str, kind: str) -> list[Scrubbed]:
         """Give one value, which a person picked out, the same surrogate in all documents. It needs no model."""
-        from goldset.privacy.spreading import Literals, Spread
+        from goldset.privacy.find.repeats import Repeats
+        from goldset.privacy.text.literals import Literals
 
         if not any(c.isalnum() for c in value):
             raise InvalidError("The value to replace has no letter or digit. Select the personal data itself.")
         with _failing_closed():
             parsed = [Document(document) for document in documents]
-            finders = Literals(chosen := [(value.strip(), kind)]), Spread(chosen)
+            finders = Literals(chosen := [(value.strip(), kind)]), Repeats(chosen)
             found = [[merged(s for f in finders for s in f.find(field.text)) for field in d.fields] for d in parsed]
             return replaced(parsed, found, ())
 
     @cached_property
     def _detector(self) -> "Detector":
-        from goldset.privacy.detector import Detector
+        from goldset.privacy.find.detector import Detector
 
         return Detector(self.settings, self.root, self.patterns_only, self.progress)
 

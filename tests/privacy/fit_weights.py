@@ -1,4 +1,4 @@
-"""Fit the weights in goldset/privacy/evidence.py, by logistic regression, and print them.
+"""Fit the weights in goldset/privacy/find/names/verdict.py, by logistic regression, and print them.
 
 python -m tests.privacy.fit_weights [LABELLED.jsonl ...]     (besides texts/tuning.txt)
 """
@@ -9,12 +9,13 @@ from pathlib import Path
 
 import numpy as np
 
-from goldset.privacy.analyzer import Analyzer
-from goldset.privacy.document import Document
-from goldset.privacy.evidence import signs
-from goldset.privacy.inquiry import Inquiry, Rules
-from goldset.privacy.spans import WORD, fold, matches
-from goldset.privacy.tagger import Tagger
+from goldset.privacy.find.analyzer import Analyzer
+from goldset.privacy.find.document_scan import DocumentScan, Rules
+from goldset.privacy.find.names.model import Tagger
+from goldset.privacy.find.names.signs import signs
+from goldset.privacy.text.document import Document
+from goldset.privacy.text.folding import fold
+from goldset.privacy.text.patterns import WORD, matches
 from goldset.progress import silent
 from tests.privacy.labelled_text import records
 
@@ -28,18 +29,18 @@ def words(values):
 
 
 def examples(labelled, rules, tagger):
-    """The signs of each doubtful word, whether it is a name, and a weight that lets no large set prevail."""
+    """The signs of each candidate, whether it is a name, and a weight that lets no large set prevail."""
     for record in labelled:
         names = words(item["value"] for item in record["pii"] if item["type"] == "PERSON")
         others = words(item["value"] for item in record["pii"]) - names
         for text, share in {record["text"].lower(): 0.5, record["text"]: 1}.items():
-            for passage in Inquiry(rules, Document(text), (), False, ()).passages.values():
+            for passage in DocumentScan(rules, Document(text), (), False, ()).passages.values():
                 tagger.read(passage.sentences.values())
                 passage.take(tagger.tags)
                 for word in passage.words:
                     is_name = fold(word.text) in names
                     is_unscored = record.get("unscored") and fold(word.text) not in words(record["keep"])
-                    if word.is_doubtful and fold(word.text) not in others and (is_name or not is_unscored):
+                    if word.is_candidate and fold(word.text) not in others and (is_name or not is_unscored):
                         yield signs(passage, word), is_name, share * min(1, 300 / len(labelled))
 
 

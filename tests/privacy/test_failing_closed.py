@@ -9,8 +9,8 @@ from goldset.errors import ScanError
 from goldset.inference import ModelFiles
 from goldset.inference.files import built_from
 from goldset.model.privacy import PrivacySettings
-from goldset.privacy import Scrubber, spans
-from goldset.privacy.tagger import DEFAULT_MODEL
+from goldset.privacy import Scrubber
+from goldset.privacy.find.names.model import DEFAULT_MODEL
 
 
 def test_a_missing_model_stops_the_scan(tmp_path):
@@ -39,7 +39,7 @@ def test_a_model_folder_is_relative_to_the_root(tmp_path, scrubber):
 
 def test_a_timeout_stops_the_scan(monkeypatch):
     scrubber = Scrubber(PrivacySettings(patterns={"slow": r"(a|aa)+\1b"}), patterns_only=True)
-    monkeypatch.setattr(spans, "TIMEOUT_SECONDS", 0.2)
+    monkeypatch.setattr("goldset.privacy.text.patterns.TIMEOUT_SECONDS", 0.2)
     with pytest.raises(ScanError, match=r"privacy\.patterns\.slow .* timed out"):
         scrubber.scrub(["a" * 100 + " b"])
 

@@ -1,0 +1,49 @@
+"""`label: value` in any notation."""
+
+from collections.abc import Iterator
+
+from goldset.privacy.find.labels.meaning import kind_of_label
+from goldset.privacy.find.labels.values import whole_value
+from goldset.privacy.text.folding import fold
+from goldset.privacy.text.patterns import WORD, compiled, match_at, matches, search
+from goldset.privacy.text.spans import Span
+from goldset.privacy.words.lexicon import lexicon
+
+_LABEL = (
+    r"(?<![\w-])(?P<label>\p{L}[\w.-]{0,40}+(?: \p{L}[\w.-]{0,20}+){0,3})"
+    r"(?:[\"'*]{0,3} ?(?:=>|[:=])[* \t]{0,20}|(?<=<\w+)>)(?=\S)"
+)
+_VALUE = r"\"(?P<value>[^\"\n]{1,4000})\"|'(?P<value>[^'\n]{1,4000})'|(?P<value>[^\n,;|<&\"(){}]{1,200})"
+_NAME = r"(?:\p{Lu}[\p{L}'’-]*+(?:(?<=\b\w)\.)? ?){1,4}(?![\w:=@]|\.\w)|(?:\p{L}[\p{L}'’-]*+\.? ?){1,3}$"
+_MAYBE_PEOPLE = ("name", "nombre", "nom", "nome", "from", "to", "cc")
+
+
+def key_values(text: str) -> Iterator[Span]:
+    """As in forms, YAML, logs, query strings, XML and Python's spelling of a dict."""
+    for label in matches(_LABEL, text) if search("[:=>]", text) else ():
+        kind = "role" if fold(label["label"]) in _MAYBE_PEOPLE else kind_of_label(label["label"])
+        if not kind or not (match := match_at(_VALUE, text, label.end())):
+            continue
+        is_bare = match[0][0] not in "\"'" and kind != "address"
+        value = _leading_value(match["value"], kind) if is_bare else match["value"]
+        if fold(label["label"]) in _MAYBE_PEOPLE and not _is_full_name(value, fold(label["label"])):
+            continue
+        offset = match.start("value")
+        yield from (Span(offset + a, offset + b, actual) for a, b, actual in whole_value(value, kind))
+
+
+def _is_full_name(value: str, label: str) -> bool:
+    """Products have names too, and flights a "from". The model decides what this doesn't."""
+    words = [word[0] for word in matches(WORD, value)]
+    is_rare = not any(map(lexicon().is_everyday, (word for word in words if len(word) > 1)))
+    return len(words) > 1 and is_rare and (lexicon().is_given(words[0]) or label.startswith("n"))
+
+
+def _leading_value(rest: str, kind: str) -> str:
+    """Where an unquoted value ends."""
+    if kind in ("name", "role"):
+        name = match_at(_NAME, rest.rstrip(" ."), 0)
+        return str(name[0]) if name else ""
+    rest = compiled(r" [\w.-]+=.*").sub("", rest)
+    is_alone = kind in ("secret", "username") and len(rest.split()) == 1
+    return rest.rstrip(" .*") if is_alone and not lexicon().is_frequent(rest.strip(" .")) else ""

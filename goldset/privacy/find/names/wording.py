@@ -1,0 +1,76 @@
+"""The words around a name that say whether it is a person's."""
+
+from goldset.privacy.find.labels.vocabulary import ROLES
+from goldset.privacy.text.patterns import any_of
+from goldset.privacy.words.name_parts import TITLES
+
+FUNCTION_WORDS = frozenset(
+    """a an the on in to of for by at from and or is are was am per my your our this that one two each other same more
+    all any no not he she it we they you me but if as with""".split()
+)
+SPEAKERS = frozenset("bot user agent assistant system admin human ai".split())
+FILE_NAME = r"[\w-]{0,60}\.(?:pdf|docx?|odt|pages|jpe?g|vcf)\b"
+
+_INTRODUCTION = any_of("""
+    (?:my|his|her)_(?:full_)?name(?:_is|['’]?s) (?:sur|last_|first_|maiden_|family_)name(?:_is|\\?)? your_name\\?
+    under_the_name ich_hei(?:ß|ss)e mein_name_ist me_llamo mi_nombre_es je_m['’]appelle mon_nom_est meu_nome_é
+    me_chamo chamo-me меня_зовут اسمي
+""")
+_SURE_TITLE = any_of(" ".join(sorted(TITLES - {"dr", "ms", "miss", "sir", "sr"})))
+INTRODUCED = rf"(?i)\b(?:{_SURE_TITLE}\.?|(?-i:Ms)\.?|{_INTRODUCTION}:?) "
+MONSIEUR = r"(?<!\S|(?i:taille|talla|tamanho|größe|size|en) )M\. "
+
+_GREETINGS = any_of("""
+    hi hello hey dear thanks thank_you thx regards cheers sincerely best love morning afternoon evening sorry hallo
+    liebe[rs]? grüße gruß danke hola gracias saludos bonjour merci cordialement olá oi obrigad[oa] abraços?
+""")
+_PEOPLE = any_of(f"""
+    wife husband son daughter mother father mom mum dad brother sister friend colleague coworker partner boss niece
+    nephew aunt uncle cousin grand(?:ma|pa|son|daughter|mother|father) in-law neighbou?r roommate flatmate fianc[ée]e?
+    girlfriend boyfriend gf bf producer kid baby landlord nanny nurse teacher lawyer accountant engineer technician
+    rep agent assistant ceo cfo cto dr\\.? ms miss sir pt pax {ROLES} mann sohn tochter kollegin? espos[oa] hij[oa]
+    madre padre mari femme fils fille filh[oa] marido mãe pai mère père mutter vater tenant
+""")
+_SELF = any_of("""
+    i['’]?m i_am this_is it['’]?s that['’]?s_me named named_h(?:im|er) called call_me name spelled signed attn c/o
+    hier_ist ich_bin soy c['’]est je_suis sou(?:_[oa])? aqui_é(?:_[oa])? todo fixme
+""")
+BEFORE_A_NAME = rf"(?i)(?:\b(?:{_GREETINGS}|{_PEOPLE}|{_SELF})[,:!]?[\s(]{{1,4}}|(?:^|[.!?]\s|\n)[-–—~]{{1,2}} ?)"
+
+GREETING = rf"(?i){_GREETINGS}"
+GREETED = rf"(?i)\b(?:{_GREETINGS}|{_SELF})[,:!]? "
+_DEALINGS = any_of(r"""
+    ask asked tell told remind call ring text email message ping cc invite meet pay thank contact notify loop_in ask_for
+    (?:speak|spoke|talk|talked|chat|check|meeting|call|lunch|1:1|share\w*(?:_\S+){1,3})_(?:to|with) under behalf_of
+    (?:assign|forward|send|sent|pay|payment|transfer|give|gift|owe)\w*(?:_\S+){0,3}_(?:to|for) [$€£][\d.,]+_to
+    habl\w+_con fal\w+_com(?:_[oa])? parl\w+_(?:à|avec) prévenir a_nombre_de au_nom_de em_nome_de auf_den_namen
+""")
+_ACTIONS = any_of(r"""
+    here speaking said says told asks wants needs wrote sent thinks lives works from who and_i is_my was_born
+    (?:already_|just_|never_|has_)?\w{3,}ed will_(?:call|be|pick|collect)
+""")
+_OWNING = any_of(r"""
+    the my our your his her their this these those some two three \d+x? new pair_of
+    der die das den eine?n? meine?n? el la los una? mi le les une mon ma uma? meu minha
+""")
+_BUYING = any_of(r"buy bought order ordered sell carry stock use using install bump run play compare vs\.? versus than")
+_GOODS = any_of("""
+    stores? shop outlet brand collection range app api sdk plugin server cluster version plan points card pods?
+    shoes boots sneakers trainers jeans jackets? coats? dress(?:es)? shirts? polos? suits? bags? watch(?:es)? perfume
+    sunglasses sofa chair cookware pans? sauce dressing wine
+""")
+_INSTITUTIONS = any_of("""
+    airport international station hotels? company district hall cent(?:er|re) university college school hospital museum
+    library stadium arena bridge theat(?:er|re) foundation institute inc llc ltd gmbh &_(?:co|sons) team support
+    disease syndrome palsy algorithm theorem law razor day
+""")
+DEALT_WITH = rf"(?i)\b{_DEALINGS} "
+ADDRESSED = r"(?i)\b(?:tell|told|remind|invite|ask for|loop in|(?:speak|spoke|talked) (?:to|with)) "
+ACTS = rf"(?i),? {_ACTIONS}\b"
+ASKED_ABOUT = r"(?i)\b(?:did|has|hasn['’]?t|didn['’]?t|could|should|think) "
+OWNED = rf"(?i)\b{_OWNING} "
+ENGLISH_ARTICLE = r"(?i)\ban? "
+BOUGHT = rf"(?i)\b{_BUYING} "
+OF_A_PLACE = r"(?i)\b(?:in|at|near|via|nach|en|em|(?:fl[iy]\w+|trains?|trip|travel\w*|go|going|from \w+) (?:to|from)) "
+GOODS = rf"(?i) {_GOODS}\b"
+INSTITUTION = rf"(?i)(?:['’]s)? {_INSTITUTIONS}\b"

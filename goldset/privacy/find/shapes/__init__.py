@@ -1,0 +1,1 @@
+"""Values that their shape or checksum gives away, with no label."""

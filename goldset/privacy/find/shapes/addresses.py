@@ -1,0 +1,99 @@
+"""Street lines and postcodes. Towns, regions and countries stay, since cases depend on them."""
+
+from collections.abc import Iterator
+
+from goldset.privacy.find.labels.meaning import labels_in
+from goldset.privacy.find.names.wording import FUNCTION_WORDS
+from goldset.privacy.find.shapes.streets import (
+    ANNOUNCED,
+    BEFORE_A_POSTCODE,
+    GAP,
+    HOUSE,
+    LETTERED,
+    LOWER_CASE,
+    POSTCODE,
+    PROPER,
+    STATES,
+    SURE,
+    TOWN,
+    UNANNOUNCED,
+    UNIT,
+    WORDED_UNIT,
+)
+from goldset.privacy.text.dates import MONTH_NUMBERS
+from goldset.privacy.text.folding import fold
+from goldset.privacy.text.patterns import WORD, find_spans, match_at, match_before, matches
+from goldset.privacy.text.spans import BUSINESS, Span
+from goldset.privacy.words.lexicon import lexicon
+
+_MEASURES = frozenset("minute minutes min mins hour hours day days mile miles km star gb tb pm way hard test".split())
+
+
+def addresses(text: str) -> Iterator[Span]:
+    for line in _street_lines(text):
+        yield from with_the_rest(text, line)
+    yield from find_spans(rf"\b(?:{LETTERED})\b", text, "postcode")
+    state = rf"(?:\p{{Ll}},? |[AFD]PO ){STATES},? (?<! ID )"
+    yield from find_spans(rf"(?<={state})\d{{5}}(?:-\d{{4}})?\b|(?<=〒 ?)\d{{3}}-\d{{4}}", text, "postcode")
+
+
+def _street_lines(text: str) -> Iterator[Span]:
+    known = lexicon()
+    for pattern in SURE:
+        yield from (span for span in find_spans(pattern, text, "address") if _names_a_street(span.of(text)))
+    for match in matches(LOWER_CASE, text):
+        words = fold(match["name"]).split()
+        is_idiom = match["street"] in ("place", "way", "drive", "row", "close", "square", "circle", "court")
+        if (FUNCTION_WORDS | _MEASURES).isdisjoint(words) and not (
+            is_idiom and all(map(known.is_everyday, words)) and not known.is_name(words[0])
+        ):
+            yield Span(match.start(), match.end(), "address")
+    for match in matches(rf"(?<=\bat ){HOUSE} (?P<name>\p{{Ll}}{{6,}})\b", text):
+        if not known.is_everyday(match["name"]):
+            yield Span(match.start(), match.end(), "address")
+    for span in find_spans(ANNOUNCED, text, "address"):
+        if not any(
+            fold(word) in MONTH_NUMBERS or word == "Line" or labels_in(word) for word in _words(span.of(text))[:1]
+        ):
+            yield span
+    for match in matches(BEFORE_A_POSTCODE, text):
+        last, town = _words(match["value"])[-1], match["town"]
+        is_town = fold(town) in known.places or not (known.is_english(town) and known.is_frequent(town.rstrip("s")))
+        if is_town and fold(last) not in MONTH_NUMBERS and not labels_in(last):
+            yield Span(match.start("value"), match.end("value"), "address")
+    for span in find_spans(UNANNOUNCED, text, "address"):
+        words = [word for word in _words(span.of(text)) if word.istitle() and len(word) > 3]
+        if any(not known.is_everyday(word.lower()) and fold(word) not in MONTH_NUMBERS for word in words):
+            yield span
+
+
+def _words(line: str) -> list[str]:
+    return [word[0] for word in matches(WORD, line)]
+
+
+def _names_a_street(line: str) -> bool:
+    """Not "Spring 2024" or "Catering 12", which only end as German streets do."""
+    words = _words(line)
+    return len(words) != 1 or fold(words[0]) in ("broadway", "carrera", "calle") or not lexicon().is_english(words[0])
+
+
+def with_the_rest(text: str, line: Span) -> Iterator[Span]:
+    """The street line with its flat or suite, and the postcode that follows it."""
+    start, end = line.start, line.end
+    if before := match_before(rf"(?:\b{WORDED_UNIT}[,/]?\s?){{1,2}}|(?<![\w.,:/$-])\d{{1,5}} ", text, start):
+        start = before.start()
+    if after := match_at(rf"(?: (?!{UNIT}){PROPER}){{0,3}}(?:{GAP}{UNIT}){{1,3}}", text, end):
+        end = after.end()
+    yield Span(start, end, "address")
+    if (code := match_at(rf"{TOWN}(?P<value>{POSTCODE})", text, end)) and _is_town(code["town"]):
+        yield Span(code.start("value"), code.end("value"), "postcode")
+
+
+def _is_town(gap: str) -> bool:
+    words = _words(gap)
+    prose = [word for word in words if word.islower() and len(word) > 3 and lexicon().is_frequent(word)]
+    return (
+        len(prose) < 2
+        and not (words and words[-1] in ("for", "on", "by", "at", "is", "since", "until", "of", "in"))
+        and not any(label.kind == BUSINESS for label in labels_in(gap))
+    )

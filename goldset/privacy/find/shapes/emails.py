@@ -1,0 +1,33 @@
+"""Email addresses, also as people spell them out."""
+
+from collections.abc import Iterator
+
+from goldset.privacy.text.patterns import CJK, find_spans, match_before, matches, search
+from goldset.privacy.text.spans import Span
+
+_LETTER = rf"[^\W{CJK}]"
+# It starts at the @ and looks back, so that long runs of letters cost nothing.
+_EMAIL = (
+    rf"(?=@)(?<=(?P<local>{_LETTER}(?:{_LETTER}|[.+%-]|'(?=\p{{L}})){{0,63}}))"
+    rf"@(?:(?:{_LETTER}|-){{1,63}}\.){{1,8}}[a-zA-Z]{{2,24}}"
+)
+_AT, _DOT = (
+    r"(?: ?[\[({]at[\])}] ?| at | @ | arroba )",
+    r"(?: ?[\[({]dot[\])}] ?| dot | punto | ponto | punkt | point )",
+)
+_SPOKEN_EMAIL = (
+    rf"(?i)(?<![\w.])[\w.+-]{{1,40}}(?:(?:{_DOT}| underscore )[\w-]{{1,30}}){{0,3}}"
+    rf"(?:{_AT}[\w-]{{1,40}}(?:{_DOT}[\w-]{{2,30}}){{1,3}}"
+    r"|(?: ?[\[({]at[\])}] ?| @ )[\w-]{1,40}(?:\.[a-z]{2,20}){1,3}"
+    r"| at (?:gmail|yahoo|hotmail|outlook|icloud|proton)(?:\.[a-z]{2,3}){1,2})"
+)
+
+
+def emails(text: str) -> Iterator[Span]:
+    for match in matches(_EMAIL, text) if "@" in text else ():
+        start = match.start("local")
+        is_file = search(r"\.(?:png|jpe?g|svg|webp|gif)$", match[0])
+        if not is_file and match["local"] != "git" and not match_before(r"://[^\s/@:]*:[^\s/@]*", text, start):
+            yield Span(start, match.end(), "email")
+    if search(r"(?i)[\[({ ](?:at|@|arroba)[\])} ]", text):
+        yield from find_spans(_SPOKEN_EMAIL, text, "email")

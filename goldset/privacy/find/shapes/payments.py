@@ -1,0 +1,38 @@
+"""Card numbers and IBANs."""
+
+from collections.abc import Iterator
+
+from stdnum import iban, luhn
+
+from goldset.privacy.text.folding import digits
+from goldset.privacy.text.patterns import find_spans, fullmatch, match_at, matches
+from goldset.privacy.text.spans import Span
+
+_CARD = r"(?<![\w.-])(?:\d{12,19}|\d{4}([ .-])\d{4,6}\1\d{4,5}(?:\1\d{1,4})?(?:\1\d{3}(?![\d/]))?)(?!\w|[.-]\d)"
+_BRAND = r"4\d{12}(?:\d{3}){0,2}|(?:5[0-8]|2[2-7]|6\d|35)\d{14}|3[47]\d{13}|3[0689]\d{12}|(?:6\d|35)\d{15,17}"
+
+
+def is_card(number: str) -> bool:
+    return bool(fullmatch(_BRAND, number)) and luhn.is_valid(number)
+
+
+def cards(text: str) -> Iterator[Span]:
+    for span in find_spans(_CARD, text, "card"):
+        value = span.of(text)
+        if is_card(digits(value)) or fullmatch(r"[3-6]\d{3}([ -]\d{4}){3}", value):
+            yield span
+        elif len(value) == 23 and is_card(digits(value[:19])):
+            yield span._replace(end=span.start + 19)
+
+
+def ibans(text: str) -> Iterator[Span]:
+    for match in matches(r"(?i)(?<![a-z\d])[a-z]{2}\d\d(?=((?:[ -]?[a-z\d]){11,30}))", text):
+        ends = [end for end in range(match.end(1), match.end() + 10, -1) if not text[end : end + 1].isalnum()]
+        for end in ends:
+            value = text[match.start() : end]
+            if value[-1].isalnum() and iban.is_valid(value, check_country=False):
+                yield Span(match.start(), end, "iban")
+                break
+        else:
+            if mistyped := match_at(r"[A-Z]{2}\d\d(?: [A-Z\d]{4})(?: \d{4}){2,6}(?: \d{1,3})?\b", text, match.start()):
+                yield Span(match.start(), mistyped.end(), "iban")

@@ -1,0 +1,53 @@
+"""Phone numbers."""
+
+from collections.abc import Iterator
+
+import phonenumbers
+
+from goldset.privacy.text.dates import DATE
+from goldset.privacy.text.folding import digits
+from goldset.privacy.text.patterns import fullmatch, matches, search
+from goldset.privacy.text.spans import Span
+
+_PHONE = (
+    r"(?<![\d#$€£]|\d[.,/-]|[A-Z_]|\w-)(?:\(?\+ ?)?\(?\d{1,15}(?:(?:\) ?-?|[ .-]?\(|[ ./-])\d{1,10}){0,6}"
+    r"(?P<extension> ?(?:x|ext\.? ?)\d{1,6})?(?![\w%]|[.,:-]\d|-(?!(?i:office|fax|home|work|mobile))\w)"
+)
+
+
+def phones(text: str) -> Iterator[Span]:
+    """Numbers that are written as phones are. A bare run of digits needs a label."""
+    for match in matches(_PHONE, text):
+        value = match[0].removesuffix(match["extension"] or "")
+        skipped = value[0] == "(" and ")" not in value
+        if 7 <= len(digits(value)) <= 15 and _is_phone(value[skipped:]):
+            yield Span(match.start() + skipped, match.end(), "phone")
+        elif inner := search(r"(?<![\d-])(?:\(\d{3}\) ?|\d{3}[.-])\d{3}[.-]\d{4}(?![\d-])", value):
+            yield Span(match.start() + inner.start(), match.start() + inner.end(), "phone")
+
+
+def _is_phone(value: str) -> bool:
+    if "+" in value:
+        return len(digits(value)) >= 8 and not fullmatch(r"\+\d+\.\d+", value)
+    if search(DATE, value) and not fullmatch(r"0\d([ .-]\d\d){4}", value):
+        return False
+    if fullmatch(
+        r"\(?(?:(?:00)?1[ .-]?)?(?:\(\d{3}\)[ -]?|\d{3}[ .-])\d{3}[ .-]\d{4}|\(\d{2,5}\) ?\d[\d -]{5,}", value
+    ):
+        return True
+    if value.isdigit():
+        return bool(fullmatch(r"07\d{9}", value))
+    if 8 <= len(digits(value)) <= 11 and fullmatch(
+        r"(?!.*000|(?:19|20)\d\d )\d{2,4}( \d{2,4}){2,4}|\d\d(-\d\d){3,4}", value
+    ):
+        return True
+    regions = ("GB", "DE", "FR", "AU", "JP", "NL", "IT") if value[0] in "0(" else ("ES", "PT", "BR", "IN", "CN")
+    grouped = value[0] in "0(" or fullmatch(r"\d{2,5}( \d{2,5}){1,3}|\d\d \d{4,5}-\d{4}", value)
+    return bool(grouped) and len(digits(value)) >= 9 and any(_is_valid(value, region) for region in regions)
+
+
+def _is_valid(value: str, region: str) -> bool:
+    try:
+        return phonenumbers.is_valid_number(phonenumbers.parse(value, region))
+    except phonenumbers.NumberParseException:
+        return False

@@ -1,0 +1,1 @@
+"""Invent surrogates of the same kind and format."""

@@ -1,0 +1,147 @@
+"""Surrogates for numbers and codes: the same layout, a valid checksum, and a reserved range where there is one."""
+
+import re
+import string
+from collections.abc import Callable
+from random import Random
+
+import phonenumbers
+from stdnum import iban, luhn
+from stdnum.br import cpf
+from stdnum.es import dni, nie
+from stdnum.fr import nir
+
+from goldset.privacy.find.reserved import TEST_CARD_PREFIXES
+from goldset.privacy.text.folding import digits
+from goldset.privacy.text.patterns import fullmatch
+
+_AREA_CODES = "202 206 212 213 303 305 312 404 415 503 512 602 617 702 713 808".split()
+_RUN = 6
+
+
+class Numbers:
+    def __init__(self, random: Random, text: str) -> None:
+        self.random, self._text = random, text
+        runs = [digits(run) for run in re.findall(r"\d(?:[ .()/-]{0,3}\d)*", text)]
+        self._taken = {run[i : i + _RUN] for run in runs for i in range(len(run) - _RUN + 1)}
+        self._used = set(re.findall(r"\d+", text))
+        self._new: dict[str, str] = {}
+
+    def _draw(self, count: int) -> str:
+        return "".join(self.random.choices(string.digits, k=count))
+
+    def _mapped(self, old: str, make: Callable[[int], str], endings: tuple[int, ...] = (4,), prefix: str = "") -> str:
+        """One new number for each old one, that shares no run of digits with the document if that can be had."""
+        if old not in self._new:
+            for attempt in range(200):
+                new = make(attempt)
+                runs = {(prefix + new)[i : i + _RUN] for i in range(len(new))}
+                is_fresh = new not in self._used and self._taken.isdisjoint(runs)
+                if new != old and (is_fresh or attempt > 100):
+                    break
+            self._used.add(new)
+            self._new[old] = new
+            for size in endings if len(old) > 7 else ():
+                self._new.setdefault(old[-size:], new[-size:])
+        return self._new[old]
+
+    def digits(self, old: str) -> str:
+        """A number stays one that JSON can hold: it starts with a zero only if it did."""
+        first = "0" if old[0] == "0" and len(old) > 1 else "123456789"
+        return self._mapped(old, lambda _: self.random.choice(first) + self._draw(len(old) - 1))
+
+    def scrambled(self, value: str, *, hexadecimal: bool = True) -> str:
+        """Each letter and digit replaced by another of its class."""
+        number, letters = digits(value), [c for c in value if c.isalpha()]
+        is_hex = hexadecimal and len(value) > 7 and fullmatch(r"[0-9a-fA-F:-]+", value)
+        alphabet = "abcdef" if is_hex else "abdefghjlnprstuwxyz"
+        key = "".join(c for c in value.lower() if c.isalnum())
+        if letters and (key := f"{key} letters") not in self._new:
+            self._new[key] = "".join(self.random.choice(alphabet.replace(c.lower(), "")) for c in letters)
+        new = iter(self._new[key] if letters else "")
+        value = "".join(
+            (next(new, "x").upper() if c.isupper() else next(new, "x")) if c.isalpha() else c for c in value
+        )
+        if fullmatch(r"(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", value):
+            value = _laid_out(value, self.digits(number)) if number else value
+            return f"{value[:14]}4{value[15:19]}8{value[20:]}"
+        return _laid_out(value, self.digits(number)) if number else value
+
+    def phone(self, value: str) -> str:
+        main, extension = re.fullmatch(r"(?s)(.*?)((?:x|ext\.?) ?\d+)?", value).groups("")  # type: ignore[union-attr]
+        number = digits(main)
+        if len(number) < 7:
+            return self.scrambled(value)
+        prefix = _dialling_prefix(number, "+" in main)
+        old = number[len(prefix) :]
+
+        def make(attempt: int) -> str:
+            if len(old) == 10 and prefix.lstrip("0") in ("", "1") and prefix != "0" and attempt < 60:
+                return f"{self.random.choice(_AREA_CODES)}55501{self._draw(2)}"
+            if len(old) == 7 and not prefix and attempt < 60:
+                return f"55501{self._draw(2)}"
+            if len(old) == 10 and prefix in ("0", "44", "440", "0044") and attempt < 20:
+                return ("7700900" if old[0] == "7" else "2079460") + self._draw(3)
+            return old[:1] + self._draw(len(old) - 1)
+
+        new = _laid_out(main, prefix + self._mapped(old, make, (4, 7), prefix))
+        return new + re.sub(r"\d+", lambda match: self.digits(match[0]), extension)
+
+    def card(self, value: str) -> str:
+        old = digits(value)
+        if len(old) < 12:
+            return self.scrambled(value)
+
+        def make(attempt: int) -> str:
+            start = self.random.choice(TEST_CARD_PREFIXES.get(old[0], ("555555", "510510"))) if attempt < 20 else old[0]
+            body = start + self._draw(len(old) - len(start) - 1)
+            return body + luhn.calc_check_digit(body)
+
+        return _laid_out(value, self._mapped(old, make))
+
+    def iban(self, value: str) -> str:
+        if not fullmatch(r"[A-Za-z]{2}\d\d[A-Za-z\d -]+", value):
+            return self.scrambled(value)
+        rest = self.scrambled(value[4:], hexadecimal=False)
+        return value[:2] + iban.calc_check_digits(f"{value[:2]}00{rest}") + rest
+
+    def government_id(self, value: str) -> str:
+        if fullmatch(r"\d{3}([ -])\d\d\1\d{4}", value):
+            # No social security or taxpayer number starts with 9 and has a group below 50.
+            return _laid_out(value, self._mapped(digits(value), lambda _: f"9{self._draw(2)}0{self._draw(5)}"))
+        new = self.scrambled(value, hexadecimal=False)
+        if dni.is_valid(value):
+            return new[:-1] + dni.calc_check_digit(digits(new))
+        if nie.is_valid(value):
+            return value[0] + new[1:-1] + nie.calc_check_digit(value[0].upper() + digits(new))
+        if scheme := next((scheme for scheme in (cpf, nir) if scheme.is_valid(value)), None):
+            return next(filter(scheme.is_valid, (f"{new[:-2]}{check:02}" for check in range(100))), new)
+        return new
+
+    def ip(self, value: str) -> str:
+        if (key := value.lower()) not in self._new:
+            for attempt in range(1000):
+                block = self.random.choice(("192.0.2", "198.51.100", "203.0.113"))
+                new = f"2001:db8::{self.random.getrandbits(16):x}:{self.random.getrandbits(16):x}"
+                new = new if ":" in value else f"{block}.{self.random.randint(1, 254)}"
+                is_alike = digits(new)[:4] == digits(value)[:4] and attempt < 20
+                if new not in self._used and new not in self._text and not is_alike:
+                    break
+            self._used.add(new)
+            self._new[key] = new
+        return self._new[key]
+
+
+def _laid_out(value: str, number: str) -> str:
+    new = iter(number)
+    return "".join(next(new) if c.isdecimal() else c for c in value)
+
+
+def _dialling_prefix(number: str, is_international: bool) -> str:
+    """The digits that say the country or the trunk, and nothing of the person."""
+    exit_code = "00" if number.startswith("00") else ""
+    if is_international or exit_code:
+        rest = number[len(exit_code) :]
+        code = next((rest[:n] for n in (1, 2, 3) if int(rest[:n]) in phonenumbers.COUNTRY_CODE_TO_REGION_CODE), "")
+        return exit_code + code + ("0" if rest[len(code)] == "0" else "")
+    return number[0] if number[0] == "0" or (number[0] == "1" and len(number) == 11) else ""

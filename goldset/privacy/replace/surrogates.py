@@ -1,0 +1,163 @@
+"""Invent one document's surrogates. A value's parts are mapped, so that it stays recognisable in any spelling."""
+
+import re
+from collections.abc import Callable, Collection, Iterable
+from functools import cache
+from random import Random
+
+from goldset.privacy.find.shapes import streets
+from goldset.privacy.find.shapes.secrets import VENDOR
+from goldset.privacy.replace.birth_dates import Birthdays, ordinal
+from goldset.privacy.replace.numbers import Numbers
+from goldset.privacy.text.folding import digits, fold
+from goldset.privacy.text.patterns import CJK, WORD, any_of, compiled, fullmatch, match_at, matches, search
+from goldset.privacy.words.lexicon import lexicon
+from goldset.privacy.words.lists import names_of
+from goldset.privacy.words.name_parts import name_parts, name_words, own_words
+
+_LOCALES = {
+    "Cyrillic": "ru_RU",
+    "Greek": "el_GR",
+    "Arabic": "ar_AA",
+    "Hebrew": "he_IL",
+    "Devanagari": "hi_IN",
+    "Thai": "th_TH",
+    "Hangul": "ko_KR",
+    "Han": "ja_JP",
+    "Hiragana": "ja_JP",
+    "Katakana": "ja_JP",
+}
+_ADDRESS_WORDS = {
+    *streets.STREETS.split(),
+    *streets.PARTICLES.split(),
+    *"""apt apartment suite ste unit flat floor building block box po psc north south east west straße strasse str weg
+    platz allee gasse rue chemin impasse quai calle avenida av paseo plaza carrer piso rua travessa alameda apto andar
+    via viale piazza""".split(),
+}
+_DOMAINS = ("example.com", "example.org", "example.net")
+
+
+@cache
+def _pool(locale: str, kind: str) -> list[str]:
+    names = [name for name in names_of(locale, kind) if name.isalpha() or locale in ("hi_IN", "th_TH")]
+    if locale == "en_US":
+        return [n for n in names if len(n) > 3 and n.istitle() and not lexicon().is_everyday(n)]
+    return [name for name in names if fullmatch(WORD, name) and not search(r"\p{Latin}", name)]
+
+
+class Surrogates:
+    """`text` is the document's own text, which no invented word or number may be part of."""
+
+    def __init__(self, seed: str, text: str, known: Collection[str]) -> None:
+        self.random = Random(seed)
+        self.numbers = Numbers(self.random, text)
+        self._taken = {fold(word[0]) for word in matches(WORD, text)}
+        self._words = name_words(known)
+        self._domains: dict[str, str] = {}
+        self._birthdays = Birthdays(self.random)
+
+    def of(self, values: Iterable[tuple[str, str]]) -> dict[tuple[str, str], str]:
+        """Names go first, since emails and ids are made of them, and whole numbers before their last digits."""
+        makers: dict[str, Callable[[str], str]] = {
+            "name": self._name,
+            "email": self._email,
+            "username": self._username,
+            "address": self._address,
+            "birth_date": self._birthdays.moved,
+            "secret": self._secret,
+            "phone": self.numbers.phone,
+            "card": self.numbers.card,
+            "iban": self.numbers.iban,
+            "ip": self.numbers.ip,
+            "government_id": self.numbers.government_id,
+            "postcode": self.numbers.scrambled,
+        }
+        ordered = sorted(values, key=lambda v: (v[1] != "name", v[1] == "name" and " " not in v[0], -len(digits(v[0]))))
+        result = {}
+        for value, kind in ordered:
+            new = makers.get(kind, self._code)(value)
+            result[value, kind] = new if fold(new) != fold(value) else self.numbers.scrambled(value)
+        return result
+
+    def _word(self, word: str, kind: str) -> str:
+        if (key := fold(word)) not in self._words:
+            self._words[key] = self._invent(word, kind)
+        new = self._words[key]
+        return new.upper() if word.isupper() else new.lower() if word.islower() else new
+
+    def _invent(self, word: str, kind: str) -> str:
+        locale = next((code for script, code in _LOCALES.items() if search(rf"\p{{{script}}}", word)), "en_US")
+        if len(word) == 1 and locale == "en_US":
+            return self.random.choice([c for c in "BCDFGHJKLMNPRSTW" if c != word.upper()])
+        pool, new = _pool(locale, kind), ""
+        for attempt in range(1000):
+            new = self.random.choice(pool)
+            if search(f"[{CJK}]", word) and len(word) > 2:
+                new = self.random.choice(_pool(locale, "last")) + self.random.choice(_pool(locale, "first"))
+            elif attempt > 20:
+                new += self.random.choice(pool).lower()
+            if fold(new) not in self._taken and not (search(f"[{CJK}]", new) and set(new) & set(word)):
+                break
+        self._taken.add(fold(new))
+        return new
+
+    def _name(self, value: str) -> str:
+        new = value
+        for start, end, _ in reversed(own_words(value)):
+            is_family = start > 0 or (end == len(value) and not lexicon().is_given(value))
+            new = new[:start] + self._word(value[start:end], "last" if is_family else "first") + new[end:]
+        return self._digits(new)
+
+    def _username(self, value: str) -> str:
+        def run(match: re.Match[str]) -> str:
+            text = match[0]
+            if fold(text) in ("user", "dot", "at", "underscore"):
+                return text
+            for start, end in reversed(parts := name_parts(text, self._words)):
+                text = text[:start] + self._word(text[start:end], "last") + text[end:]
+            return text if parts else self._word(text, "last" if match.start() else "first")
+
+        return self._digits(compiled(r"\p{L}+").sub(run, value))
+
+    def _email(self, value: str) -> str:
+        parts = fullmatch(r"(?is)(.+?)(@| ?[\[({]at[\])}] ?| at | @ | arroba )(.+)", value)
+        if not parts:
+            return self._username(value)
+        count = len(self._domains)
+        domain = self._domains.setdefault(fold(parts[3]), _DOMAINS[count] if count < 3 else f"mail{count}.example.com")
+        dot = search(r"(?i) ?[\[({]dot[\])}] ?| dot ", parts[3])
+        domain = domain.replace(".", dot[0]) if dot else domain
+        return f"{self._username(parts[1])}{parts[2]}{domain.upper() if value.isupper() else domain}"
+
+    def _address(self, value: str) -> str:
+        def word(match: re.Match[str]) -> str:
+            text, folded = match[0], fold(match[0])
+            if folded in _ADDRESS_WORDS or (len(text) < 3 and text.isascii()) or text in "ºª":
+                return text
+            if match.end() == len(value) and fullmatch(any_of(streets.RARE_STREETS), folded) and len(value.split()) > 2:
+                return "ROAD" if text.isupper() else "road" if text.islower() else "Road"
+            ending = search(rf"(?<=...){any_of(streets.ENDINGS)}$", text)
+            return self._word(text[: ending.start()], "last") + ending[0] if ending else self._word(text, "last")
+
+        new = self._digits(compiled(WORD).sub(word, value))
+        return re.sub(r"(\d+)(?:st|nd|rd|th)\b", lambda m: ordinal(int(m[1])), new)
+
+    def _digits(self, text: str) -> str:
+        return re.sub(r"\d+", lambda match: self.numbers.digits(match[0]), text)
+
+    def _code(self, value: str) -> str:
+        """An id keeps its prefix and its everyday words, which say what it is an id of."""
+        if any(name_parts(run[0], self._words) for run in matches(r"\p{L}{3,}", value)):
+            return self._username(value)
+        prefix = match_at(r"(?:\p{L}+[_ #:|-])+(?=.*\d)|\p{L}{1,4}(?=\d+$)|", value, 0)[0]
+        if any(
+            len(w[0]) > 4 and not lexicon().is_english(w[0]) and w[0] != "paypal" for w in matches(WORD, prefix)
+        ) or (fullmatch(r"(?:[a-z]+_){2}\d+", value) and lexicon().is_given(value.split("_")[0])):
+            return self._username(value)
+        return str(prefix + self.numbers.scrambled(value[len(prefix) :]))
+
+    def _secret(self, value: str) -> str:
+        prefix = match_at(f"{VENDOR}|", value, 0)[0]
+        body = self.numbers.scrambled(value[len(prefix) :], hexadecimal=not prefix)
+        # The marker tells people and secret scanners that the key is not a real one.
+        return str(prefix + (body[:-7] + "EXAMPLE" if prefix and len(body) > 15 else body))

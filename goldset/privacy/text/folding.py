@@ -1,0 +1,19 @@
+"""Text without the differences of spelling that don't make it another value."""
+
+import unicodedata
+from functools import lru_cache
+
+
+@lru_cache(maxsize=2**16)
+def _fold_letter(letter: str) -> str:
+    parts = unicodedata.normalize("NFD", letter.lower())
+    return parts[0] if parts[0] < "\u0530" else letter
+
+
+def fold(text: str) -> str:
+    """Without letter case and accents. The length stays, so positions carry over."""
+    return text.lower() if text.isascii() else "".join(map(_fold_letter, text))
+
+
+def digits(text: str) -> str:
+    return "".join(str(int(c)) for c in text if c.isdecimal())

@@ -1,0 +1,44 @@
+"""Which parts of a document are goldset's own structure, and so never change."""
+
+import re
+from functools import cache
+
+from pydantic import BaseModel
+
+FieldPath = tuple[str | int, ...]
+
+_FREE_FORM = frozenset({"context", "params", "params_schema", "result", "extra"})
+_MESSAGE = r"(history|opening|turns\.messages)"
+_CALL = rf"({_MESSAGE}\.tool_calls|(turns\.)?observed\.tool_calls|(expected|alternative)_tool_calls|tool_fixtures)"
+_FIXED = re.compile(
+    rf"{_MESSAGE}\.(role|tool)|{_CALL}\.(tool|validation\.loose_params)|feedback\.verdict|evaluation_types"
+    r"|metadata\.(category|tier|difficulty|requires_tools)|agent_behavior\.(required|forbidden)_tools"
+    r"|.*\.(word_count_max|latency_ms|latency_ms_max)"
+    rf"|{_CALL}\.validation\.params_schema(\..*)?\.(type|format|required|\$ref|\$schema|(min|max)[A-Za-z]+)"
+)
+
+
+@cache
+def _own_keys() -> frozenset[str]:
+    from goldset.model.draft import Draft
+    from goldset.model.trace import Trace
+
+    models: list[type[BaseModel]] = [Draft, Trace]
+    schemas = [model.model_json_schema() for model in models]
+    parts = [part for schema in schemas for part in (schema, *schema["$defs"].values())]
+    return frozenset(key for part in parts for key in part.get("properties", ()))
+
+
+def is_own_key(path: FieldPath) -> bool:
+    keys = [key for key in path if isinstance(key, str)]
+    return _FREE_FORM.isdisjoint(keys[:-1]) and _own_keys().issuperset(keys)
+
+
+def is_fixed(path: FieldPath, value: object) -> bool:
+    """Whether the value is a role, a tool's name or the like. In a file of another shape, an email may sit there."""
+    dotted = ".".join(key for key in path if isinstance(key, str))
+    return bool(_FIXED.fullmatch(dotted)) and "@" not in str(value)
+
+
+def is_regex(path: FieldPath) -> bool:
+    return path[:2] == ("user_response", "matches") or ("params_schema" in path and path[-1] == "pattern")
