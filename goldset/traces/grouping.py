@@ -7,8 +7,9 @@ from typing import Any
 from goldset.model.problem import Problem
 from goldset.sources import Record, Source, read_records
 from goldset.traces.containers import CONTAINERS, LOGS, otlp
+from goldset.traces.containers.logs import SESSIONS
 from goldset.traces.containers.otlp_lines import spans_in
-from goldset.traces.dialects import read_messages
+from goldset.traces.dialects import is_message, read_messages
 from goldset.traces.joining import Group, misshapen
 from goldset.traces.pieces import Container, Log, Span
 from goldset.traces.protobuf import read_protobuf
@@ -16,7 +17,6 @@ from goldset.traces.values import MISSHAPEN, Json, first
 
 _UNKNOWN = "is not a trace or a message log in a format that goldset knows. docs/traces.md lists the formats."
 _NO_SPANS = "has the shape of a trace export, but no spans in it. Check the step that wrote it."
-_SESSIONS = ("conversation_id", "conversationId", "session_id", "sessionId", "thread_id")
 _PAGES = ("data", "spans", "traces", "trace", "runs", "post", "patch", "batch", "result", "results", "conversations")
 """Keys under which an API's page or a batch holds its items, whatever their format."""
 
@@ -27,30 +27,30 @@ _Found = tuple[Container, Span | Log | None]
 def read_groups(source: Source) -> Iterator[Group | Problem]:
     """The pieces of traces in a file, not yet joined. Records of an unknown kind are reported once."""
     loose: dict[str, tuple[str, list[Any]]] = {}
-    unknown: list[str] = []
-    known = is_empty = False
+    first_unknown, unknown = "", 0
+    known = is_export = False
     for record in read_records(source, binary=read_protobuf, quick=spans_in):
         if isinstance(record, Problem):
             known = True
             yield record
         elif (groups := _groups(record)) is not None:
-            known, is_empty = known or bool(groups), True
+            known, is_export = known or bool(groups), True
             yield from groups
-        elif _is_message(record.value):
-            loose.setdefault(str(first(record.value, *_SESSIONS) or ""), (record.where, []))[1].append(record.value)
-        elif len(unknown) < 2:
-            unknown.append(record.where)
+        elif _holds_message(record.value):
+            loose.setdefault(str(first(record.value, *SESSIONS) or ""), (record.where, []))[1].append(record.value)
+        else:
+            first_unknown, unknown = first_unknown or record.where, unknown + 1
     for session, (where, messages) in loose.items():
         if groups := _groups(Record({"messages": messages, "conversation_id": session or None}, where)):
             known = True
             yield from groups
     if not known:
-        yield Problem(source.name, _NO_SPANS if is_empty else _UNKNOWN)
+        yield Problem(source.name, _NO_SPANS if is_export else _UNKNOWN)
     elif unknown and not loose:
-        yield Problem(unknown[0], _UNKNOWN + " Nor are some records after it." * (len(unknown) > 1))
+        yield Problem(first_unknown, f"{_UNKNOWN} Nor are some records after it." if unknown > 1 else _UNKNOWN)
 
 
-def _is_message(value: Any) -> bool:
+def _holds_message(value: Any) -> bool:
     """Whether the record is one message of a conversation that fills the file."""
     try:
         return isinstance(value, dict) and bool(read_messages(value))
@@ -84,10 +84,10 @@ def _search(value: Any, found: list[_Found]) -> bool:
         found += zip(repeat(otlp.CONTAINER), value)
         return True
     if type(value) is list:
-        if any(type(item) is dict and "role" in item for item in value):
+        if any(map(is_message, value)):
             return _read(LOGS, {"messages": value}, found)
         return bool(sum(_search(item, found) for item in value)) or _read(LOGS, {"messages": value}, found)
-    if type(value) is not dict or "role" in value:
+    if type(value) is not dict or is_message(value):
         return False
     for container in CONTAINERS:
         if container.recognises(value):

@@ -1,7 +1,7 @@
 """Request logs have no trace id. A request belongs to the conversation whose messages it repeats."""
 
 from goldset.traces.pieces import Log
-from goldset.traces.speech import Said
+from goldset.traces.speech import Said, count_queries
 
 Mark = int | str
 """A hash of the messages up to some point, or the id of a response."""
@@ -78,7 +78,7 @@ def _ends(log: Log, marks: list[Mark]) -> list[Mark]:
 
 def _prepend(log: Log, earlier: Log) -> None:
     """With `previous_response_id` the provider keeps the history, and a request has only what is new."""
-    turns = sum(said.role == "user" for said in earlier.messages)
+    turns = count_queries(earlier.messages)
     log.messages = [*earlier.messages, *(said for said in log.messages if said.role != "system")]
     log.errors = {turn + turns: error for turn, error in log.errors.items()}
     log.latencies = {turn + turns: time for turn, time in log.latencies.items()}

@@ -9,10 +9,13 @@ from msgspec import Struct, field
 from goldset.model.trace import Feedback
 from goldset.traces.dialects import read_messages
 from goldset.traces.speech import Said
-from goldset.traces.values import Json
+from goldset.traces.values import Json, as_text
 
 ABOVE_ALL = "trace"
 """The id of a span that stands for a format's trace object, which a file may or may not have."""
+
+MOVED_CONTENT = "gen_ai.moved_content"
+"""Our name for the log record into which AWS's distribution moves a span's input and output. It has none of its own."""
 
 
 class Span(Struct, gc=False):
@@ -30,6 +33,14 @@ class Span(Struct, gc=False):
     events: Sequence[Json] = ()
     """Each has its name under `event.name`."""
     feedback: Sequence[Feedback] = ()
+
+
+def exception_in(events: Sequence[Json]) -> str | None:
+    for event in events:
+        if event["event.name"] == "exception":
+            told = (as_text(event.get(key)) for key in ("exception.type", "exception.message"))
+            return ": ".join(filter(None, told)) or "An exception was recorded."
+    return None
 
 
 class Log(Struct, eq=False, gc=False):
@@ -82,6 +93,8 @@ class Step(Struct, eq=False, gc=False):
     feedback: Sequence[Feedback] = ()
     system: Any = None
     """The system prompt, where it is not among the input's messages."""
+    caught: str | None = None
+    """An exception that the span records, and that didn't make it fail."""
     span: Span = cast(Span, None)
     """Set once a convention has made the step."""
     parent: "Step | None" = None
@@ -107,8 +120,7 @@ class Step(Struct, eq=False, gc=False):
         return self._replied
 
     @property
-    def calls(self) -> bool:
-        """Whether its reply ends in a call."""
+    def ends_in_call(self) -> bool:
         return bool(self.replied and self.replied[-1].calls)
 
 

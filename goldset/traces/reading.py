@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from goldset.model.problem import Problem
+from goldset.model.text import count
 from goldset.model.trace import Trace
 from goldset.sources import Source
 from goldset.traces.grouping import read_groups
@@ -11,7 +12,9 @@ from goldset.traces.recording import Recording
 from goldset.traces.values import MISSHAPEN
 
 WINDOW = 256_000_000
+"""How many characters of other input may lie between two pieces of one trace."""
 
+_ADD_CALLS = "The draft lacks what has no name: add it with goldset edit."
 _NO_AGENT = "has spans, but none from a model or a tool. Instrument the agent: docs/traces.md lists the conventions."
 
 
@@ -22,9 +25,11 @@ def read_traces(sources: Iterable[Source]) -> Iterator[Trace | Problem]:
         item = group.read() if isinstance(group, Group) else group
         if item is None:
             plain = plain or group.where
-        else:
-            found = True
-            yield to_trace(item) if isinstance(item, Recording) else item
+            continue
+        found = True
+        yield item if isinstance(item, Problem) else to_trace(item)
+        if isinstance(item, Recording) and (nameless := item.nameless_calls):
+            yield Problem(item.where, f"has {count(nameless, 'call')} with no tool name. {_ADD_CALLS}")
     if plain and not found:
         yield Problem(plain, _NO_AGENT)
 

@@ -44,6 +44,11 @@ class Recording(Struct, gc=False):
     retold: int = 0
     """How many of the turns are only history here, and have traces of their own."""
 
+    @property
+    def nameless_calls(self) -> int:
+        """They are left out of the trace."""
+        return sum(not call.tool for exchange in self.exchanges for said in exchange.said for call in said.calls)
+
     def to_trace(self) -> Trace:
         fields = {
             "format": self.format,
@@ -68,6 +73,7 @@ def split_turns(messages: Iterable[Said]) -> tuple[list[Said], list[Exchange]]:
         if said.role == "user":
             turns.append(Exchange(said.text))
         elif said.result:
+            turn.response = None
             waiting.answer(said.result)
         else:
             turn.said.append(said)
@@ -97,7 +103,7 @@ class Waiting:
         queue = self._queues.get(key)
         while queue:
             if (call := queue.popleft()).result is None:
-                call.result = result
+                call.tool, call.result = call.tool or result.tool, result
                 return
 
 
@@ -136,7 +142,8 @@ def _messages(spoken: list[Said]) -> list[Json]:
     for said in spoken:
         calls = [call for call in said.calls if call.tool]
         asked = [{"tool": str(call.tool), "params": parameters(call) or {}} for call in calls]
-        messages.append(_given(role=said.role, content=said.text or None, tool_calls=asked or None))
+        if said.text or asked:
+            messages.append(_given(role=said.role, content=said.text or None, tool_calls=asked or None))
         if any(call.result for call in calls):
             messages += [{"role": "tool", "tool": str(call.tool), "content": _content(call)} for call in calls]
     return messages

@@ -8,12 +8,13 @@ from goldset.traces.values import Json, as_text, decode, first
 
 _ERROR_TEXT = re.compile(
     r"\W{0,3}(?:(?i:(?:tool[ _](?:use_|call |execution )?)?(?:error|exception)(?: ?[:>\]]|\s+-|\s+\(?\d{3}\b|$))"
-    r"|Error (?:\w+ing|in|while|when|during|from|code)\b|[\w.]*[a-z](?:Error|Exception)[:(]|Traceback \(most recent"
-    r"|Failed to |Tool (?:call|execution) failed"
+    r"|Error (?:\w+ing|in|while|when|during|from)\b|[\w.]*[a-z](?:Error|Exception)[:(]|Traceback \(most recent"
+    r"|Error code:|Failed to |Tool (?:call|execution) failed"
     r"|An error occurred|HTTP(?: [Ee]rror)?:? [45]\d\d\b|[45]\d\d (?:Service|Internal|Bad|Gateway|Too Many|Not Found))"
 )
 _DENIAL = re.compile(r"(?:success|ok)\W+[fF]alse")
 _BAD_STATUS = re.compile(r"status(?:_code|Code)?\W+[45]\d\d\b")
+_BLOCK_KEYS = frozenset("type text content annotations meta _meta cache_control id".split())
 _LONGEST_ERROR = 2000
 
 
@@ -36,7 +37,8 @@ def _is_block(value: Any) -> bool:
     if type(value) is not dict:
         return False
     if value.get("type") in ("text", "input_text"):
-        return value.keys() <= {"type", "text", "content", "annotations", "meta", "_meta", "cache_control", "id"}
+        is_passage = not str(value.get("id") or "lc_").startswith("lc_")  # LangChain gives each block such an id.
+        return value.keys() <= _BLOCK_KEYS and not is_passage
     return value.keys() in ({"text"}, {"json"})
 
 

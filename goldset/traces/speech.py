@@ -1,6 +1,6 @@
 """Messages and calls as the readers pass them on. They are plain and cheap: an archive has millions."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -37,6 +37,10 @@ class Said(Struct, eq=False, gc=False):
     """Set on tool messages, and only on them."""
     dialect: str = ""
     """Set where the message shows it."""
+
+
+def count_queries(messages: Iterable[Said]) -> int:
+    return sum(said.role == "user" for said in messages)
 
 
 Part = str | Call | Result | None

@@ -38,13 +38,18 @@ def _decode_leniently(text: str) -> Any:
     try:
         return json.loads(text, strict=False)
     except (ValueError, RecursionError):
-        if len(text) > _LONGEST_REPR:
-            return text
+        return text if (value := python_literal(text)) is None else value
+
+
+def python_literal(code: str) -> Any:
+    """As JSON would hold it, or None if it is no such literal."""
+    if len(code) > _LONGEST_REPR:
+        return None
     try:
         with warnings.catch_warnings(action="ignore"):
-            return json.loads(json.dumps(ast.literal_eval(text.strip())))
+            return json.loads(json.dumps(ast.literal_eval(code.strip())))
     except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
-        return text
+        return None
 
 
 def as_text(value: Any) -> str:

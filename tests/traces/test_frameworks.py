@@ -71,10 +71,28 @@ def test_a_failure_that_only_the_result_shows(tmp_path, result, failed):
         ([{"id": "T-1", "text": "x", "priority": "high"}], []),
         ([{"type": "search_result", "source": "a", "content": []}], ["a"]),
         ({"ids": [1, 2]}, []),
+        ([{"tenant_id": "t", "clauseId": "a", "text": "x", "score": 1}], ["a"]),
+        ([{"id": "a", "type": "text", "content": "x"}], ["a"]),
+        ([{"id": "r1", "name": "Luigi's", "score": 4.5}], []),
+        ([{"review_id": "r1", "text": "x"}], []),
     ],
 )
 def test_passages_are_told_from_records(tmp_path, result, ids):
     assert turn(tmp_path, [USER, ASKED, told(json.dumps(result)), REPLY]).observed.chunk_ids == ids
+
+
+@pytest.mark.parametrize(
+    "result",
+    [
+        "[terms-4] Worn boots.\n[terms-9] Gifts. [note-1]",
+        '<doc id="terms-4">Worn boots.</doc>\n<doc id="terms-9">Gifts.</doc>',
+        {"result": "[terms-4] Worn boots.\n\n[terms-9] Gifts."},
+        [{"ref": "terms-4", "body": "Worn boots."}, {"ref": "terms-9", "body": "Gifts."}],
+    ],
+)
+def test_some_ids_count_only_in_the_result_of_a_search(tmp_path, result):
+    for name, ids in ("search_terms", ["terms-4", "terms-9"]), ("list_notes", []):
+        assert turn(tmp_path, [USER, calling("c1", name, {}), told(result)]).observed.chunk_ids == ids
 
 
 USE = {"toolCallId": "c", "state": "output-available", "input": {"id": 7}, "output": "packed"}
@@ -177,9 +195,3 @@ def test_a_supervisors_last_word_is_not_the_answer(tmp_path):
         span("supervisor", "root", 20, chat(state["messages"], text("assistant", "FINISH"))),
     ]
     assert observed(tmp_path, spans).response == ANSWER
-
-
-def test_a_call_id_that_is_a_list(tmp_path):
-    asked = span("chat", None, 0, chat([USER], calling(["run", "c"], *CALL)))
-    seen = observed(tmp_path, [asked, span("tool", None, 10, tool(*CALL, "packed", "c"))])
-    assert (calls(seen), seen.tool_calls[0].result) == ([CALL], "packed")

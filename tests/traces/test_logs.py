@@ -139,6 +139,18 @@ def test_requests_join_by_their_messages_and_keep_a_failure(tmp_path, order):
     assert only(tmp_path, *lines[::order]).turns[0].observed.to_dict() == SEEN | {"error": "overloaded"}
 
 
+def test_a_failure_in_the_middle_of_a_session_stays_with_its_turn(tmp_path):
+    asked, answered = ({"content": DIALECTS["gemini"][place]} for place in (0, -1))
+    trace = only(tmp_path, {"events": [asked, {"errorCode": "UNAVAILABLE"}, answered, asked, answered]})
+    assert [turn.observed.error for turn in trace.turns] == ["UNAVAILABLE", None]
+
+
+def test_text_between_a_call_and_its_result_is_no_answer(tmp_path):
+    _, _, call, result, _ = DIALECTS["responses"]
+    messages = [USER, call, {"role": "assistant", "content": "One moment."}, result]
+    assert only(tmp_path, messages).turns[0].observed.response is None
+
+
 def test_two_people_who_ask_the_same_stay_apart(tmp_path):
     traces, _ = read(write(tmp_path / "log.jsonl", [pair([USER], OPENAI[3])] * 2))
     assert len(traces) == 2
@@ -163,6 +175,7 @@ def test_previous_response_id_brings_the_history(tmp_path):
         ('{"error": null, "status": "ok"}', False),
         ("Errors are listed on page 4.", False),
         ("Error E42 means that the filter is blocked.", False),
+        ("Error code E42 means that the filter is blocked.", False),
         ('{"payment": "failed"}', False),
     ],
 )

@@ -17,6 +17,8 @@ from goldset.traces.values import first
 _CONTROL_FLOW = re.compile(
     r"\b(GraphInterrupt|NodeInterrupt|ParentCommand|GeneratorExit|CallDeferred|ApprovalRequired)\b"
 )
+_HEADLINE = 200
+"""An error names its exception within so many characters. Later ones may be its causes."""
 
 
 def assemble(spans: list[Span], container: str, where: str) -> Recording | Problem | None:
@@ -52,10 +54,11 @@ def _format(container: str, convention: str) -> str:
 def _exchange(ask: Ask, steps: list[Step]) -> Exchange:
     exchange, start, end = Exchange(ask.query), 0, 0
     for step in steps:
-        if step.error and (_CONTROL_FLOW.search(step.error[:200]) or _is_probe(step)):
-            step.error = None
-        elif step.error:
-            exchange.error = summary(step.error)
+        if error := step.error or step.caught:
+            if _CONTROL_FLOW.search(error, 0, _HEADLINE) or _is_routine(step):
+                step.error = None
+            else:
+                exchange.error = summary(error)
         start, end = start or step.span.start, step.span.end if step.span.end > end else end
     exchange.latency_ms = (end - start) // 1000 / 1000 if 0 < start < end else None
     exchange.said, exchange.chunk_ids = gather_calls(ask, steps)
@@ -65,8 +68,8 @@ def _exchange(ask: Ask, steps: list[Step]) -> Exchange:
     return exchange
 
 
-def _is_probe(step: Step) -> bool:
-    """A server's own look-up that found nothing, such as for a session that is new."""
-    status = first(step.span.attributes, "http.response.status_code", "http.status_code")
-    is_plumbing = step.kind == "other" and not step.leads and not (step.parent and step.parent.kind != "other")
-    return is_plumbing and not step.inside and str(status) == "404"
+def _is_routine(step: Step) -> bool:
+    """What a server meets in its own work: an exception that it expects, or no session because that is new."""
+    if step.kind != "other" or step.leads or step.inside or (step.parent and step.parent.kind != "other"):
+        return False
+    return not step.error or str(first(step.span.attributes, "http.response.status_code", "http.status_code")) == "404"

@@ -1,9 +1,9 @@
 """Finds the reply that the person got. The last model call may be a critic's, so outer spans are heard first."""
 
-import re
 from typing import Any
 
 from goldset.traces.assembly.inputs import REPR
+from goldset.traces.dialects.harness import answer_part
 from goldset.traces.pieces import Step
 from goldset.traces.speech import Said
 from goldset.traces.values import as_object, as_text, decode
@@ -14,7 +14,6 @@ _ANSWER_KEYS = (
 ).split()
 _PROVIDER_KEYS = ("role", "choices", "candidates", "generations", "messages", "usage", "object", "type", "error")
 _ANSWER_TOOLS = ("final_answer", "final_output", "final_result")
-_REASONED = re.compile(r"\s*(?:Thought:|I now can give).*?Final Answer:\s*", re.DOTALL)
 _DEEPEST = 3
 
 
@@ -22,11 +21,11 @@ def final_answer(steps: list[Step]) -> str | None:
     last = _last_model(steps)
     around = _around(last) if last else [step for step in steps if step.kind == "other" and not step.inside]
     outer = next((step for step in around if step.output is not None), None)
-    if (outer and outer.error) or (not outer and around and around[0].error and around[0].input is not None):
+    if outer.error if outer else _failed_on_input(around):
         return None
     spoken = _model_text(last) if last else None
-    if spoken and (reasoning := _REASONED.match(spoken)):
-        spoken = spoken[reasoning.end() :]
+    if spoken:
+        spoken = answer_part(spoken) or _handed_in(steps[-1])
     if outer is None or outer.output == spoken:
         return spoken
     if outer.replied:
@@ -40,8 +39,18 @@ def final_answer(steps: list[Step]) -> str | None:
     return returned if is_answer else spoken
 
 
+def _handed_in(step: Step) -> str | None:
+    """The answer of a model that writes code, which passes it to a tool."""
+    return as_text(step.output) if step.tool in _ANSWER_TOOLS and step.output and not step.inside else None
+
+
 def _was_replied(text: str, steps: list[Step]) -> bool:
     return any(step.kind == "model" and _model_text(step) == text for step in reversed(steps))
+
+
+def _failed_on_input(around: list[Step]) -> bool:
+    """A span without input, such as a web server's, may have failed after the answer went out."""
+    return bool(around and around[0].error and around[0].input is not None)
 
 
 def _last_model(steps: list[Step]) -> Step | None:

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
-from goldset.traces.dialects import read_messages
+from goldset.traces.dialects import is_message, read_messages
 from goldset.traces.pieces import Step
 from goldset.traces.speech import Said
 from goldset.traces.values import decode
@@ -19,46 +19,63 @@ _QUERY_KEYS = (
 _NOT_QUERIES = frozenset("system system_prompt instructions context history chat_history metadata config tools".split())
 _QUESTION_MARKS = frozenset("?\uff1f\u061f")
 _DEEPEST = 5
+_LIST_ITEMS = 10
+"""A query is among a function's first few arguments. A longer list is data."""
+_CREWAI_CALL = re.compile(r"tool_name=.*? arguments=(\{.*\})", re.DOTALL)
+
+
+class _Text(NamedTuple):
+    text: str
+    rank: int
+    """Of its key among those that name a query."""
+
+    @property
+    def is_named(self) -> bool:
+        return self.rank < len(_QUERY_KEYS)
+
+    @property
+    def is_phrase(self) -> bool:
+        """Three words or, in a script without spaces, four characters of three bytes each."""
+        words = self.text.strip()
+        return words.count(" ") >= 2 or (not words.isascii() and len(words.encode(errors="replace")) > 3 * 3)
 
 
 def spoken_argument(value: Any, models: list[Step]) -> str | None:
     """An argument may as well be a session id or a document. What a person said reaches a model."""
-    texts = [(text, named) for text, named in _texts(value, None, 0) if text.strip() and not REPR.match(text)]
+    texts = [found for found in _texts(value, None, 0) if found.text.strip() and not REPR.match(found.text)]
     if not texts:
         return None
-    texts.sort(key=lambda found: (found[1], _QUESTION_MARKS.isdisjoint(found[0])))
-    heard_any, contained = False, None
+    texts.sort(key=lambda found: (found.rank, _QUESTION_MARKS.isdisjoint(found.text)))
     for model in models:
-        heard = [said for said in model.heard if said.text and said.role in ("user", "system")]
-        asked = next((said.text.strip() for said in reversed(heard) if said.role == "user"), None)
-        heard_any = heard_any or asked is not None
-        for text, rank in texts:
-            is_named, words = rank < len(_QUERY_KEYS), text.strip()
-            if words == asked and (is_named or not contained):
-                return text
-            if not contained and (is_named or _is_phrase(words)):
-                is_in = (words in said.text for said in heard if is_named or said.role == "user")
-                contained = text if any(is_in) else None
-        if contained:
-            return contained
-    text, rank = texts[0]
-    is_named = rank < len(_QUERY_KEYS)
-    if heard_any:
-        return text if is_named and _is_phrase(text) else None
-    return text if is_named or _is_phrase(text) or text == decode(value) else None
+        if text := _passed_on(texts, model.heard):
+            return text
+    best = texts[0]
+    if any(said.role == "user" and said.text for model in models for said in model.heard):
+        return best.text if best.is_named and best.is_phrase else None
+    return best.text if best.is_named or best.is_phrase or best.text == decode(value) else None
 
 
-def _is_phrase(text: str) -> bool:
-    return text.count(" ") > 1 or (not text.isascii() and len(text.encode(errors="replace")) > 9)
+def _passed_on(texts: list[_Text], heard: list[Said]) -> str | None:
+    """The text that is the model's last user message, or else the first that is a part of its prompt."""
+    by_user = [said.text for said in heard if said.text and said.role == "user"]
+    prompts = [*by_user, *(said.text for said in heard if said.role == "system")]
+    contained = None
+    for found in texts:
+        words = found.text.strip()
+        if by_user and words == by_user[-1].strip() and (found.is_named or not contained):
+            return found.text
+        places = prompts if found.is_named else by_user if found.is_phrase else []
+        if not contained and any(words in place for place in places):
+            contained = found.text
+    return contained
 
 
-def _texts(value: Any, key: str | None, depth: int) -> Iterator[tuple[str, int]]:
-    """Each text with the rank of its key among those that name a query."""
+def _texts(value: Any, key: str | None, depth: int) -> Iterator[_Text]:
     value = decode(value)
     if type(value) is str:
-        yield value, _QUERY_KEYS.index(key) if key in _QUERY_KEYS else len(_QUERY_KEYS)
+        yield _Text(value, _QUERY_KEYS.index(key) if key in _QUERY_KEYS else len(_QUERY_KEYS))
     elif depth < _DEEPEST and type(value) is list:
-        for item in value[:10]:
+        for item in value[:_LIST_ITEMS]:
             yield from _texts(item, key, depth + 1)
     elif depth < _DEEPEST and type(value) is dict and not _is_message(value):
         for name, item in value.items():
@@ -67,7 +84,7 @@ def _texts(value: Any, key: str | None, depth: int) -> Iterator[tuple[str, int]]
 
 
 def _is_message(value: dict[str, Any]) -> bool:
-    return "role" in value or "lc" in value or ("type" in value and not value.keys().isdisjoint(("content", "data")))
+    return is_message(value) or "lc" in value or ("type" in value and not value.keys().isdisjoint(("content", "data")))
 
 
 def wrapped_messages(value: Any, depth: int = 0) -> list[Said]:
@@ -96,6 +113,8 @@ def recorded_arguments(recorded: Any) -> Any:
         return value
     if "input_str" in value:
         return recorded_arguments(value.get("inputs") or value["input_str"])
+    if "tool_string" in value and (call := _CREWAI_CALL.match(str(value.get("calling")))):
+        return decode(call[1])
     if value.get("type") == "tool_call" and "args" in value:
         return value["args"]
     if "kwargs" in value and value.keys() <= {"args", "kwargs", "sanitize_inputs_outputs"}:

@@ -1,6 +1,6 @@
 """Pairs the sightings of each call: by id, else by tool and order. Never by arguments alone: a retry has the same."""
 
-from collections import defaultdict
+from collections import Counter
 from itertools import islice
 from typing import Any
 
@@ -16,6 +16,9 @@ _NO_TOOLS = ("(merged", "handoff to ")
 
 _NEAREST = 20
 """How many calls of one tool are compared by their arguments, which keeps a long trace linear."""
+
+_LONGEST_COUNTER = 16
+"""An id such as `call_0` may come again in the next reply. A longer one is random, and means the same call."""
 
 
 class Ledger:
@@ -40,9 +43,7 @@ class Ledger:
     def add_reply(self, model: Step) -> None:
         replied = model.replied
         for said in replied if len(replied) < 2 else split_turns(after_query(replied))[0]:
-            if said.calls and (
-                calls := [call for call in said.calls if call.tool and not self._is_repeat(call, model)]
-            ):
+            if said.calls and (calls := [call for call in said.calls if not self._is_repeat(call, model)]):
                 self._add(Said("assistant", said.text, calls), model)
                 for call in calls:
                     self.unclaimed.setdefault(call.tool, []).append(call)
@@ -62,7 +63,7 @@ class Ledger:
             if other and other is not model:
                 nested = other.inside is model.inside and other in (model.parent, model.parent and model.parent.parent)
                 same_id = bool(call.id) and call.id == earlier.id
-                if same_id and (nested or model.span.start < other.span.end or len(str(call.id)) > 16):
+                if same_id and (nested or model.span.start < other.span.end or len(str(call.id)) > _LONGEST_COUNTER):
                     return True
                 if nested and parameters(call) == parameters(earlier):
                     return True
@@ -79,6 +80,7 @@ class Ledger:
             self._claim(tool, step.call_id, None)
         if call is None:
             return
+        call.tool = call.tool or tool
         self.run_by[step] = call
         if step.error and not (call.result and call.result.failed):
             call.result = Result(call.id, tool, step.error, failed=True)
@@ -119,7 +121,8 @@ class Ledger:
     def _claim_renamed(self, name: str, arguments: Any) -> Call | None:
         """A span may be named for the function behind a tool, or carry a prefix."""
         for tool, waiting in islice(self.unclaimed.items(), _NEAREST):
-            if tool in name or name in tool or (arguments and decode(waiting[0].arguments) == arguments):
+            asked, ran = str(tool).lower(), name.lower()
+            if not tool or asked in ran or ran in asked or (arguments and decode(waiting[0].arguments) == arguments):
                 return self._claim(tool, None, arguments)
         return None
 
@@ -137,33 +140,39 @@ class Ledger:
 
     def add_transcript(self, messages: list[Said]) -> None:
         """Fills in what the spans left out. Calls without a known id are paired by tool and order."""
-        counts: defaultdict[str, int] = defaultdict(int)
         for said in messages:
             if said.result and (call := self._by_id.get(said.result.id)):
                 call.result = call.result or said.result
         # A call that only the transcript has goes after the known call that precedes it there.
         places = {call: place for place, said in enumerate(self.spoken) for call in said.calls}
         order, anchor = {said: (place, 0) for place, said in enumerate(self.spoken)}, -1
+        counts: Counter[str] = Counter()
         for said in split_turns(messages)[0]:
             new = []
             for told in said.calls:
-                same_tool, number = self._by_tool.get(told.tool, ()), counts[told.tool]
-                counts[told.tool] += 1
-                known = self._by_id.get(told.id)
-                if known is None and number < len(same_tool):
-                    known = same_tool[number]
-                    known = None if told.id and known.id and self._asked_by[known] else known
-                if known is None:
+                if known := self._merge(told, counts[told.tool]):
+                    anchor = places.get(known, anchor)
+                else:
                     new.append(told)
-                    continue
-                anchor = places.get(known, anchor)
-                known.id, known.result = known.id or told.id, known.result or told.result
-                if not self._asked_by[known] and told.arguments is not None:
-                    known.arguments = told.arguments
+                counts[told.tool] += 1
             if new:
                 self._add(added := Said("assistant", said.text, new), None)
                 order[added] = anchor, 1
         self.spoken.sort(key=order.__getitem__)
+
+    def _merge(self, told: Call, earlier: int) -> Call | None:
+        """The known call that a transcript tells of, after so many of the same tool."""
+        known, same_tool = self._by_id.get(told.id), self._by_tool.get(told.tool, ())
+        if known is None:
+            if earlier >= len(same_tool):
+                return None
+            known = same_tool[earlier]
+            if told.id and known.id and self._asked_by[known]:
+                return None
+        known.id, known.tool, known.result = known.id or told.id, known.tool or told.tool, known.result or told.result
+        if not self._asked_by[known] and told.arguments is not None:
+            known.arguments = told.arguments
+        return known
 
 
 def _agree(asked: Json | None, given: Any) -> bool:

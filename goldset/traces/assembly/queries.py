@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from goldset.traces.assembly.inputs import spoken_argument, wrapped_messages
 from goldset.traces.pieces import Step
-from goldset.traces.speech import Said
+from goldset.traces.speech import Said, count_queries
 
 _HEARERS = 10
 """A query reaches one of the first few model calls."""
@@ -29,7 +29,7 @@ def find_asks(steps: list[Step]) -> list[Ask]:
     for place, step in enumerate(steps):
         if step.parent in covered:
             covered.add(step)
-        elif step.kind == "model" and previous and previous.calls and not step.inside:
+        elif step.kind == "model" and previous and previous.ends_in_call and not step.inside:
             # After a reply with calls the loop goes on, so the input, which repeats everything, need not be read.
             previous = step
         elif step.kind in ("model", "other") and not step.inside and (ask := _ask(step, models)):
@@ -39,7 +39,7 @@ def find_asks(steps: list[Step]) -> list[Ask]:
                 asks.append(ask)
             elif asks[-1].step.kind == "model" and _is_filled_from(asks[-1], ask):
                 ask.place, asks[-1] = asks[-1].place, ask
-    if asks and (asks[0].step.kind != "model" or (len(models) > 1 and not asks[0].step.calls)):
+    if asks and (asks[0].step.kind != "model" or (len(models) > 1 and not asks[0].step.ends_in_call)):
         _add_history(asks[0], models, until=steps[asks[1].place] if len(asks) > 1 else None)
     return asks
 
@@ -73,7 +73,7 @@ def _ask(step: Step, models: list[Step]) -> Ask | None:
 def _is_next_turn(last: Ask, ask: Ask) -> bool:
     """Whether the history holds the last query and an answer to it, or the same agent was run on something else."""
     earlier = [said for said in ask.history if said.role != "system"]
-    if sum(said.role == "user" for said in earlier) > sum(said.role == "user" for said in last.history):
+    if count_queries(earlier) > count_queries(last.history):
         answered = earlier[-1].role == "assistant" and not earlier[-1].calls
         return answered and any(said.text == last.query for said in earlier)
     return ask.step.kind == "other" and ask.step.span.name == last.step.span.name and ask.query != last.query
@@ -101,5 +101,5 @@ def _add_history(ask: Ask, models: list[Step], until: Step | None) -> None:
             return
         if not any(said.role == "system" for said in ask.history):
             ask.history = [*(said for said in history if said.role == "system"), *ask.history]
-        if model.calls:
+        if model.ends_in_call:
             return

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from goldset.traces.containers.otlp import attributes, hex_id, span_error
+from goldset.traces.containers.otlp import attributes, hex_id, logged, read_event, span_error
 from goldset.traces.pieces import Container, Span
 from goldset.traces.values import Json, as_object, decode, first, nanoseconds
 
@@ -15,6 +15,8 @@ _END = ("end_time", "endTime", "end_time_unix_nano", "endTimeUnixNano", "end_tim
 _ATTRIBUTES = ("attributes", "span_attributes", "SpanAttributes")
 _PHOENIX_KINDS = ("LLM", "TOOL", "RETRIEVER", "CHAIN", "AGENT", "GUARDRAIL", "EVALUATOR")
 _COLUMN = "attributes."
+_LONGEST_NAME = 4
+"""In words, up to which an object is taken for a part of a name, as in `gen_ai.tool.call.arguments`."""
 
 
 def _recognises(record: Json) -> bool:
@@ -54,7 +56,8 @@ def _time(time: Any) -> int:
 
 
 def _event(event: Json) -> Json:
-    return {**attributes(event.get("attributes")), "event.name": str(first(event, "name", "event_name"))}
+    name = first(event, "event_name", "eventName", "name")
+    return read_event(name, decode(event.get("attributes")), decode(event.get("body")))
 
 
 def _columns(row: Json) -> Json:
@@ -67,16 +70,15 @@ def _dotted(fields: Json, prefix: str = "") -> Json:
     for key, value in fields.items():
         if value is not None:
             flat[prefix + key] = value
-            if type(value) is dict and prefix.count(".") < 3:
+            if type(value) is dict and prefix.count(".") < _LONGEST_NAME - 1:
                 flat.update(_dotted(value, f"{prefix}{key}."))
     return flat
 
 
 def _read(record: Json) -> Iterator[Span]:
     span = read_span(record)
-    if (body := as_object(record.get("body"))) and not span.start:  # A log record that belongs to the span.
-        name = first(record, "event_name", "eventName") or span.attributes.get("event.name")
-        span = Span(span.trace, span.id, events=[{**body, "event.name": str(name)}])
+    if as_object(record.get("body")) and not span.start:  # A log record that belongs to the span.
+        span = logged(span.trace, span.id, _event(record), nanoseconds(first(record, "timeUnixNano", "timestamp")))
     yield span
 
 

@@ -4,15 +4,16 @@ from collections.abc import Iterator
 from typing import Any
 
 from goldset.traces.dialects import read_messages
+from goldset.traces.dialects.streams import pieces_in
 from goldset.traces.feedback import logged_feedback
 from goldset.traces.pieces import Container, Log
-from goldset.traces.speech import Said
+from goldset.traces.speech import Said, count_queries
 from goldset.traces.values import Json, as_object, as_text, decode, first
 
 _CONVERSATIONS = ("messages", "traj", "trajectory", "conversation", "history", "items", "events", "contents")
 _REQUESTS = ("request", "request_body", "requestBody", "req", "body", "kwargs", "input", "inputs", "prompt")
 _RESPONSES = ("response", "response_body", "responseBody", "res", "resp", "completion", "output", "outputs", "result")
-_SESSIONS = ("conversation_id", "conversationId", "session_id", "sessionId", "thread_id", "threadId")
+SESSIONS = ("conversation_id", "conversationId", "session_id", "sessionId", "thread_id", "threadId")
 
 
 def _read(record: Json) -> Iterator[Log]:
@@ -20,23 +21,25 @@ def _read(record: Json) -> Iterator[Log]:
     if all(said.role == "system" for said in messages):
         return
     response = _response(record)
-    reply = _reply(response, messages)
-    error = _error(as_object(response)) or _error(record) or _error(_last_event(record))
-    turn = sum(said.role == "user" for said in messages)
+    outcome = _outcome(response)
+    turn = count_queries(messages)
+    errors = _event_errors(record.get("events"))
+    if error := _error(outcome) or _error(record):
+        errors[turn] = error
     feedback = logged_feedback(record)
     latency = first(record, "latency_ms", "duration_ms", "response_ms")
-    is_whole = response is None and not error and messages[-1].role == "assistant" and not messages[-1].calls
-    messages += reply
+    is_answered = not error and messages[-1].role == "assistant" and not messages[-1].calls
+    messages += _reply(response, messages)
     yield Log(
         messages,
         next((said.dialect for said in messages if said.dialect), "anthropic" if "system" in request else "openai"),
-        finished=is_whole or (response is None and bool(feedback)),
-        errors={turn: error} if error else {},
+        finished=response is None and (is_answered or bool(feedback)),
+        errors=errors,
         id=_text(first(record, "trace_id", "traceId")),
-        conversation_id=_text(first(record, *_SESSIONS) or (record.get("id") if "events" in record else None)),
+        conversation_id=_text(first(record, *SESSIONS) or (record.get("id") if "events" in record else None)),
         feedback=feedback,
         latencies={turn: float(latency)} if type(latency) in (int, float) else {},
-        response_id=_text(as_object(response).get("id")),
+        response_id=_text(outcome.get("id")),
         follows=_text(request.get("previous_response_id")),
     )
 
@@ -46,6 +49,8 @@ def _request(record: Json) -> tuple[Json, list[Said]]:
     lists = (key for key, value in record.items() if type(value) is list and key not in (*_RESPONSES, "choices"))
     for key in dict.fromkeys([*(key for key in (*_CONVERSATIONS, *_REQUESTS) if key in record), *lists]):
         value = decode(record[key])
+        if pieces_in(value):
+            continue
         if type(value) is dict:
             request = as_object(value.get("body")) or value
         elif key in ("input", "contents"):
@@ -59,20 +64,40 @@ def _request(record: Json) -> tuple[Json, list[Said]]:
 
 
 def _response(record: Json) -> Any:
-    response = record if "choices" in record else first(record, *_RESPONSES)
-    return as_object(response).get("body") or response
+    if "choices" in record:
+        return record
+    response = first(record, *_RESPONSES)
+    response = as_object(response).get("body") or response
+    if response is None:  # A stream counts under any key.
+        return next(filter(None, map(pieces_in, record.values())), None)
+    return pieces_in(response) or response
+
+
+def _outcome(response: Any) -> Json:
+    """The object that has the response's id and its error. In a stream that is the last piece."""
+    if type(response) is list and response:
+        last = as_object(response[-1])
+        return as_object(last.get("response")) or last
+    return as_object(response)
 
 
 def _reply(response: Any, messages: list[Said]) -> list[Said]:
+    if type(response) is list and _error(_outcome(response)):  # What came before a stream broke off is no reply.
+        return []
     if reply := read_messages(response):
         return reply
     is_answer = type(decode(response)) is str and response.strip() and messages[-1].role != "assistant"
     return [Said("assistant", response)] if is_answer else []
 
 
-def _last_event(record: Json) -> Json:
-    events = record.get("events")
-    return as_object(events[-1]) if type(events) is list and events else {}
+def _event_errors(events: Any) -> dict[int, str]:
+    """An ADK session has an event for each failure, also for one that the agent recovered from."""
+    errors, turn = {}, 0
+    for event in events if type(events) is list and not pieces_in(events) else ():
+        turn += count_queries(read_messages(event))
+        if error := _error(as_object(event)):
+            errors[turn] = error
+    return errors
 
 
 def _error(fields: Json) -> str | None:

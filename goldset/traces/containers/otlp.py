@@ -4,8 +4,8 @@ import base64
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from goldset.traces.pieces import Container, Span
-from goldset.traces.values import Json, as_text, first
+from goldset.traces.pieces import MOVED_CONTENT, Container, Span, exception_in
+from goldset.traces.values import Json, as_object, as_text, first
 
 _RESOURCES = ("resourceSpans", "batches", "resource_spans")
 _MARKS = frozenset({*_RESOURCES, "resourceLogs", "resource_logs"})
@@ -40,31 +40,38 @@ def _span(span: Json) -> Span:
 
 
 def read_events(events: Sequence[Json]) -> list[Json]:
-    return [_event(event.get("name"), attributes(event.get("attributes"))) for event in events]
+    return [read_event(event.get("name"), event.get("attributes")) for event in events]
+
+
+def read_event(name: Any, pairs: Any, body: Any = None) -> Json:
+    """A span's event, or a log record, which has a body too."""
+    fields = attributes(pairs)
+    name = name or fields.get("event.name")
+    if body is not None:
+        body = body if type(body) is dict else {"content": body}
+        fields = fields | body
+        if body.keys() <= {"input", "output"} and any("messages" in as_object(side) for side in body.values()):
+            name = MOVED_CONTENT
+    return {**fields, "event.name": str(name)}
 
 
 def span_error(code: Any, message: Any, events: Sequence[Json]) -> str | None:
-    if code not in _FAILED:
-        return None
-    raised = next((event for event in events if event["event.name"] == "exception"), {})
-    described = ": ".join(as_text(raised[key]) for key in ("exception.type", "exception.message") if raised.get(key))
-    return as_text(message) or described or "The span failed."
+    return (as_text(message) or exception_in(events) or "The span failed.") if code in _FAILED else None
 
 
 def _log_record(record: Json) -> Span | None:
-    """Older GenAI instrumentation logs each message, to be joined to its span."""
+    """Some instrumentations log the messages, to be joined to their span."""
     record = {_camel(key): value for key, value in record.items()}
-    fields, body = attributes(record.get("attributes")), read_value(record.get("body"))
-    name = str(record.get("eventName") or fields.get("event.name"))
-    if not name.startswith("gen_ai.") or not record.get("traceId"):
+    event = read_event(record.get("eventName"), record.get("attributes"), read_value(record.get("body")))
+    if not event["event.name"].startswith("gen_ai.") or not record.get("traceId"):
         return None
-    event = _event(name, fields | (body if isinstance(body, dict) else {"content": body}))
-    event["event.time"] = int(record.get("timeUnixNano") or record.get("observedTimeUnixNano") or 0)
-    return Span(hex_id(record["traceId"]), hex_id(record.get("spanId")), events=[event])
+    time = int(record.get("timeUnixNano") or record.get("observedTimeUnixNano") or 0)
+    return logged(hex_id(record["traceId"]), hex_id(record.get("spanId")), event, time)
 
 
-def _event(name: Any, fields: Json) -> Json:
-    return {**fields, "event.name": str(name)}
+def logged(trace: str, id: str, event: Json, time: int) -> Span:
+    """The piece of a span that a log record gives. Its time orders the spans where the file has only the logs."""
+    return Span(trace, id, end=time, events=[event | {"event.time": time}])
 
 
 def attributes(pairs: Any) -> Json:

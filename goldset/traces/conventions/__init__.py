@@ -4,7 +4,9 @@ from functools import lru_cache
 
 from goldset.traces.conventions import (
     adk,
+    adot,
     agents_sdk,
+    crewai,
     genai,
     langfuse,
     langsmith,
@@ -12,22 +14,26 @@ from goldset.traces.conventions import (
     openinference,
     openllmetry,
     pydantic_ai,
+    sentry,
     spring_ai,
     vercel,
 )
-from goldset.traces.pieces import Convention, Span, Step
+from goldset.traces.pieces import Convention, Span, Step, exception_in
 
 CONVENTIONS = (
+    adot.CONVENTION,
     agents_sdk.CONVENTION,
     langfuse.CONVENTION,
     langsmith.CONVENTION,
     mlflow.CONVENTION,
     openinference.CONVENTION,
+    crewai.CONVENTION,
     vercel.CONVENTION,
     adk.CONVENTION,
     openllmetry.CONVENTION,
     pydantic_ai.CONVENTION,
     spring_ai.CONVENTION,
+    sentry.CONVENTION,
     genai.CONVENTION,
 )
 
@@ -44,6 +50,11 @@ def read_step(span: Span) -> tuple[Step, Convention | None]:
     for convention in others:
         _fill(step, convention.read(span))
     step.span, step.error = span, span.error or step.error
+    if span.events and not step.error:
+        if step.kind in ("model", "tool") and step.output is None:
+            step.error = exception_in(span.events)
+        else:
+            step.caught = exception_in(span.events)
     return step, lead
 
 

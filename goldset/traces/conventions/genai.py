@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from goldset.traces.dialects.genai import call_id
 from goldset.traces.feedback import rated
 from goldset.traces.pieces import KINDS, Convention, Kind, Span, Step
 from goldset.traces.values import Json, as_text, decode, first
@@ -24,7 +25,7 @@ def _read(span: Span) -> Step:
     step = Step(KINDS.get(get("gen_ai.operation.name", "")) or _kind(fields))
     if step.kind == "tool":
         step.tool = get("gen_ai.tool.name") or span.name.removeprefix("execute_tool ")
-        step.call_id = get("gen_ai.tool.call.id")
+        step.call_id = call_id(get("gen_ai.tool.call.id"), step.tool)
         step.input = get("gen_ai.tool.call.arguments") or first(fields, "gen_ai.tool.arguments", "gen_ai.tool.args")
         step.output = first(fields, "gen_ai.tool.call.result", "gen_ai.tool.result", "gen_ai.output")
         step.error = "The tool failed." if get("gen_ai.tool.status") == "error" else None
@@ -41,6 +42,8 @@ def _read(span: Span) -> Step:
         step.error = str(fields["error.type"])
     if span.events:
         read_events(step, span.events)
+        if not fields and step.input:  # The log records were exported without their spans.
+            step.kind = "model"
     return step
 
 

@@ -27,18 +27,25 @@ def _read(span: Span) -> Step:
     elif step.kind == "retriever":
         documents = [_inner(item, "document") for item in _items(fields, "retrieval.documents")]
         step.output = documents if any("id" in document for document in documents) else [*documents, step.output]
-    elif step.kind == "tool" and not step.tool and str(fields.get("target")).startswith("tool."):
-        return _tool_event(fields, step)
+    elif type(target := fields.get("target")) is str:
+        return _beeai_event(span, target, step)
     return step
 
 
-def _tool_event(fields: Json, step: Step) -> Step:
-    """BeeAI makes a span of each event of a call, such as `tool.search.wikipedia.start`. One of them ends it."""
-    *_, tool, event = fields["target"].split(".")
+def _beeai_event(span: Span, target: str, step: Step) -> Step:
+    """BeeAI makes a span of each event. Those of one round of its loop have one parent, which stands for the call."""
+    arguments = span.attributes.get("tool.parameters")
+    if target == "agent.react.update" and step.tool and arguments not in (None, "null"):
+        if step.output is not None:
+            return Step("tool", arguments, step.output, step.tool, span.parent)
+        call = {"id": span.parent, "name": step.tool, "arguments": arguments}
+        return Step("model", None, {"role": "assistant", "tool_calls": [call]})
+    if step.kind != "tool" or step.tool or not target.startswith("tool."):
+        return step
+    *_, tool, event = target.split(".")  # Such as tool.search.wikipedia.start. One event ends the call.
     if event not in ("success", "error"):
         return Step()
-    error = "The tool failed." if event == "error" else None
-    return Step("tool", fields.get("tool.parameters"), step.output, tool, error=error)
+    return Step("tool", arguments, step.output, tool, error="The tool failed." if event == "error" else None)
 
 
 def _input(fields: Json, raw: Any) -> Any:

@@ -12,6 +12,7 @@ from goldset.traces.dialects import (
     openai,
     pydantic_ai,
     responses,
+    streams,
     vercel,
 )
 from goldset.traces.speech import Call, Result, Role, Said
@@ -39,6 +40,7 @@ _ROLES: dict[str, Role] = {
 }
 _TEXT_PARTS = ("text", "input_text", "output_text")
 _CALL_KEYS = frozenset({"tool_calls", "toolCalls", "function_call", "additional_kwargs"})
+_BODY_KEYS = frozenset({"content", "parts", "contents", "blocks", "text", "refusal", *_CALL_KEYS})
 
 
 def read_messages(value: Any) -> list[Said]:
@@ -46,6 +48,11 @@ def read_messages(value: Any) -> list[Said]:
     found: list[Said] = []
     _collect(value, found)
     return found
+
+
+def is_message(value: Any) -> bool:
+    """A request or a signed-in user may have a `role` too."""
+    return type(value) is dict and "role" in value and not _BODY_KEYS.isdisjoint(value)
 
 
 def _collect(value: Any, found: list[Said]) -> None:
@@ -60,10 +67,13 @@ def _collect(value: Any, found: list[Said]) -> None:
     for item in value:
         if type(item) is not dict:
             _collect(item, found)
-        elif type(role := item.get("role")) is not str:
-            _unwrap(item, found)
-        else:
+        elif type(role := item.get("role")) is str:
             _message(_ROLES.get(role) or _odd_role(role, item), item, found)
+        elif len(value) > 1 and (join := streams.joiner_for(item)):
+            _collect(join([piece for piece in value if type(piece) is dict]), found)
+            return
+        else:
+            _unwrap(item, found)
 
 
 def _odd_role(role: str, message: Json) -> Role:
@@ -102,7 +112,7 @@ def _message(role: Role, message: Json, found: list[Said]) -> None:
         said.text = harness.spoken_part(said.text, found)
         if not said.text:
             return
-    if said.text or said.calls or (role == "user" and len(found) == before):
+    if said.text or said.calls or (role == "user" and content is not None and len(found) == before):
         found.append(said)
 
 

@@ -4,22 +4,27 @@ from typing import Any
 
 from goldset.traces.dialects.openai import tool_call
 from goldset.traces.speech import Call, Dialect, Result
-from goldset.traces.values import Json, as_object, first
+from goldset.traces.values import Json, as_object, decode, first
 
 _CALL = {"name", "arguments"}
 
 
+def call_id(id: Any, tool: Any) -> Any:
+    """Microsoft's agents give the run's id and then the call's. Their Gemini client gives the tool's name: no id."""
+    if type(id) is str and id[:1] != "[":
+        return None if id == tool else id
+    return ids[-1] if type(ids := decode(id)) is list and ids else id
+
+
 def _call(part: Json) -> Call:
     call = Call(part.get("id"), part["name"], part["arguments"]) if part.keys() >= _CALL else tool_call(part)
-    if type(call.id) is list and call.id:  # The run's id, then the call's.
-        call.id = call.id[-1]
+    call.id = call_id(call.id, call.tool)
     return call
 
 
 def _result(part: Json) -> Result:
-    return Result(
-        part.get("id"), part.get("name"), first(part, "response", "result", "content", "server_tool_call_response")
-    )
+    value = first(part, "response", "result", "content", "server_tool_call_response")
+    return Result(call_id(part.get("id"), None), part.get("name"), value)
 
 
 def _server_call(part: Json) -> Call:

@@ -1,9 +1,10 @@
-"""Text that a framework, not a person, puts into a user message."""
+"""Text that belongs to a framework's loop: its prompt around a query, and the reasoning around an answer."""
 
 import re
 from collections.abc import Sequence
 
 from goldset.traces.speech import Said
+from goldset.traces.values import as_text, python_literal
 
 _TEMPLATES = {
     "<system-reminder>": r"(?:<system-reminder>.*?(?:</system-reminder>|\Z)\s*)+(.*)",
@@ -16,6 +17,10 @@ _TEMPLATES = {
 _PATTERNS = {opening: re.compile(pattern, re.DOTALL) for opening, pattern in _TEMPLATES.items()}
 _OBSERVATION = "Observation:"
 _REASONING = re.compile(r"Thought:|Action:|Calling tools:")
+_THOUGHT = re.compile(r"\s*(?:Thought:|I now can give)")
+_FINAL_ANSWER = "Final Answer:"
+_ACTION = re.compile(r"^(?:Action:|Code:|<code>|```py)", re.MULTILINE)
+_ANSWERING_CODE = re.compile(r"^final_answer\((?:answer=)?(.*)\)", re.MULTILINE | re.DOTALL)
 
 OPENINGS = (*_TEMPLATES, _OBSERVATION)
 
@@ -26,3 +31,14 @@ def spoken_part(text: str, before: Sequence[Said]) -> str:
         return "" if before and (before[-1].calls or _REASONING.search(before[-1].text)) else text
     match = next(pattern.match(text) for opening, pattern in _PATTERNS.items() if text.startswith(opening))
     return match[1] if match else text
+
+
+def answer_part(reply: str) -> str | None:
+    """None where the model only thought about what to do next."""
+    if not _THOUGHT.match(reply):
+        return reply
+    if code := _ANSWERING_CODE.search(reply):  # smolagents' code agent
+        return as_text(python_literal(code[1])) or None
+    if _FINAL_ANSWER in reply:
+        return reply.partition(_FINAL_ANSWER)[2].lstrip()
+    return None if _ACTION.search(reply) else reply

@@ -12,7 +12,7 @@ def tool_calls(message: Json) -> list[Call]:
         extra = message.get("additional_kwargs")
         return tool_calls(extra) if type(extra) is dict else []
     calls = decode(calls)
-    return [tool_call(decode(call)) for call in (calls if type(calls) is list else [calls])]
+    return [tool_call(decode(call)) for call in (calls if type(calls) is list else [calls]) if call]
 
 
 def tool_call(call: Json) -> Call:

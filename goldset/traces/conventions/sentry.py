@@ -1,0 +1,29 @@
+"""The names that Sentry's SDKs use beside those of the GenAI conventions."""
+
+from goldset.traces.pieces import Convention, Span, Step
+from goldset.traces.values import decode
+
+_REQUEST, _TEXT, _CALLS = "gen_ai.request.messages", "gen_ai.response.text", "gen_ai.response.tool_calls"
+_ARGUMENTS, _RESULT = "gen_ai.tool.input", "gen_ai.tool.output"
+
+
+def _read(span: Span) -> Step:
+    get = span.attributes.get
+    if get(_ARGUMENTS) or get(_RESULT):
+        return Step("tool", get(_ARGUMENTS), get(_RESULT), get("gen_ai.tool.name"))
+    text = get(_TEXT)
+    if type(replies := decode(text)) is list and replies:  # One for each choice: a text, or a whole message.
+        text = replies[0]
+    elif type(replies) is dict and "role" in replies:
+        text = replies
+    reply = text if type(text) is dict else {"role": "assistant", "content": text, "tool_calls": get(_CALLS)}
+    is_agent = get("gen_ai.operation.name") == "invoke_agent"
+    return Step("other" if is_agent else "model", get(_REQUEST), reply if text or get(_CALLS) else None)
+
+
+CONVENTION = Convention(
+    "sentry",
+    frozenset({_REQUEST, _TEXT, _CALLS, _ARGUMENTS, _RESULT}),
+    _read,
+    "Set send_default_pii=True in sentry_sdk.init()",
+)
