@@ -13,7 +13,7 @@ from goldset.actions.approve import approve_drafts
 from goldset.actions.context import Context
 from goldset.actions.init import init
 from goldset.actions.intake import Intake, take
-from goldset.actions.review import version
+from goldset.actions.review.versions import version
 from goldset.model.draft import Draft
 from goldset.model.hashes import new_scan
 from goldset.web.app import create_app

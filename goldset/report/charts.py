@@ -17,7 +17,7 @@ from goldset.model.balance import Balance
 from goldset.model.fields import TIERS
 from goldset.report.summary import Run, Stage
 
-_NAMES = (*TIERS, "sealed", "gold", "ink", "soft", "line")
+_NAMES = (*TIERS, "sealed", "open", "gold", "ink", "soft", "line")
 _COLOR = {name: f"#01020{number}" for number, name in enumerate(_NAMES)}
 """Stand-ins, since matplotlib knows no CSS variables."""
 _STYLE: Any = {
@@ -34,6 +34,7 @@ _STYLE: Any = {
     **{f"{axis}tick.labelcolor": _COLOR["soft"] for axis in "xy"},
 }
 _HALF, _WHOLE = 5.2, 10.8
+"""Widths in inches, of one column of the page and of both."""
 _LONGEST_NAME = 32
 
 
@@ -88,16 +89,22 @@ def growth(stages: Sequence[Stage]) -> Markup:
 
 def results(runs: Sequence[Run]) -> Markup:
     """Runs on different versions aren't joined by a line, since they took different tests."""
-    axes = _columns([(run.agent_commit or "none")[:7] + "+" * run.agent_dirty for run in runs], _WHOLE)
+    axes = _columns([_commit(run) for run in runs], _WHOLE)
     for column, run in enumerate(runs):
         if column and runs[column - 1].version == run.version:
-            axes.plot([column - 1, column], [runs[column - 1].passed.value, run.passed.value], color=_COLOR["gold"])
-        axes.vlines(column, run.passed.low, run.passed.high, color=_COLOR["gold"], alpha=0.3, linewidth=7)
-        axes.plot(column, run.passed.value, "o", color=_COLOR["gold"], markersize=5)
-    axes.set_ylim(max(min(run.passed.low for run in runs) - 0.1, -0.03), 1.03)
+            axes.plot(
+                [column - 1, column], [runs[column - 1].pass_rate.value, run.pass_rate.value], color=_COLOR["gold"]
+            )
+        axes.vlines(column, run.pass_rate.low, run.pass_rate.high, color=_COLOR["gold"], alpha=0.3, linewidth=7)
+        axes.plot(column, run.pass_rate.value, "o", color=_COLOR["gold"], markersize=5)
+    axes.set_ylim(max(min(run.pass_rate.low for run in runs) - 0.1, -0.03), 1.03)
     axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     return _svg(axes)
+
+
+def _commit(run: Run) -> str:
+    return (run.agent_commit or "none")[:7] + ("+" if run.agent_dirty else "")
 
 
 def _rows(names: Sequence[str], pitch: float = 0.24) -> Axes:
@@ -110,8 +117,9 @@ def _rows(names: Sequence[str], pitch: float = 0.24) -> Axes:
 
 def _columns(names: Sequence[str], width: float) -> Axes:
     axes = Figure((width, 2.4), layout="constrained").subplots()
-    axes.set_xticks(range(len(names)), names, rotation=90 * (len(names) > 1.3 * width))
-    spare = max(4 - len(names), 0) / 2
+    is_crowded = len(names) > 1.3 * width
+    axes.set_xticks(range(len(names)), names, rotation=90 if is_crowded else 0)
+    spare = max(4 - len(names), 0) / 2  # Or a single column would fill the chart.
     axes.set_xlim(-0.6 - spare, len(names) - 0.4 + spare)
     axes.grid(axis="y")
     return axes
@@ -122,13 +130,15 @@ def _at_the_end(axes: Axes, text: str, x: float, row: int) -> None:
 
 
 def _short(name: str) -> str:
-    name = " ".join(name.split())
-    return name if len(name) <= _LONGEST_NAME else f"{name[:14]}…{name[15 - _LONGEST_NAME :]}"
+    """Cut in the middle, since the names of tools differ at both ends."""
+    name, half = " ".join(name.split()), _LONGEST_NAME // 2
+    return name if len(name) <= _LONGEST_NAME else f"{name[: half - 1]}…{name[-half:]}"
 
 
 def _svg(axes: Axes) -> Markup:
     figure, out = axes.get_figure(root=True), io.StringIO()
     assert figure
     figure.savefig(out, format="svg", transparent=True, metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
-    svg = re.sub(r'<g id="[^"]*"', "<g", out.getvalue()[out.getvalue().index("<svg") :])
+    svg = "<svg" + out.getvalue().partition("<svg")[2]
+    svg = re.sub(r'<g id="[^"]*"', "<g", svg)  # Each chart has the same ids, which a page may hold only once.
     return Markup(re.sub(r"(?<=: )#01020(\d)(?=[;\"])", lambda match: f"var(--{_NAMES[int(match[1])]})", svg))

@@ -23,14 +23,15 @@ def render(report: Report) -> str:
     templates.filters.update(counted=count, some=some, number="{:,}".format, percent="{:.0%}".format)
     now, runs = report.stages[-1], report.runs[-_MOST_RUNS:]
     sources: Coverage = {
-        name: {"gold": now.open.sources.get(name, 0), "sealed": now.holdout.sources.get(name, 0)}
+        name: {"open": now.open.sources.get(name, 0), "sealed": now.holdout.sources.get(name, 0)}
         for name in now.open.sources | now.holdout.sources
     }
     rows = {"capabilities": report.capabilities, "tools": report.tools, "sources": sources}
     with charts.drawing():
         drawn = {name: charts.bars(dict(islice(table.items(), _MOST_BARS))) for name, table in rows.items() if table}
         drawn |= {"mix": charts.tier_mix(report.balance), "growth": charts.growth(report.stages[-_MOST_STAGES:])}
-        drawn |= {"results": charts.results(runs)} if runs else {}
+        if runs:
+            drawn["results"] = charts.results(runs)
     return templates.get_template("report.html").render(
         report=report,
         now=now,
@@ -39,6 +40,7 @@ def render(report: Report) -> str:
         findings=_by_check(report.findings),
         TIERS=TIERS,
         most_bars=_MOST_BARS,
+        most_releases=_MOST_STAGES,
     )
 
 

@@ -1,7 +1,7 @@
 """What a report says. It holds counts and ids, and no text of an entry."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from typing import Self
 
@@ -35,19 +35,22 @@ class Run:
     version: str | None
     agent_commit: str | None
     agent_dirty: bool
-    passed: Rate
+    pass_rate: Rate
     tiers: dict[Tier, Rate]
     gates_passed: bool | None
+    """None if it had none."""
+
+    @classmethod
+    def of(cls, run: Results) -> Self:
+        gates_passed = run.ok if run.gates else None
+        return cls(run.at, run.version, run.agent_commit, run.agent_dirty, run.metrics["pass"], run.tiers, gates_passed)
 
     @classmethod
     def per_commit(cls, runs: Iterable[Results]) -> list[Self]:
         """For each commit and version the fullest run, and of those the last. Oldest first."""
         graded = sorted((run for run in runs if "pass" in run.metrics), key=lambda run: (len(run.entries), run.at))
         chosen = {(run.agent_commit, run.agent_dirty, run.version): run for run in graded}
-        return [
-            cls(r.at, r.version, r.agent_commit, r.agent_dirty, r.metrics["pass"], r.tiers, r.ok if r.gates else None)
-            for r in sorted(chosen.values(), key=lambda run: (run.at, run.id))
-        ]
+        return [cls.of(run) for run in sorted(chosen.values(), key=lambda run: (run.at, run.id))]
 
 
 @dataclass(frozen=True)
@@ -73,13 +76,18 @@ class Report:
 
 
 def coverage(
-    open_split: Collection[Facts], sealed: Collection[Facts], known: Iterable[str], *, tools: bool
+    open_split: Collection[Facts],
+    sealed: Collection[Facts],
+    known: Iterable[str],
+    names_of: Callable[[Facts], Iterable[str]],
 ) -> Coverage:
     """Of tools or of capabilities. Those that are `known` are listed even with no entry."""
     rows = defaultdict[str, Counter[str]](Counter, {name: Counter() for name in known})
-    for split in open_split, sealed:
-        for facts in split:
-            for name in facts.tools if tools else [facts.category]:
-                rows[name][facts.tier if split is open_split else "sealed"] += 1
+    for facts in open_split:
+        for name in names_of(facts):
+            rows[name][facts.tier] += 1
+    for facts in sealed:
+        for name in names_of(facts):
+            rows[name]["sealed"] += 1
     ordered = sorted(rows.items(), key=lambda row: (-row[1].total(), row[0]))
     return {name: {part: row[part] for part in (*TIERS, "sealed")} for name, row in ordered}

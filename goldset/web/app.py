@@ -1,6 +1,5 @@
 """The Flask application."""
 
-import threading
 import traceback
 
 from flask import Flask, Response, render_template
@@ -8,16 +7,16 @@ from jinja2 import StrictUndefined
 from werkzeug.exceptions import HTTPException
 
 from goldset.actions.context import Context
-from goldset.actions.review import Review, StaleError
-from goldset.actions.review_labels import Labelling
-from goldset.actions.review_near import Neighbours
+from goldset.actions.review.session import Review
+from goldset.actions.review.versions import StaleError
 from goldset.errors import GoldsetError, NotFoundError
 from goldset.model.fields import TIERS
 from goldset.model.text import count
 from goldset.web import decisions, editing, labelling, pages, text
+from goldset.web.chat import exchanges
 from goldset.web.fields import name_of
-from goldset.web.guards import guard
-from goldset.web.visit import Notice, Sitting
+from goldset.web.guards import add_guards
+from goldset.web.visit import Notice
 
 LARGEST_REQUEST = 64 * 2**20
 
@@ -25,12 +24,11 @@ LARGEST_REQUEST = 64 * 2**20
 def create_app(context: Context, token: str) -> Flask:
     app = Flask(__name__)
     app.config["MAX_CONTENT_LENGTH"] = LARGEST_REQUEST
-    review = Review(context)
-    app.extensions["goldset"] = Sitting(review, Labelling(review), Neighbours(), threading.RLock())
+    app.extensions["goldset"] = Review(context)
     app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.filters.update(pretty=text.pretty, brief=text.brief, advice=text.without_commands, counted=count)
-    app.jinja_env.globals.update(TIERS=TIERS, name_of=name_of)
-    guard(app, token)
+    app.jinja_env.globals.update(TIERS=TIERS, name_of=name_of, exchanges=exchanges)
+    add_guards(app, token)
     for routes in pages.routes, editing.routes, decisions.routes, labelling.routes:
         app.register_blueprint(routes)
     app.register_error_handler(Exception, _explain)

@@ -6,7 +6,7 @@ from flask import Blueprint
 from pydantic import Field
 
 from goldset.actions.approve import Approval
-from goldset.actions.review import Seen, StaleError
+from goldset.actions.review.versions import Seen
 from goldset.errors import InvalidError
 from goldset.model.base import Model
 from goldset.model.fields import Tier
@@ -31,10 +31,7 @@ class Decision(Model):
 @in_turn
 def decide(visit: Visit) -> str:
     asked, listing = visit.body(Decision), visit.listing
-    if asked.listing not in (None, listing.version):
-        raise StaleError("The list changed since you selected all of it, so nothing was written.")
-    listed = (visit.drafts.get(card.id, card) for card in listing.cards)  # A waiting change stands for its entry.
-    seen = {card.id: card.version for card in listed} if asked.listing else asked.seen
+    seen = listing.all_seen(asked.listing) if asked.listing else asked.seen
     if not seen:
         raise InvalidError("Nothing is selected.")
     notice, approval = _carry_out(visit, asked, seen)
@@ -51,7 +48,10 @@ def decide(visit: Visit) -> str:
 def undo(visit: Visit) -> str:
     step = visit.review.undo(visit.context)
     visit.id = step.ids[0]
-    visit.view = "drafts" if visit.id in visit.drafts else "entries" if visit.id in visit.entries else "labels"
+    if visit.id in visit.drafts:
+        visit.view = "drafts"
+    else:
+        visit.view = "entries" if visit.id in visit.entries else "labels"
     return show(visit, Notice(f"Undid the {step.what} of {_named(list(step.ids))}."))
 
 

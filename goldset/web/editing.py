@@ -1,21 +1,20 @@
 """Requests that change one case. A draft is saved at each change, and an entry when the reviewer says so."""
 
-import json
+from copy import deepcopy
 from typing import Any, Literal
 
 from flask import Blueprint
 from pydantic import Field
 from pydantic_core import from_json
 
-from goldset.actions.add_from_trace import proposer_for
 from goldset.actions.approve import Approval
-from goldset.actions.review import require_unchanged
-from goldset.actions.review_checks import Place
+from goldset.actions.review.checks import Place
+from goldset.actions.review.expecting import expect_all, toggle_call
+from goldset.actions.review.versions import require_unchanged
 from goldset.errors import InvalidError
 from goldset.model.base import Model
-from goldset.model.draft import Observed
 from goldset.model.text import count, some
-from goldset.web.fields import Document, name_of, put, value_at
+from goldset.web.fields import Document, name_of, value_at
 from goldset.web.form import Form
 from goldset.web.pages import show
 from goldset.web.sheet import Sheet
@@ -59,7 +58,8 @@ def edit(visit: Visit) -> str:
             field.fill(document, asked.typed[field.name])
     focus = _rearrange(visit, Sheet(visit.context, id, document), asked)
     sheet = Sheet(visit.context, id, document)
-    if sheet.is_saved or not sheet.faults.draft or not (sheet.is_draft or asked.do == "save"):
+    is_due = sheet.is_draft or asked.do == "save"
+    if sheet.is_saved or not sheet.faults.draft or not is_due:
         return show(visit, sheet=sheet, focus=focus)
     return _saved(visit, visit.review.save(visit.context, id, asked.version, sheet.edited), focus)
 
@@ -107,51 +107,35 @@ def _decoded(text: str) -> Document:
 def _rearrange(visit: Visit, sheet: Sheet, asked: Edit) -> str:
     """Add, drop or move calls. Gives the part of the form that should have the focus afterwards."""
     form, document = sheet.form, sheet.form.document
-    path = _named(form, asked.at)
+    path, value = _named(form, asked.at), asked.value.strip()
     match asked.do:
-        case "take":
-            _take(visit, sheet, asked.value)
+        case "take" if value.isdecimal():
+            toggle_call(visit.context, document, sheet.seen, int(value))
         case "take-all":
-            for name, value in proposer_for(visit.context).expectation(sheet.seen).items():
-                put(document, (name,), document.get(name, {}) | value if isinstance(value, dict) else value)
-        case "add" if path in form.paths and asked.value.strip():
+            expect_all(visit.context, document, sheet.seen)
+        case "add" if path in form.paths and value:
             calls = _calls(document, path)
-            calls.append({"tool": asked.value.strip()})
+            calls.append({"tool": value})
             return name_of((*path, len(calls) - 1))
-        case "add-param" if path not in form.paths and asked.value.strip():
-            value_at(document, path).setdefault("params", {}).setdefault(asked.value.strip(), None)
-            return name_of((*path, "params", asked.value.strip()))
+        case "add-param" if path not in form.paths and value:
+            value_at(document, path).setdefault("params", {}).setdefault(value, None)
+            return name_of((*path, "params", value))
         case "drop" | "drop-path" if path != _CALLS:
             del value_at(document, path[:-1])[path[-1]]
         case "raise" if path not in form.paths and (place := int(path[-1])):
             calls = value_at(document, path[:-1])
             calls.insert(place - 1, calls.pop(place))
         case "add-path":
-            document.setdefault("alternative_tool_calls", []).append(json.loads(json.dumps(_calls(document, _CALLS))))
+            document.setdefault("alternative_tool_calls", []).append(deepcopy(_calls(document, _CALLS)))
     return ""
 
 
 def _named(form: Form, name: str) -> Place:
-    return next(
-        (path for path in (*form.paths, *(call.path for call in form.calls())) if name_of(path) == name), _CALLS
-    )
+    """The call or the path of this name, or else the first path."""
+    places = [*form.paths, *(call.path for call in form.calls())]
+    return next((place for place in places if name_of(place) == name), _CALLS)
 
 
 def _calls(document: Document, path: Place) -> list[Any]:
     calls: list[Any] = document.setdefault("expected_tool_calls", []) if path == _CALLS else value_at(document, path)
     return calls
-
-
-def _take(visit: Visit, sheet: Sheet, number: str) -> None:
-    """Expect an observed call as a good trace would propose it, in the order of the run. Again, and it goes."""
-    seen = sheet.seen.tool_calls
-    if not number.isdecimal() or int(number) >= len(seen):
-        raise InvalidError("The agent made no such call.")
-    calls, call = _calls(sheet.form.document, _CALLS), seen[int(number)]
-    if (place := sheet.expects(call)) is not None:
-        del calls[place]
-        return
-    proposal = proposer_for(visit.context).expectation(Observed(tool_calls=[call.replace(error=None)]))
-    later = [place for other in seen[int(number) + 1 :] if (place := sheet.expects(other)) is not None]
-    taken = proposal["expected_tool_calls"] or [{"tool": call.tool, "params": call.params or {}}]
-    calls.insert(min(later, default=len(calls)), taken[0])

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from goldset.actions.review_checks import Place
+from goldset.actions.review.checks import Place
 from goldset.model.hashes import digest
 
 Kind = Literal["text", "lines", "json", "choice", "flag", "ticks"]
@@ -29,12 +29,12 @@ def value_at(document: Any, path: Place, default: Any = None) -> Any:
     return document
 
 
-def put(node: Any, path: Place, value: Any = ABSENT) -> None:
+def _put(node: Any, path: Place, value: Any = ABSENT) -> None:
     """Without a value, take the field away, and the objects that this leaves empty."""
     step, rest = path[0], path[1:]
     if rest:
         inner = node[step] if isinstance(step, int) else node.setdefault(step, {})
-        put(inner, rest, value)
+        _put(inner, rest, value)
         if inner == {} and isinstance(node, dict):
             del node[step]
     elif value is ABSENT:
@@ -57,17 +57,13 @@ class Field:
     placeholder: str = ""
     required: bool = False
 
-    @classmethod
-    def at(cls, document: Document, path: Place, label: str, kind: Kind, **more: Any) -> "Field":
-        return cls(path, label, kind, value_at(document, path, ABSENT), **more)
-
     @property
     def name(self) -> str:
         return name_of(self.path)
 
     @property
     def is_set(self) -> bool:
-        return bool(self.value != self.default if self.kind == "flag" else self.text) and self.value is not ABSENT
+        return self.checked != self.default if self.kind == "flag" else bool(self.text)
 
     @property
     def text(self) -> str:
@@ -96,14 +92,14 @@ class Field:
         """Text that isn't what the field takes goes in as text, so that the checks say so and nothing is lost."""
         text = typed[0] if typed else ""
         if self.kind == "flag":
-            put(document, self.path, ABSENT if bool(typed) == self.default else bool(typed))
+            _put(document, self.path, ABSENT if bool(typed) == self.default else bool(typed))
         elif self.kind in ("lines", "ticks"):
             items = [line.strip() for line in text.split("\n")] if self.kind == "lines" else dict.fromkeys(typed)
-            put(document, self.path, [item for item in items if item.strip()] or ABSENT)
+            _put(document, self.path, [item for item in items if item.strip()] or ABSENT)
         elif not text.strip():
-            put(document, self.path)
+            _put(document, self.path)
         else:
-            put(document, self.path, text.strip() if self.kind == "text" else _decoded(text))
+            _put(document, self.path, text.strip() if self.kind == "text" else _decoded(text))
 
 
 def _decoded(text: str) -> Any:

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
-from goldset.actions.review_checks import Place
+from goldset.actions.review.checks import Place
 from goldset.model.base import Model
 from goldset.model.draft import Observed
 from goldset.model.entry import EXPECTATION_FIELDS, Case, Labels
@@ -12,9 +11,11 @@ from goldset.model.expectations import AgentBehavior, UserResponse, Validation
 from goldset.model.fields import TIERS
 from goldset.model.tools import Tool, Toolbox
 from goldset.web.fields import ABSENT, Document, Field, Kind, name_of, value_at
+from goldset.web.params import param_field
 
 EDITED = ("query", *EXPECTATION_FIELDS, "metadata")
 Rows = dict[str, tuple[str, Kind]]
+"""The label and the control of each field of a model."""
 
 _CASE: Rows = {
     "query": ("Query", "text"),
@@ -106,12 +107,12 @@ class Form:
 
     def _rows(self, model: type[Model], path: Place, rows: Rows, **options: list[str]) -> dict[str, Field]:
         return {
-            name: Field.at(
-                self.document,
+            name: Field(
                 (*path, name),
                 label,
                 kind,
-                hint=model.model_fields[name].description,
+                value_at(self.document, (*path, name), ABSENT),
+                hint=model.model_fields[name].description or "",
                 default=model.model_fields[name].default is True,
                 options=list(dict.fromkeys(options.get(name, ()))),
             )
@@ -124,50 +125,9 @@ class Form:
         tool = definition or Tool(call["tool"])
         seen = [other for other in self._seen.tool_calls if other.tool == tool.name]
         used = () if tool.is_closed else (name for other in seen for name in other.params or ())
-        names = dict.fromkeys([*tool.parameters, *call.get("params", ()), *used, *value_at(call, _LOOSE, ())])
-        params = [self._param((*path, "params", name), tool) for name in names]
+        loose = value_at(call, ("validation", "loose_params"), ())
+        names = dict.fromkeys([*tool.parameters, *call.get("params", ()), *used, *loose])
+        params = [param_field(self.document, (*path, "params", name), tool) for name in names]
         chunks = [chunk for other in seen for chunk in other.chunk_ids]
         rules = self._rows(Validation, (*path, "validation"), _VALIDATION, expected_chunk_ids=chunks)
         return CallForm(path, tool.name, definition, params, rules)
-
-    def _param(self, path: Place, tool: Tool) -> Field:
-        name = str(path[-1])
-        schema = _plain(tool.parameters.get(name), tool)
-        kind, options = _control(schema, value_at(self.document, path, ABSENT), tool)
-        shape = "one per line" if kind == "lines" else schema.get("type", "JSON") if kind == "json" else None
-        more = {"hint": str(schema.get("description", "")), "placeholder": f"any ({shape})" if shape else "any"}
-        return Field.at(self.document, path, name, kind, options=options, required=name in tool.required, **more)
-
-
-_LOOSE = ("validation", "loose_params")
-
-
-def _plain(schema: Any, tool: Tool) -> dict[str, Any]:
-    """Without the wrappers that generators add: a local reference, and "or null"."""
-    if not isinstance(schema, dict):
-        return {}
-    ways = [way for way in schema.get("anyOf") or schema.get("allOf") or () if way != {"type": "null"}]
-    schema = schema | ways[0] if len(ways) == 1 and isinstance(ways[0], dict) else schema
-    if isinstance(target := value_at(tool.schema, tuple(str(schema.get("$ref")).split("/")[1:] or [""])), dict):
-        schema = target | schema
-    kinds = schema.get("type")
-    if isinstance(kinds, list) and len(kinds := [kind for kind in kinds if kind != "null"]) == 1:
-        schema = schema | {"type": kinds[0]}
-    return dict(schema)
-
-
-def _control(schema: dict[str, Any], value: Any, tool: Tool) -> tuple[Kind, list[Any]]:
-    """A value that the plain control couldn't give back as it is gets the JSON one."""
-    kind = schema.get("type")
-    if isinstance(schema.get("enum"), list) or kind == "boolean":
-        return "choice", schema.get("enum") or [True, False]
-    if (kind == "string" and value is ABSENT) or (
-        kind in ("string", None) and isinstance(value, str) and value.strip()
-    ):
-        return "text", []
-    is_plain = (
-        isinstance(value, list) and value and all(isinstance(v, str) and v.split("\n") == [v.strip()] for v in value)
-    )
-    if kind == "array" and _plain(schema.get("items"), tool).get("type") == "string" and (is_plain or value is ABSENT):
-        return "lines", []
-    return "json", []

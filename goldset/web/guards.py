@@ -21,7 +21,7 @@ _HEADERS = {
 }
 
 
-def guard(app: Flask, token: str) -> None:
+def add_guards(app: Flask, token: str) -> None:
     """The token travels in each URL. A cookie would also go to every other port of this machine."""
 
     @app.before_request

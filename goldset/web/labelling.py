@@ -4,12 +4,13 @@ from typing import Literal
 
 from flask import Blueprint, render_template
 
+from goldset.actions.review.labels import labels_given
 from goldset.errors import InvalidError
 from goldset.model.base import Model
 from goldset.model.draft import ObservedCall
 from goldset.model.inputs import Message
 from goldset.model.labels import LEAST_LABELS, RUBRICS, Question
-from goldset.web.sheet import exchanges
+from goldset.web.chat import exchanges
 from goldset.web.text import Highlighter
 from goldset.web.visit import Notice, Visit, in_turn
 
@@ -28,13 +29,13 @@ def label(visit: Visit) -> str:
     if asked.do == "skip":
         visit.review.skip([id])
     else:
-        visit.sitting.labelling.label(visit.context, id, passed=asked.do == "pass", note=asked.note)
+        visit.review.label(visit.context, id, passed=asked.do == "pass", note=asked.note)
     visit.id = None
     return show(visit, Notice("Skipped." if asked.do == "skip" else f"Labelled as a {asked.do}.", offer="undo"))
 
 
 def show(visit: Visit, notice: Notice | None) -> str:
-    waiting = visit.sitting.labelling.waiting(visit.context)
+    waiting = visit.review.questions(visit.context)
     visit.id = visit.id if visit.id in waiting else next(iter(waiting), None)
     question = waiting.get(visit.id or "")
     return render_template(
@@ -43,7 +44,7 @@ def show(visit: Visit, notice: Notice | None) -> str:
         question=question,
         **(_parts(question) if question else {}),
         waiting=len(waiting),
-        done=visit.sitting.labelling.done(visit.context),
+        done=labels_given(visit.context),
         least=LEAST_LABELS,
         mark=Highlighter(()),
     )

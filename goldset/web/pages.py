@@ -5,13 +5,12 @@ from collections.abc import Sequence
 from flask import Blueprint, render_template, request
 
 from goldset.actions.lookup import find_editable, not_readable
-from goldset.actions.review_checks import slow_findings
-from goldset.actions.review_near import Near
+from goldset.actions.review.checks import slow_findings
 from goldset.errors import GoldsetError
 from goldset.model.finding import Finding
 from goldset.privacy import KINDS
 from goldset.web import labelling
-from goldset.web.sheet import Sheet, exchanges
+from goldset.web.sheet import Sheet
 from goldset.web.visit import Notice, Visit, in_turn
 
 routes = Blueprint("pages", __name__)
@@ -20,7 +19,7 @@ routes = Blueprint("pages", __name__)
 @routes.get("/")
 @in_turn
 def page(visit: Visit) -> str:
-    if request.args.keys() <= {"token", "view"}:
+    if request.args.keys() <= {"token", "view"}:  # A tab was opened, not a case or a filter.
         visit.review.ranking(visit.context, anew=True)
     return show(visit)
 
@@ -50,11 +49,10 @@ def show(
         rows=listing.page(place or 0),
         sheet=sheet or (Sheet(visit.context, visit.id) if visit.id else None),
         ranking=visit.review.ranking(visit.context),
-        skipped=set(visit.review.skipped),
+        skipped=visit.review.skipped,
         categories=sorted({*store.settings.capabilities, *(card.category for card in cards)} - {""}),
         held=[finding for finding in held if finding.entries[0] == visit.id],
         focus=focus,
-        exchanges=exchanges,
         kinds=KINDS[::-1],
     )
 
@@ -64,15 +62,11 @@ def checks() -> str:
     """The checks that may load a model. The page asks for them afterwards, and nothing else waits for them."""
     visit = Visit()
     draft = find_editable(visit.store, [visit.id or ""])[0]
-    with visit.sitting.lock:
+    with visit.review.lock:
         drafts, entries = visit.drafts.values(), visit.entries.values()
-    findings, near = list[Finding](), list[Near]()
+    findings, near = slow_findings(visit.context, draft), []
     try:
-        findings.extend(slow_findings(visit.context, draft))
-    except GoldsetError as error:
-        findings.append(Finding.error("check", str(error)))
-    try:
-        near = visit.sitting.neighbours.of(visit.context, draft, drafts, entries)
+        near = visit.review.neighbours.of(visit.context, draft, drafts, entries)
     except GoldsetError as error:
         findings.append(Finding.warning("similarity", f"Near-duplicates weren't looked for. {error}"))
     return render_template("checks.html", visit=visit, findings=findings, near=near)

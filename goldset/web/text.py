@@ -1,6 +1,5 @@
 """Users' text, made ready for a page. Nothing in it is ever read as markup."""
 
-import difflib
 import json
 import re
 from collections.abc import Collection
@@ -9,7 +8,7 @@ from typing import Any
 
 from markupsafe import Markup, escape
 
-_MOST_DIFFED = 3000
+# The sentence that leads to a command, and all that follows it.
 _COMMAND = re.compile(r"(?:(?<=[.?]) (?:(?![.?] ).)*?)?: goldset (?:edit|approve|reject|check) .*", re.DOTALL)
 _LAYOUT = re.compile(r"(\*\*[^*\n]+\*\*|\n{2,})")
 _STARS = Markup('<span class="stars">**</span>')
@@ -66,27 +65,3 @@ def without_commands(message: str) -> str:
         return message
     text = _COMMAND.sub("", message)
     return text if text.endswith((".", "?")) else f"{text}."
-
-
-def word_diff(old: str, new: str) -> Markup:
-    before, after = re.findall(r"\w+|\s+|.", old), re.findall(r"\w+|\s+|.", new)
-    if max(len(before), len(after)) > _MOST_DIFFED:
-        before, after = [old], [new]
-    parts = []
-    for change, a, b, c, d in difflib.SequenceMatcher(None, before, after).get_opcodes():
-        was, now = "".join(before[a:b]), "".join(after[c:d])
-        if change == "equal":
-            parts.append(escape(now))
-        else:
-            parts += [Markup("<{0}>{1}</{0}>").format(tag, text) for tag, text in (("del", was), ("ins", now)) if text]
-    return Markup("").join(parts)
-
-
-def line_diff(old: Any, new: Any) -> Markup:
-    """Of two JSON values, with two lines of context. None is a value that isn't there."""
-    before, after = ([] if value is None else pretty(value).splitlines() for value in (old, new))
-    lines = list(difflib.unified_diff(before, after, n=2, lineterm=""))[3:]
-    tags = {"-": "del", "+": "ins"}
-    return Markup("").join(
-        Markup("<{0}>{1}\n</{0}>").format(tags.get(line[0], "span"), "…" if line[0] == "@" else line) for line in lines
-    )

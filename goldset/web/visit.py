@@ -1,6 +1,5 @@
 """What one request works with."""
 
-import threading
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from functools import cached_property, wraps
@@ -8,23 +7,13 @@ from typing import Literal, TypeVar
 
 from flask import current_app, request, url_for
 
-from goldset.actions.review import Review
-from goldset.actions.review_labels import Labelling
-from goldset.actions.review_near import Neighbours
-from goldset.actions.review_queue import Filters, Listing, balance_of
+from goldset.actions.review.queue import Filters, Listing, balance_of
+from goldset.actions.review.session import Review
 from goldset.model.base import Model
 from goldset.store.cards import Card
 
 M = TypeVar("M", bound=Model)
 _FILTERS = [field.name for field in fields(Filters)]
-
-
-@dataclass(frozen=True)
-class Sitting:
-    review: Review
-    labelling: Labelling
-    neighbours: Neighbours
-    lock: threading.RLock
 
 
 @dataclass(frozen=True)
@@ -38,8 +27,7 @@ class Visit:
     """The query string says what is listed and which case is open, so a reload or a link gives the same view."""
 
     def __init__(self) -> None:
-        self.sitting: Sitting = current_app.extensions["goldset"]
-        self.review: Review = self.sitting.review
+        self.review: Review = current_app.extensions["goldset"]
         self.context = self.review.context()
         self.store = self.context.store
         self.view = view if (view := request.args.get("view")) in ("entries", "labels") else "drafts"
@@ -58,8 +46,9 @@ class Visit:
     @cached_property
     def listing(self) -> Listing:
         if self.view == "entries":
-            return Listing(self.filters.apply(self.entries.values()))
-        return self.review.queue(self.context, self.drafts, self.filters, by_value=self.by_value)
+            return Listing.of_entries(self.filters.apply(self.entries.values()), self.drafts)
+        ranking = self.review.ranking(self.context) if self.by_value else None
+        return Listing.of_drafts(self.filters.apply(self.drafts.values()), ranking, self.review.skipped)
 
     def look_again(self) -> None:
         """After a change to the workspace."""
@@ -87,12 +76,12 @@ class Visit:
 
 
 def in_turn(view: Callable[[Visit], str]) -> Callable[[], str]:
-    """Requests that share the sitting's state run one at a time."""
+    """Requests that share the review's state run one at a time."""
 
     @wraps(view)
     def run() -> str:
         visit = Visit()
-        with visit.sitting.lock:
+        with visit.review.lock:
             return view(visit)
 
     return run

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from goldset.actions.context import Context
-from goldset.actions.label import Unlabelled, record_label
+from goldset.actions.review.labels import Unlabelled, record_label
 from goldset.errors import RefusedError
 from goldset.grading import guard
 from goldset.grading.judge import same_family

@@ -10,7 +10,7 @@ from ruamel.yaml import YAML
 from werkzeug.serving import WSGIRequestHandler, make_server
 
 from goldset.actions.context import Context
-from goldset.actions.review import version
+from goldset.actions.review.versions import version
 from goldset.model.draft import Draft
 from goldset.model.hashes import new_scan
 from goldset.web.app import create_app

@@ -139,6 +139,15 @@ def test_a_waiting_change_reaches_its_entry_only_when_approved(shop):
     assert "into the open split" in shop.decide("approve", id)
 
 
+def test_all_entries_means_none_with_a_change_that_was_not_seen(shop):
+    id = shop.entry(1)
+    [listing] = re.findall(r'data-listing="(\w+)"', shop.ask(view="entries"))
+    save_with(shop, id, "get_ordr")
+    before = shop.files()
+    shop.ask("/decide", {"do": "remove", "listing": listing}, 409, view="entries")
+    assert shop.files() == before
+
+
 @pytest.mark.parametrize("is_outdated", [False, True])
 def test_replacing_a_value_neither_outdates_a_waiting_change_nor_renews_it(shop, is_outdated):
     id = waiting_change(shop, query="Where is the marmalade?")

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from goldset.model.draft import Observed
 from goldset.model.inputs import Message
 from goldset.model.tools import Tool, Toolbox
+from goldset.web.chat import exchanges
 from goldset.web.fields import name_of
 from goldset.web.form import Form
-from goldset.web.sheet import exchanges
 from goldset.web.text import Highlighter, without_commands
 
 CALL = ("expected_tool_calls", 0)

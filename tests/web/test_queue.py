@@ -1,6 +1,6 @@
 import re
 
-from goldset.store import queue
+from goldset.store import cards
 from tests.builders import goldset
 
 
@@ -37,8 +37,8 @@ def test_a_page_lists_fifty_and_reads_only_what_changed(shop, monkeypatch):
     ids = [shop.draft(number) for number in range(120)]
     assert shop.listed() == ids[:50]
     goldset("edit", ids[7], "--set", "query=Changed meanwhile")
-    reads, read = [], queue._read
-    monkeypatch.setattr(queue, "_read", lambda folder, id: reads.append(id) or read(folder, id))
+    reads, read = [], cards._read
+    monkeypatch.setattr(cards, "_read", lambda folder, id: reads.append(id) or read(folder, id))
     assert shop.listed(id=ids[119]) == ids[100:]
     assert shop.listed(search="meanwhile") == reads == [ids[7]]
     assert re.search(r'href="[^"]*id=case-100\b[^"]*" data-do="go" data-key="]"', shop.ask(id=ids[60]))

@@ -55,7 +55,8 @@ def report(context: Context, version: str | None, output: Path | None, as_json: 
     if as_json:
         emit_json(summary)
     if output or not as_json:
-        output = output or Path(f"{summary.dataset}{f'-v{summary.version}' if summary.version else ''}-report.html")
+        name = f"{summary.dataset}-v{summary.version}" if summary.version else summary.dataset
+        output = output or Path(f"{name}-report.html")
         emit_bytes(summary.to_html().encode(), output)
         if str(output) != "-":
             say(f"Wrote {output}.")

@@ -1,16 +1,18 @@
 """The order of the queue, and the part of it that a page lists. docs/review.md states the order."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
 
+from goldset.actions.review.versions import Seen, StaleError
 from goldset.model.balance import Balance
 from goldset.model.facts import Facts
 from goldset.model.hashes import digest
 from goldset.model.settings import BalancePolicy
 from goldset.store.cards import Card
 
-PAGE = 50
+_PAGE = 50
 
 
 def balance_of(entries: Collection[Card], policy: BalancePolicy) -> Balance:
@@ -38,16 +40,17 @@ class Ranking:
 
     def _valued(self, card: Card) -> tuple[int, list[str]]:
         if card.id not in self._values:
-            points = {
-                "its family is sealed": 32 * (card.family in self._sealed),
-                "the agent failed": 8 * card.failed,
-                "uses a tool that no entry expects": 6 * (not self._tools.issuperset(card.tools)),
-                "the balance needs its tier": 4 * (card.tier in self._lacking),
-                "a real case": 3 * (card.source != "synthetic"),
-                "a new family": 2 * (card.family not in self._families and card.family not in self._sealed),
-                "its capability is thin": 1 * (card.category not in self._ample),
-            }
-            self._values[card.id] = sum(points.values()), [reason for reason, given in points.items() if given]
+            merits = [
+                (32, "its family is sealed", card.family in self._sealed),
+                (8, "the agent failed", card.failed),
+                (6, "uses a tool that no entry expects", not self._tools.issuperset(card.tools)),
+                (4, "the balance needs its tier", card.tier in self._lacking),
+                (3, "a real case", card.source != "synthetic"),
+                (2, "a new family", card.family not in self._families and card.family not in self._sealed),
+                (1, "its capability is thin", card.category not in self._ample),
+            ]
+            earned = {reason: points for points, reason, applies in merits if applies}
+            self._values[card.id] = sum(earned.values()), list(earned)
         return self._values[card.id]
 
 
@@ -81,10 +84,29 @@ class Listing:
 
     cards: list[Card]
 
+    @classmethod
+    def of_drafts(cls, drafts: Iterable[Card], ranking: Ranking | None, skipped: Mapping[str, int]) -> Self:
+        """Without a ranking, as they came in."""
+
+        def position(card: Card) -> tuple[int, int, int]:
+            return skipped.get(card.id, 0), -ranking.value(card) if ranking else 0, card.order
+
+        return cls(sorted(drafts, key=position))
+
+    @classmethod
+    def of_entries(cls, entries: Iterable[Card], drafts: Mapping[str, Card]) -> Self:
+        """A decision on an entry that has a waiting change is on that change, so it gives the version."""
+        return cls([replace(card, version=drafts[card.id].version) if card.id in drafts else card for card in entries])
+
     @property
     def version(self) -> str:
         """Stands for all of them as they are, for a decision on more than a page shows."""
         return digest("".join(sorted([card.version for card in self.cards])))
+
+    def all_seen(self, version: str) -> Seen:
+        if version != self.version:
+            raise StaleError("The list changed since you selected all of it, so nothing was written.")
+        return {card.id: card.version for card in self.cards}
 
     def place(self, id: str | None) -> int | None:
         return next((place for place, card in enumerate(self.cards) if card.id == id), None)
@@ -94,8 +116,8 @@ class Listing:
 
     def page(self, place: int) -> range:
         """The places on the same page as this one."""
-        start = place - place % PAGE
-        return range(start, min(start + PAGE, len(self.cards)))
+        start = place - place % _PAGE
+        return range(start, min(start + _PAGE, len(self.cards)))
 
     def after(self, id: str | None, gone: Collection[str]) -> str | None:
         """Where to go on once these are decided: the nearest that is left, forwards first."""

@@ -14,7 +14,7 @@ from goldset.store.cards import Card
 if TYPE_CHECKING:
     from goldset.similarity import Embedder
 
-SHORTLIST = 40
+_SHORTLIST = 40
 """Only so many drafts and so many entries, those that share the most words, are compared by meaning."""
 
 
@@ -64,4 +64,4 @@ def _shortlist(own: Card, cards: Iterable[Card]) -> list[str]:
     def overlap(card: Card) -> float:
         return len(words.intersection(card.words)) / (len(words) + len(card.words) + 1)
 
-    return [card.id for card in heapq.nlargest(SHORTLIST, (c for c in cards if c.family != own.family), overlap)]
+    return [card.id for card in heapq.nlargest(_SHORTLIST, (c for c in cards if c.family != own.family), overlap)]

@@ -8,7 +8,7 @@ from goldset.actions.context import Context
 from goldset.actions.vetting import quick_findings
 from goldset.checks import personal_data
 from goldset.checks.sealed_drafts import exposing
-from goldset.errors import InvalidError
+from goldset.errors import GoldsetError, InvalidError
 from goldset.grading.rules import grade_attempt
 from goldset.model.admission import Admission
 from goldset.model.base import place
@@ -20,6 +20,7 @@ from goldset.model.results import Grade
 
 Place = tuple[str | int, ...]
 _MOST_TRIALS = 200
+"""Of fields to leave out, each of which runs the quick checks again."""
 
 
 @dataclass
@@ -36,8 +37,8 @@ def faults(context: Context, case: dict[str, Any], places: Sequence[Place]) -> F
         draft = Draft.parse(case, "")
     except InvalidError as error:
         return _schema_faults(str(error).split("\n  ")[1:], places)
-    result, bare = Faults(draft), {key: value for key, value in case.items() if key not in ("history", "observed")}
-    findings = quick_findings(context, draft)
+    result, findings = Faults(draft), quick_findings(context, draft)
+    bare = {key: value for key, value in case.items() if key not in ("history", "observed")}  # Large, and not checked.
     # A finding is about the innermost fields without which it goes away. So no check needs to know the form.
     filled = [path for path in places if _without(bare, path) != bare] if findings else []
     for path in sorted(filled, key=len, reverse=True)[:_MOST_TRIALS]:
@@ -54,15 +55,22 @@ def faults(context: Context, case: dict[str, Any], places: Sequence[Place]) -> F
 
 def verdict(context: Context, draft: Draft) -> Grade | None:
     """How what the agent did would be graded. A failed run that passes shows that the expectation misses its fault."""
-    return (
-        grade_attempt(draft, draft.observed, context.store.toolbox)
-        if draft.observed and draft.has_expectation
-        else None
-    )
+    if not draft.observed or not draft.has_expectation:
+        return None
+    return grade_attempt(draft, draft.observed, context.store.toolbox)
 
 
-def slow_findings(context: Context, draft: Draft) -> Iterator[Finding]:
-    """Those that need the rest of the set, or the model that finds names."""
+def slow_findings(context: Context, draft: Draft) -> list[Finding]:
+    """Those that need the rest of the set, or the model that finds names. A check that can't run is an error."""
+    findings: list[Finding] = []
+    try:
+        findings.extend(_slow_findings(context, draft))
+    except GoldsetError as error:
+        findings.append(Finding.error("check", str(error)))
+    return findings
+
+
+def _slow_findings(context: Context, draft: Draft) -> Iterator[Finding]:
     store = context.store
     sealed = store.sealed_facts()
     yield from exposing([draft], sealed, context.salt)
@@ -85,9 +93,13 @@ def _schema_faults(problems: list[str], places: Sequence[Place]) -> Faults:
 
 
 def _without(node: Any, path: Place) -> Any:
+    """A copy that lacks what is at the path."""
     step, rest = path[0], path[1:]
-    if isinstance(node, dict) and step in node:
-        return node | {step: _without(node[step], rest)} if rest else {k: v for k, v in node.items() if k != step}
-    if isinstance(node, list) and isinstance(step, int) and step < len(node):
-        return [*node[:step], *([_without(node[step], rest)] if rest else []), *node[step + 1 :]]
+    if step not in (range(len(node)) if isinstance(node, list) else node):
+        return node
+    node = node.copy()
+    if rest:
+        node[step] = _without(node[step], rest)
+    else:
+        del node[step]
     return node

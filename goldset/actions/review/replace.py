@@ -42,8 +42,8 @@ def replace_value(context: Context, ids: Sequence[str], value: str, kind: str) -
         entries = store.entries.read_all(id for id in ids if id in store.entries)
         cases: list[Case] = [*drafts, *entries]
         results = context.scrubber.replace([_text(case) for case in cases], value, kind)
-        new_drafts = [_with(d, r) for d, r in zip(drafts, results[: len(drafts)], strict=True) if r.surrogates]
-        new_entries = [_with(e, r) for e, r in zip(entries, results[len(drafts) :], strict=True) if r.surrogates]
+        new_drafts = _changed(drafts, results[: len(drafts)])
+        new_entries = _changed(entries, results[len(drafts) :])
         if not new_drafts and not new_entries:
             raise NotFoundError("That text is no whole value in this case. Select all of the word or number.")
         for draft in _still_current(drafts, new_drafts, new_entries, store):
@@ -71,7 +71,11 @@ def _text(case: Case) -> dict[str, Any]:
     return {name: value for name, value in case.to_dict().items() if name in _TEXT}
 
 
-def _with(case: C, result: "Scrubbed") -> C:
+def _changed(cases: list[C], results: list["Scrubbed"]) -> list[C]:
+    return [_rewritten(case, result) for case, result in zip(cases, results, strict=True) if result.surrogates]
+
+
+def _rewritten(case: C, result: "Scrubbed") -> C:
     try:
         new = type(case).parse(case.to_dict() | result.value, case.id)
     except InvalidError:

@@ -3,7 +3,6 @@
 from goldset.actions.context import Context
 from goldset.clock import now
 from goldset.errors import RefusedError
-from goldset.model.hashes import digest
 from goldset.model.labels import Label, Question
 from goldset.model.versioned import FORMAT
 from goldset.store.results import labels, saved_results
@@ -21,16 +20,22 @@ class Unlabelled:
         """By id. An entry that was changed, sealed or removed since may have had text that must stay out of git."""
         store, saved = context.store, saved_results(context.store.layout)
         if (runs := saved.ids()) != self._runs:  # They are large, so they are read once.
-            entries = (e for run in reversed(saved.read_each()[0]) if not run.patterns_only for e in run.entries)
+            scanned = [run for run in saved.read_each()[0] if not run.patterns_only]
+            entries = (entry for run in reversed(scanned) for entry in run.entries)
             self._asked = [
-                (question.id, question, digest(context.salt, entry.grading_hash))
+                (question.id, question, store.salted(entry.grading_hash))
                 for entry in entries
                 for attempt in entry.attempts
                 for question in attempt.questions
             ]
             self._runs = runs
-        done, hashes = set(labels(store.layout).ids()), {facts.id: facts.grading_hash for facts in store.open_facts()}
-        return {id: q for id, q, basis in self._asked if id not in done and hashes.get(q.entry) == basis}
+        done = set(labels(store.layout).ids())
+        hashes = {facts.id: facts.grading_hash for facts in store.open_facts()}
+        return {id: asked for id, asked, then in self._asked if id not in done and hashes.get(asked.entry) == then}
+
+
+def labels_given(context: Context) -> int:
+    return len(labels(context.store.layout).ids())
 
 
 def record_label(context: Context, question: Question, *, passed: bool, note: str = "") -> Label:

@@ -1,0 +1,1 @@
+"""What the review page does. `session.Review` is its front, and the other files are its parts."""
