@@ -11,8 +11,8 @@ _VISIBLE = re.compile(r"[^ \t\r\n\ufeff]")  # Files joined with `cat` have a byt
 
 
 class Cursor:
-    def __init__(self, stream: io.BufferedIOBase) -> None:
-        self.text = ""
+    def __init__(self, stream: io.BufferedIOBase, text: str = "") -> None:
+        self.text = text
         self.at = 0
         self.line = 1
         self.column = 1

@@ -13,6 +13,8 @@ _BAD = frozenset(
     "false no bad down thumbs_down dislike disliked negative fail failed incorrect unhelpful not_helpful 👎".split()
 )
 _FAULTS = frozenset("hallucination hallucinated toxicity toxic bias harmful harmfulness error frustration down".split())
+_VERDICTS = ("pass", "fail", "up", "down")
+"""They keep their sense under the name of a fault: "toxicity: pass" is good, "toxicity: true" is not."""
 _MEASURES = frozenset("latency cost tokens duration length count ms seconds".split())
 _STARS = frozenset("rating stars star csat".split())
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
@@ -25,7 +27,7 @@ def rated(name: Any, value: Any, comment: Any = None) -> list[Feedback]:
     good = None if words & _MEASURES else _is_good(words, value)
     if good is None:
         return []
-    if words & _FAULTS and not (isinstance(value, str) and value.lower() in ("pass", "fail", "up", "down")):
+    if words & _FAULTS and str(value).lower() not in _VERDICTS:
         good = not good
     verdict: Literal["positive", "negative"] = "positive" if good else "negative"
     shown = f"{value:g}" if isinstance(value, float) else str(value).lower()
@@ -44,8 +46,14 @@ def _is_good(words: set[str], value: Any) -> bool | None:
     if "reward" in words or value <= 0:
         return value > 0
     if value > 1 or (words & _STARS and value == 1):
-        return None if value > 5 or 2 < value < 4 else value >= 4
+        return _of_five_stars(value)
     return value >= 0.5
+
+
+def _of_five_stars(stars: float) -> bool | None:
+    if stars <= 2:
+        return False
+    return True if 4 <= stars <= 5 else None
 
 
 def logged_feedback(record: Json) -> list[Feedback]:

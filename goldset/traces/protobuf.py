@@ -7,7 +7,8 @@ from itertools import count
 from typing import Any
 
 from goldset.model.problem import Problem
-from goldset.sources.records import MAX_CHARACTERS, Record
+from goldset.sources import Record
+from goldset.sources.parsing import MAX_CHARACTERS
 
 # Field 1 with its length, then a field of the resource. Text that starts with a line break has no such control bytes.
 _PLAIN = re.compile(rb"\n[\x80-\xff]{0,4}[\x00-\x7f][\n\x12].{0,500}?[\x01-\x08\x0e-\x1f]", re.DOTALL)
@@ -33,18 +34,16 @@ def _requests(stream: io.BufferedReader, name: str, framed: bool) -> Iterator[Re
         if len(body := stream.read(size)) < size:
             yield Problem(where, "is cut short: the file ends inside this message. Export it again.")
             return
-        request = _decode(header + body)
-        yield (
-            Problem(where, "is not valid OTLP protobuf. Export it again.")
-            if request is None
-            else Record(request, where, size=size)
-        )
+        if (request := _decode(header + body)) is None:
+            yield Problem(where, "is not valid OTLP protobuf. Export it again.")
+        else:
+            yield Record(request, where, size=size)
 
 
 def _field_header(stream: io.BufferedReader) -> tuple[bytes, int]:
     """A request is a run of `resource_spans` fields, and each of them is a request by itself."""
     header, size = stream.read(1), 0
-    for shift in range(0, 35, 7):
+    for shift in range(0, 35, 7):  # The length has up to five bytes of seven bits each.
         header += (byte := stream.read(1))
         size |= (int.from_bytes(byte) & 0x7F) << shift
         if byte < b"\x80":

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from goldset.errors import NotFoundError
 from goldset.model.problem import Problem
-from goldset.sources import Record, cursor, find_sources, read_records, records
+from goldset.sources import Record, cursor, find_sources, parsing, read_json, read_records, records
 
 VALUES = [{"a": "é"}, {"b": [1, 2]}, {"c": None}]
 LINES = "\n".join(json.dumps(value, ensure_ascii=False) for value in VALUES)
@@ -58,7 +58,8 @@ def test_arrays_one_per_line_stay_whole(tmp_path):
     ids=range(9),
 )
 def test_one_bad_record_loses_no_other(tmp_path, monkeypatch, bad, cause):
-    monkeypatch.setattr(records, "MAX_CHARACTERS", 300_000)
+    monkeypatch.setattr(parsing, "MAX_CHARACTERS", 300_000)
+    monkeypatch.setattr(records, "_LOOKAHEAD", 30_000)
     values, [problem] = read(tmp_path, b"{}\n" + bad + b"\n" + LINES.encode())
     assert values == [{}, *VALUES]
     assert "in.json, line 2" in problem and cause in problem and "secret" not in problem
@@ -88,6 +89,13 @@ def test_the_size_of_the_window_changes_nothing(tmp_path_factory, values, size):
         patch.setattr(records, "_LOOKAHEAD", size)
         assert read(folder, json.dumps(values, ensure_ascii=False)) == (values, [])
         assert read(folder, "\n".join(map(json.dumps, values))) == (values, [])
+
+
+@pytest.mark.parametrize("text", ['{"a": [[1]]}\n{"a": [1]}\n', '[{"a": [[1]]},\n {"a": [1]}]'])
+def test_a_text_in_memory_has_its_own_limit_of_nesting(text):
+    problem, record = read_json(text, "cases", max_depth=2)
+    assert "cases, line 1" in str(problem) and "more than 2 levels" in str(problem)
+    assert record.value == {"a": [1]}
 
 
 def test_folders_and_globs_give_each_file_once(tmp_path):

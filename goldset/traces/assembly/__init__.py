@@ -42,8 +42,9 @@ def assemble(spans: list[Span], container: str, where: str) -> Recording | Probl
         if step.feedback or step.span.feedback:
             recording.feedback = [*step.span.feedback, *step.feedback, *recording.feedback]
     asks[0].place = 0
-    for place, ask in enumerate(asks, start=1):
-        exchanges.append(_exchange(ask, steps[ask.place : asks[place].place if place < len(asks) else None]))
+    for number, ask in enumerate(asks, start=1):
+        end = asks[number].place if number < len(asks) else None
+        exchanges.append(_exchange(ask, steps[ask.place : end]))
     return recording
 
 
@@ -59,7 +60,9 @@ def _exchange(ask: Ask, steps: list[Step]) -> Exchange:
                 step.error = None
             else:
                 exchange.error = summary(error)
-        start, end = start or step.span.start, step.span.end if step.span.end > end else end
+        start = start or step.span.start
+        if step.span.end > end:
+            end = step.span.end
     exchange.latency_ms = (end - start) // 1000 / 1000 if 0 < start < end else None
     exchange.said, exchange.chunk_ids = gather_calls(ask, steps)
     if response := final_answer(steps):

@@ -71,9 +71,8 @@ def _attributes(item: Json) -> Json:
 def _score(score: Json) -> Span:
     is_label = first(score, "dataType", "data_type") == "CATEGORICAL"
     value = first(score, "stringValue", "string_value", "value") if is_label else score.get("value")
-    return Span(
-        str(first(score, "traceId", "trace_id")), "", feedback=rated(score.get("name"), value, score.get("comment"))
-    )
+    feedback = rated(score.get("name"), value, score.get("comment"))
+    return Span(str(first(score, "traceId", "trace_id")), "", feedback=feedback)
 
 
 CONTAINER = Container("langfuse", _kind, _read)

@@ -21,10 +21,8 @@ def _read(record: Json) -> Iterator[Span]:
         yield span
     for assessment in info.get("assessments") or ():
         if assessment.get("valid") is not False:
-            name, value = (
-                first(assessment, "assessment_name", "name"),
-                as_object(assessment.get("feedback")).get("value"),
-            )
+            name = first(assessment, "assessment_name", "name")
+            value = as_object(assessment.get("feedback")).get("value")
             yield Span(trace, "", feedback=rated(name, value, assessment.get("rationale")))
 
 

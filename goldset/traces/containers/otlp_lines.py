@@ -8,6 +8,8 @@ from goldset.traces.containers.otlp import hex_id, read_events, read_value, span
 from goldset.traces.pieces import Span
 from goldset.traces.values import MISSHAPEN, Json
 
+_HEX_TRACE_ID = 32
+
 
 class _Message(Struct, rename="camel", gc=False):
     pass
@@ -67,7 +69,7 @@ def spans_in(line: str) -> tuple[Span, ...] | None:
 
 def _span(span: _Span) -> Span:
     trace, id, parent = span.trace_id, span.span_id, span.parent_span_id
-    if len(trace) != 32 or not trace.islower() or parent.startswith("0000"):
+    if len(trace) != _HEX_TRACE_ID or not trace.islower() or parent.startswith("0000"):
         trace, id, parent = hex_id(trace), hex_id(id), hex_id(parent)
     fields = {
         pair.key: pair.value.string_value or pair.value.int_value or _rarer(pair.value) for pair in span.attributes
