@@ -29,6 +29,8 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return importlib.import_module("importlib.metadata").version("goldset")
     if name not in _HOMES:
         raise AttributeError(f"module 'goldset' has no attribute {name!r}")
     from goldset.bulk import collector_paused

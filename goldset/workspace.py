@@ -26,7 +26,7 @@ from goldset.actions.intake import Intake
 from goldset.actions.mine import Mining, mine
 from goldset.actions.reject import reject
 from goldset.actions.release import Release, release
-from goldset.actions.remove import remove
+from goldset.actions.remove import Removed, remove, remove_drafts
 from goldset.actions.rename import Renamed, rename
 from goldset.actions.report import report
 from goldset.actions.rotate import rotate
@@ -37,10 +37,11 @@ from goldset.actions.status import Status, balance, status
 from goldset.actions.synth import Synthesis, SynthOptions, synth
 from goldset.actions.verify import Verification, verify
 from goldset.actions.withdraw import Withdrawn, withdraw
-from goldset.errors import InvalidError
+from goldset.errors import InvalidError, NotFoundError
 from goldset.grading.agents import Agent
 from goldset.grading.comparison import Comparison
 from goldset.loading import Dataset, load
+from goldset.model.arguments import with_checked_arguments
 from goldset.model.balance import Balance
 from goldset.model.diff import Diff
 from goldset.model.draft import Draft
@@ -52,6 +53,7 @@ from goldset.progress import Progress, silent
 from goldset.store.layout import PathLike, look_for_root
 
 
+@with_checked_arguments
 class Workspace:
     """One dataset of the workspace at or above `root`. Arguments mean what the commands' options do.
 
@@ -66,6 +68,8 @@ class Workspace:
         patterns_only: bool = False,
         progress: Progress = silent,
     ) -> None:
+        if not Path(root).is_dir():
+            raise NotFoundError(f"{root} is not a folder. To make a workspace there: Workspace.init")
         self.root = look_for_root(root) or Path(root).resolve()
         self._settings = dataset, patterns_only, progress
         self.holdout = Holdout(self)
@@ -77,7 +81,7 @@ class Workspace:
     def init(
         cls,
         root: PathLike = ".",
-        name: str = "golden",
+        name: str | None = None,
         *,
         agent_repo: PathLike | None = None,
         tools: PathLike | None = None,
@@ -85,7 +89,8 @@ class Workspace:
         recipients: Sequence[str] = (),
     ) -> Self:
         agent_path, tools_path, chunks_path = (Path(path) if path else None for path in (agent_repo, tools, chunks))
-        return cls(init(Path(root), name, agent_path, tools_path, chunks_path, recipients).root, name)
+        created = init(Path(root), name, agent_path, tools_path, chunks_path, recipients)
+        return cls(created.root, created.name)
 
     # Bring cases in.
 
@@ -183,8 +188,10 @@ class Workspace:
     def reject(self, *ids: str) -> None:
         reject(self._context(), ids)
 
-    def remove(self, *ids: str, reason: str | None = None) -> None:
-        remove(self._context(), ids, reason)
+    def remove(self, *ids: str, drafts: bool = False, reason: str | None = None) -> Removed:
+        if ids and drafts:
+            raise InvalidError("Give either ids or drafts=True.")
+        return remove_drafts(self._context()) if drafts else remove(self._context(), ids, reason)
 
     # Keep the set honest.
 
@@ -303,6 +310,7 @@ class Workspace:
         return calibrate(self._context(), examples)
 
 
+@with_checked_arguments
 @dataclass(frozen=True)
 class Holdout:
     """`Workspace.holdout`. Each use of the key is written to the ledger."""

@@ -8,15 +8,12 @@ from goldset.actions.context import Context
 from goldset.actions.import_files import parse_draft
 from goldset.actions.intake import Intake, take
 from goldset.actions.lookup import require_free
-from goldset.errors import InvalidError
 from goldset.model.entry import Case
 from goldset.model.hashes import input_hash, opaque_id
 
 
 def add(context: Context, case: Mapping[str, Any] | Case, *, approve: bool) -> Intake:
     store = context.store
-    if not isinstance(case, Case | Mapping):
-        raise InvalidError('A case is a dict with a "query", a Draft or an Entry.')
     draft = parse_draft(case.to_dict() if isinstance(case, Case) else dict(case), "The new case", "manual")
     draft = draft if draft.id else draft.replace(id=opaque_id(context.salt, input_hash(draft)))
     with store.locked():

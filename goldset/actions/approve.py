@@ -18,6 +18,7 @@ from goldset.model.fields import Split, Tier
 from goldset.model.finding import Finding
 from goldset.model.hashes import content_hash, expectation_hash
 from goldset.model.phrases import echoed_families
+from goldset.model.text import normalise
 from goldset.store.dataset import DatasetStore
 
 
@@ -73,6 +74,7 @@ def approve_drafts(
     store = context.store
     held = [_incomplete(draft) for draft in drafts if draft.missing]
     ready, replaced = [draft for draft in drafts if not draft.missing], Counter[str]()
+    ready = _spelled_alike(store, ready)
     if scrub:
         ready, replaced = scrub_drafts(context, ready)
     with store.locked():
@@ -108,8 +110,23 @@ def approve_drafts(
     return Approval([e.id for e in placed["open"]], [e.id for e in placed["holdout"]], held, replaced)
 
 
+def _spelled_alike(store: DatasetStore, drafts: list[Draft]) -> list[Draft]:
+    """A new case takes the dataset's spelling of its capability: another would be a new one, and a major release."""
+    in_use = {facts.category for facts in (*store.open_facts(), *store.sealed_facts())}
+    spellings = {normalise(category): category for category in sorted(in_use)}
+    alike = []
+    for draft in drafts:
+        category = draft.metadata.category
+        usual = spellings.setdefault(normalise(category), category)
+        is_slip = usual != category and category not in in_use and draft.id not in store.entries
+        alike.append(draft.replace(metadata=draft.metadata.replace(category=usual)) if is_slip else draft)
+    return alike
+
+
 def _incomplete(draft: Draft) -> Finding:
-    fix = f"goldset approve {draft.id} --tier TIER" if draft.has_expectation else f"goldset edit {draft.id}"
+    fix = f"goldset edit {draft.id} --call TOOL, or --contains TEXT"
+    if draft.has_expectation:
+        fix = f"goldset approve {draft.id} --tier TIER"
     return Finding.error("incomplete", f"It needs {' and '.join(draft.missing)}: {fix}", draft.id)
 
 

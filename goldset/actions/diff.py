@@ -24,7 +24,7 @@ def _side(store: DatasetStore, wanted: str) -> tuple[Side, bump.Contents]:
         entries = store.entries.read_all()
         ciphertexts = [(seal, store.holdout.ciphertext(seal)) for seal in store.holdout.seals.read_all()]
         contents = Snapshot(entries, ciphertexts).contents(store.open_facts(), [s.entry for s, _ in ciphertexts])
-        return Side("work tree", entries, contents.holdout), contents
+        return Side(WORK, entries, contents.holdout), contents
     manifest = store.releases.select(wanted)
-    side = Side(f"v{manifest.version}", read_release(store.releases, manifest), manifest.holdout)
+    side = Side(manifest.version, read_release(store.releases, manifest), manifest.holdout)
     return side, bump.Contents.of(manifest)

@@ -8,10 +8,13 @@ from pathlib import Path
 
 from goldset.errors import InvalidError, RefusedError
 from goldset.model.settings import DatasetSettings, HoldoutSettings
+from goldset.model.text import some
 from goldset.store import creating, keys
 from goldset.store.agent_files import read_chunk_index, read_tools
 from goldset.store.git import Git
-from goldset.store.layout import Layout, look_for_root
+from goldset.store.layout import Layout, dataset_names, look_for_root
+
+DEFAULT_NAME = "golden"
 
 
 @dataclass(frozen=True)
@@ -29,9 +32,19 @@ class Created:
 
 
 def init(
-    folder: Path, name: str, agent_repo: Path | None, tools: Path | None, chunks: Path | None, recipients: Sequence[str]
+    folder: Path,
+    name: str | None,
+    agent_repo: Path | None,
+    tools: Path | None,
+    chunks: Path | None,
+    recipients: Sequence[str],
 ) -> Created:
     root = look_for_root(folder) or folder.resolve()
+    if name is None and (names := dataset_names(root)):
+        raise RefusedError(
+            f"This workspace is set up, with {some(names)}. To add a dataset, name it: goldset init NAME"
+        )
+    name = DEFAULT_NAME if name is None else name
     layout, git = Layout(root, name), Git(root)
     root.mkdir(parents=True, exist_ok=True)
     creating.require_room(layout)

@@ -1,12 +1,12 @@
 """Find entries and drafts by id."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import TypeVar
 
-from goldset.errors import GoldsetError, InvalidError, NotFoundError, RefusedError
+from goldset.errors import GoldsetError, NotFoundError, RefusedError
 from goldset.model.draft import Draft
 from goldset.model.entry import Case, Entry, Labels
-from goldset.model.fields import TIERS, Tier
+from goldset.model.fields import Tier
 from goldset.model.text import did_you_mean
 from goldset.store.dataset import DatasetStore
 
@@ -14,9 +14,6 @@ C = TypeVar("C", bound=Case)
 
 
 def matching(cases: Iterable[C], tier: Tier | None, category: str | None, tag: str | None) -> list[C]:
-    if tier not in (None, *TIERS):
-        raise InvalidError(f"A tier is one of: {', '.join(TIERS)}.")
-
     def wanted(labels: Labels) -> bool:
         return tier in (None, labels.tier) and category in (None, labels.category) and tag in (None, *labels.tags)
 
@@ -35,6 +32,12 @@ def find(store: DatasetStore, id: str) -> Draft | Entry:
 def find_editable(store: DatasetStore, ids: Iterable[str]) -> list[Draft]:
     cases = (find(store, id) for id in dict.fromkeys(ids))
     return [case if isinstance(case, Draft) else Draft.of(case) for case in cases]
+
+
+def variants_of(store: DatasetStore, ids: Collection[str]) -> list[str]:
+    """The open entries and drafts that were made from these entries."""
+    cases, parents = (*store.entries.read_each()[0], *store.drafts.read_each()[0]), set(ids)
+    return list(dict.fromkeys(case.id for case in cases if case.provenance.parent in parents))
 
 
 def is_sealed(store: DatasetStore, id: str) -> bool:

@@ -14,6 +14,7 @@ from goldset.model.facts import Facts, Seal
 from goldset.model.finding import Finding, describe
 from goldset.model.ledger import last_worn
 from goldset.model.splits import Splitter
+from goldset.model.text import count
 from goldset.store.dataset import DatasetStore
 
 
@@ -31,12 +32,7 @@ def rotate(context: Context, reason: str, *, reuse: bool) -> Moved:
         waiting, held = _fresh_drafts(context)
         exposed = store.exposed_ids()
         chosen = _choose(context, worn, kept, waiting, exposed, reuse=reuse)
-        if not chosen and not kept:
-            unusable = f"These drafts couldn't be used:\n{describe(held)}\n" if held else ""
-            raise RefusedError(
-                "There is nothing fresh to seal. Add cases, and rotate before you commit them.\n"
-                f"{unusable}To seal entries that the team and old releases have seen: --reuse"
-            )
+        _require_enough(store, len(seals), len(chosen) + len(kept), held)
         moved = move_to_holdout(context, change, [facts for facts in chosen if facts.id not in waiting], exposed)
         approved = [waiting[facts.id] for facts in chosen if facts.id in waiting]
         store.seal(change, approved)
@@ -47,6 +43,23 @@ def rotate(context: Context, reason: str, *, reuse: bool) -> Moved:
             store.entries.write(change, entry)
         store.holdout.record(change, use.replace(entries=list(retired)))
     return replace(moved, sealed=[*(entry.id for entry in approved), *moved.sealed], retired=list(retired), held=held)
+
+
+def _require_enough(store: DatasetStore, before: int, after: int, held: list[Finding]) -> None:
+    """Retiring can't be undone, so it must not leave less than half a holdout."""
+    target = store.settings.holdout.share * (before + len(store.open_facts()))
+    if after and after >= min(before, target) / 2:
+        return
+    cause = (
+        f"Rotating would leave {after} of {count(before, 'sealed entry')}"
+        if after
+        else "There is nothing fresh to seal"
+    )
+    unusable = f"These drafts couldn't be used:\n{describe(held)}\n" if held else ""
+    raise RefusedError(
+        f"{cause}. Add cases, and rotate before you commit them.\n"
+        f"{unusable}To seal entries that the team and old releases have seen: --reuse"
+    )
 
 
 def _worn(store: DatasetStore, seals: list[Seal]) -> list[Seal]:

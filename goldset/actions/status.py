@@ -1,16 +1,26 @@
 """Where a dataset stands."""
 
-from collections import Counter
 from dataclasses import dataclass
-from typing import Any
 
 from goldset.actions.context import Context
 from goldset.errors import GoldsetError
-from goldset.model import bump
 from goldset.model.balance import Balance
+from goldset.model.bump import FIRST, Change, Contents, changes
 from goldset.model.counts import Counts
+from goldset.model.draft import Draft
 from goldset.model.manifest import Manifest
+from goldset.model.version import Bump
 from goldset.store.dataset import DatasetStore
+
+
+@dataclass(frozen=True)
+class Waiting:
+    """Drafts by what they wait for. One may need both a tier and an expectation."""
+
+    total: int
+    ready: int
+    need_tier: int
+    need_expectation: int
 
 
 @dataclass(frozen=True)
@@ -18,43 +28,33 @@ class Status:
     dataset: str
     open: Counts
     holdout: Counts
-    drafts: Counter[str]
-    """By what they wait for: approval, a tier, an expectation, or a tier and an expectation."""
+    drafts: Waiting
     balance: Balance
     latest: str | None
     """The newest release that isn't withdrawn."""
     unreleased: list[str]
-    """How the entries differ from those of the newest release."""
-    next_release: str
-
-    @property
-    def next_command(self) -> str:
-        if self.drafts:
-            return "review"
-        if not self.balance.ok:
-            return "synth --fill" if self.open.entries else "add-from-trace FILE"
-        return self.next_release if self.unreleased or not self.latest else "export --format FORMAT"
-
-    def to_dict(self) -> dict[str, Any]:
-        plain = {name: getattr(self, name) for name in ("dataset", "drafts", "latest", "unreleased")}
-        return plain | {name: getattr(self, name).to_dict() for name in ("open", "holdout", "balance")}
+    """How the entries differ from those of the release `since`."""
+    since: str | None
+    """The newest release, withdrawn or not."""
+    bump: Bump | None
+    """The least step that a release of them needs."""
 
 
 def status(context: Context) -> Status:
     store = context.store
-    drafts = Counter(" and ".join(draft.missing) or "approval" for draft in store.drafts.read_all())
     newest = store.releases.newest()
     latest = next(store.releases.newest_first(), None) if newest and newest.withdrawn else newest
-    changes, counts = _unreleased(store, newest), Counts.of(store.open_facts())
+    unreleased = _unreleased(store, newest) if newest else []
     return Status(
         dataset=store.name,
-        open=counts,
+        open=Counts.of(store.open_facts()),
         holdout=Counts.of(store.sealed_facts()),
-        drafts=drafts,
-        balance=Balance(counts.tiers, store.settings.balance, counts.families),
+        drafts=_waiting(store.drafts.read_all()),
+        balance=balance(context),
         latest=latest.version if latest else None,
-        unreleased=[change.reason for change in changes or ()],
-        next_release=_command(changes),
+        unreleased=[change.reason for change in unreleased],
+        since=newest.version if newest else None,
+        bump=unreleased[0].bump if unreleased else None,
     )
 
 
@@ -64,22 +64,27 @@ def balance(context: Context) -> Balance:
 
 
 def next_release(context: Context) -> str:
-    """The command that would release the entries as they are, to suggest."""
+    """The command that brings the entries nearer to a release, to suggest."""
+    store = context.store
     try:
-        return _command(_unreleased(context.store, context.store.releases.newest()))
+        if not (mix := balance(context)).ok:
+            return "synth --fill" if mix.total else "add-from-trace FILE"
+        if not (newest := store.releases.newest()):
+            return f"release {FIRST}"
+        return f"release {unreleased[0].bump}" if (unreleased := _unreleased(store, newest)) else "log"
     except GoldsetError:
         return "verify"
 
 
-def _unreleased(store: DatasetStore, newest: Manifest | None) -> list[bump.Change] | None:
-    """None before the first release."""
-    if newest is None:
-        return None
-    released = bump.Contents.of(newest)
-    return bump.changes(released, bump.Contents.of_facts(store.open_facts(), store.sealed_facts(), released.sha256))
+def _waiting(drafts: list[Draft]) -> Waiting:
+    return Waiting(
+        total=len(drafts),
+        ready=sum(not draft.missing for draft in drafts),
+        need_tier=sum(draft.metadata.tier is None for draft in drafts),
+        need_expectation=sum(not draft.has_expectation for draft in drafts),
+    )
 
 
-def _command(changes: list[bump.Change] | None) -> str:
-    if changes is None:
-        return f"release {bump.FIRST}"
-    return f"release {changes[0].bump}" if changes else "log"
+def _unreleased(store: DatasetStore, newest: Manifest) -> list[Change]:
+    released = Contents.of(newest)
+    return changes(released, Contents.of_facts(store.open_facts(), store.sealed_facts(), released.sha256))

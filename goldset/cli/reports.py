@@ -52,10 +52,8 @@ def report_approval(context: Context, approval: Approval) -> None:
         say(f"Held back {count(len(approval.held_ids), 'draft')}:\n{describe(approval.held)}")
     if approval.held and not total:
         suggest("review")
-    elif (mix := balance(context)).ok:
-        suggest(next_release(context))
     else:
-        suggest("synth --fill" if mix.total else "status", "The tiers are off balance. Next")
+        suggest(next_release(context), "Next" if balance(context).ok else "The tiers are off balance. Next")
 
 
 def say_problems(problems: Sequence[Problem]) -> None:
@@ -77,5 +75,7 @@ def emit_cases(cases: Sequence[Case]) -> None:
 
 
 def _expects(case: Case) -> str:
-    others = {"chunks": case.expected_chunk_ids, "behavior": case.expects_behavior, "reply": case.expects_reply}
+    rules = case.agent_behavior
+    behavior = "refusal" if rules.should_refuse else "behavior" if rules.allow_extra_calls else "no tool"
+    others = {"chunks": case.expected_chunk_ids, behavior: case.expects_behavior, "reply": case.expects_reply}
     return shortened(", ".join(case.tools() or [name for name, given in others.items() if given]) or "?", 36)

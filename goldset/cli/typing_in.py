@@ -7,14 +7,40 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import wraps
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from goldset.cli import options
 from goldset.errors import GoldsetError, InvalidError
 
 if TYPE_CHECKING:
     from goldset.actions.context import Context
+
+
+def case_options(command: options.Command) -> options.Command:
+    """Add options for the usual fields of a case, and pass the command `fields`: the given ones, by their paths."""
+
+    @options.tier("Its tier.")
+    @options.category("Its capability.")
+    @click.option("--call", metavar="'TOOL [JSON]'", multiple=True, help="A call that the agent must make.")
+    @click.option("--contains", metavar="TEXT", multiple=True, help="A phrase that the reply must hold.")
+    @click.option("--must-not-contain", metavar="TEXT", multiple=True, help="A phrase that the reply must not hold.")
+    @click.option("--criteria", metavar="TEXT", help="What a good reply does, for a judge.")
+    @wraps(command)
+    def run(**given: Any) -> None:
+        fields = {
+            "metadata.tier": given.pop("tier"),
+            "metadata.category": given.pop("category"),
+            "expected_tool_calls": list(map(_parse_call, given.pop("call"))),
+            "user_response.contains": list(given.pop("contains")),
+            "user_response.must_not_contain": list(given.pop("must_not_contain")),
+            "user_response.success_criteria": given.pop("criteria"),
+        }
+        command(fields={path: value for path, value in fields.items() if value}, **given)
+
+    return run
 
 
 def parse_case(text: bytes, where: str) -> dict[str, Any]:
@@ -29,7 +55,7 @@ def parse_case(text: bytes, where: str) -> dict[str, Any]:
     return case
 
 
-def parse_call(text: str) -> dict[str, Any]:
+def _parse_call(text: str) -> dict[str, Any]:
     """`get_order`, or `get_order {"id": 7}`."""
     tool, brace, rest = text.partition("{")
     params = {"params": parse_case(os.fsencode(brace + rest), f"--call {tool.strip()}")} if brace else {}

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Collection
 
-from goldset.errors import InvalidError
 from goldset.model.facts import Facts
 from goldset.model.fields import Split
 from goldset.model.finding import Finding
@@ -29,8 +28,6 @@ class Admission:
         An entry with the id of an open one takes its place. `unfinished` families keep drafts, whose plain text
         would give a sealed entry away, so they are only sealed on request.
         """
-        if wanted not in (None, "open", "holdout"):
-            raise InvalidError('The split must be "open" or "holdout".')
         families, refusals, unfinished = defaultdict[str, list[Facts]](list), [], set(unfinished)
         family_of = {facts.id: facts.family for facts in new}
         for facts in new:

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from goldset.errors import RefusedError
+from goldset.errors import InvalidError, RefusedError
 from goldset.model.facts import Facts
 from goldset.model.manifest import Manifest
-from goldset.model.text import count, some
+from goldset.model.text import count, did_you_mean, some
 from goldset.model.version import BUMPS, Bump, Version
 
 FIRST = Version(1, 0, 0)
@@ -78,6 +78,8 @@ def resolve(wanted: str, used: list[Version]) -> Version:
     for bump in BUMPS:
         if wanted.lower() == bump:
             return latest.bumped(bump) if latest else FIRST
+    if near := did_you_mean(wanted, BUMPS):
+        raise InvalidError(f"{wanted!r} is not a version{near}")
     version = Version.parse(wanted)
     if version in used:
         raise RefusedError(f"v{version} is already released, and a release never changes. Pick a new version.")

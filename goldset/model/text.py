@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+_TELLING_START = 3
 _WORD_IN_NAME = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 
 
@@ -30,7 +31,8 @@ def did_you_mean(name: str, known: Iterable[str]) -> str:
     import difflib
 
     by_folded = {other.casefold(): other for other in known}
-    near = difflib.get_close_matches(name.casefold(), by_folded, n=1)
+    begun = [other for other in by_folded if len(name) >= _TELLING_START and other.startswith(name.casefold())]
+    near = difflib.get_close_matches(name.casefold(), by_folded, n=1) or begun
     return f'; did you mean "{by_folded[near[0]]}"?' if near else ""
 
 

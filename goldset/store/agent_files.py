@@ -75,7 +75,7 @@ def _values(path: Path, what: str) -> Iterator[tuple[Any, str]]:
     from goldset.sources import find_sources, read_records
 
     if not path.is_file():
-        raise InvalidError(f"The {what} {path} is missing. Restore it, or correct its path in dataset.yaml.")
+        raise InvalidError(f"The {what} {path} is missing. Restore it, or correct its path.")
     for record in read_records(find_sources([path])[0]):
         if isinstance(record, Problem):
             raise InvalidError(str(record))

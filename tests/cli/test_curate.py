@@ -45,7 +45,7 @@ def test_text_that_is_not_unicode_is_refused(cli):
 def test_drafts_come_in_file_order_and_status_says_what_they_wait_for(cli):
     draft({"query": "Zebra?"}, {"query": "Apple?", "expected_chunk_ids": ["a"]}, case(1), {"query": "Mango?"})
     assert [one["query"][0] for one in ask("list", "--drafts")] == ["Z", "A", "W", "M"]
-    assert ask("status")["drafts"] == {"a tier and an expectation": 2, "a tier": 1, "approval": 1}
+    assert ask("status")["drafts"] == {"total": 4, "ready": 1, "need_tier": 3, "need_expectation": 2}
     result = ask("approve", "--all", "--tier", "edge", "--split", "open", LIGHT, exit=1)
     assert (len(result["open"]), len(result["held"])) == (2, 2)
 
@@ -166,3 +166,40 @@ def test_rejecting_a_row_does_not_ban_its_id(cli):
     cli("reject", "case-1")
     draft(case(1, query="Row 1 of another sheet"))
     assert len(ask("list", "--drafts")) == 1
+
+
+def test_edit_takes_the_options_of_add(cli):
+    approve(case(1))
+    cli("edit", "case-1", "--call", 'cancel {"id": 1}', "--contains", "done", "--tier", "edge", "--patterns-only")
+    [entry] = ask("list")
+    assert entry["expected_tool_calls"] == [{"tool": "cancel", "params": {"id": 1}}]
+    assert (entry["user_response"], entry["metadata"]["tier"]) == ({"contains": ["done"]}, "edge")
+
+
+def test_edit_and_remove_name_the_variants_that_keep_the_old_text(cli):
+    approve(case(1), case(2))
+    cli("synth", "case-1", "--count", 1, "--offline", "--approve", "--patterns-only")
+    [variant] = {entry["id"] for entry in ask("list")} - {"case-1", "case-2"}
+    assert f"goldset remove {variant}" in cli("edit", "case-1", "--contains", "soon", "--patterns-only").stderr
+    assert ask("remove", "case-2")["variants"] == []
+    assert ask("remove", "case-1") == {"entries": ["case-1"], "drafts": [], "variants": [variant]}
+
+
+def test_removing_the_drafts_leaves_the_entries(cli):
+    approve(case(1))
+    draft(case(1, query="Where is it?"), case(2))
+    assert "Removed 2 drafts." in cli("remove", "--drafts").stderr
+    assert ([entry["id"] for entry in ask("list")], ask("list", "--drafts")) == (["case-1"], [])
+
+
+def test_a_slip_of_letter_case_makes_no_new_capability(cli):
+    approve(case(1, category="Order status"))
+    approve(case(2, category="order  STATUS"))
+    assert ask("status")["open"]["capabilities"] == {"Order status": 2}
+    cli("edit", "case-1", "--category", "order status", "--patterns-only")
+    assert ask("show", "case-1")["metadata"]["category"] == "order status"
+
+
+def test_the_start_of_an_id_gets_a_suggestion(cli):
+    draft(case(1, id="svpzq4m2ka"))
+    assert 'did you mean "svpzq4m2ka"?' in cli("show", "svp", exit=1).stderr

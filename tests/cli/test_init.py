@@ -90,3 +90,8 @@ def test_progress_shows_on_a_terminal_and_leaves_no_line(capsys, monkeypatch):
     shown = capsys.readouterr().err
     assert "Reading" in shown and "Of unknown length" in shown
     assert "\n" not in shown
+
+
+def test_a_bare_init_adds_no_second_dataset(cli, workspace):
+    assert "goldset init NAME" in cli("init", exit=1).stderr
+    assert [path.name for path in Path("datasets").iterdir()] == ["shop"]

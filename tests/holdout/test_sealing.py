@@ -109,7 +109,9 @@ def test_rotate_retires_the_worn_and_seals_only_what_git_never_held(cli):
     assert "Nothing is worn" in cli("holdout", "rotate", exit=1).stderr
     opened()
     assert "nothing fresh" in cli("holdout", "rotate", exit=1).stderr
-    approve(*map(case, range(200, 210)))
+    draft(case(200))
+    assert "would leave 1 of 5" in cli("holdout", "rotate", "--patterns-only", exit=1).stderr
+    approve(*map(case, range(201, 210)))
     draft(*map(case, range(210, 220)))
     moved = ask("holdout", "rotate", "--patterns-only")
     assert (moved["retired"], moved["exposed"], len(moved["sealed"])) == (SEALED, [], 9)

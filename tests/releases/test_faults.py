@@ -61,7 +61,7 @@ def test_approve_cut_short_at_every_step(cli, tmp_path, fault, split):
     write_drafts(case(20), case(21))
     for _ in after_each_step(tmp_path, fault, "approve", "--all", "--split", split):
         status = ask("status")
-        assert (status["open"]["entries"] + status["holdout"]["entries"], sum(status["drafts"].values())) in [
+        assert (status["open"]["entries"] + status["holdout"]["entries"], status["drafts"]["total"]) in [
             (25, 2),
             (27, 0),
         ]

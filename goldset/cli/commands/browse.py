@@ -14,6 +14,7 @@ from goldset.model.text import count
 
 if TYPE_CHECKING:
     from goldset.actions.context import Context
+    from goldset.actions.status import Status, Waiting
     from goldset.model.balance import Balance
     from goldset.model.fields import Tier
 
@@ -63,18 +64,34 @@ def status(context: Context, as_json: bool) -> None:
     if as_json:
         emit_json(now)
     else:
-        waiting = ", ".join(f"{number:,} waiting for {need}" for need, number in now.drafts.most_common())
-        since = f"; since then {', '.join(now.unreleased)}" if now.unreleased else ""
         emit(
             f"dataset  {now.dataset}\n"
-            f"release  {f'v{now.latest}{since}' if now.latest else 'none'}\n"
+            f"release  {_release(now)}\n"
             f"open     {count(now.open.entries, 'entry')} in {count(now.open.families, 'family')}\n"
             f"holdout  {count(now.holdout.entries, 'entry')} in {count(now.holdout.families, 'family')}\n"
-            f"drafts   {waiting or 'none'}\n"
+            f"drafts   {_drafts(now.drafts)}\n"
             f"tiers    {', '.join(f'{number:,} {tier}' for tier, number in now.open.tiers.items())}"
             f" ({'in' if now.balance.ok else 'off'} balance)"
         )
-    suggest(now.next_command)
+    if now.drafts.total:
+        suggest("review")
+    else:
+        suggest("export --format FORMAT" if now.latest and not now.unreleased else action.next_release(context))
+
+
+def _release(now: Status) -> str:
+    latest = f"v{now.latest}" if now.latest else "none"
+    since = "then" if now.since == now.latest else f"the withdrawn v{now.since},"
+    return f"{latest}; since {since} {', '.join(now.unreleased)}" if now.unreleased else latest
+
+
+def _drafts(drafts: Waiting) -> str:
+    if not drafts.total:
+        return "none"
+    needs = {"approval": drafts.ready, "a tier": drafts.need_tier, "an expectation": drafts.need_expectation}
+    return f"{drafts.total:,}: " + ", ".join(
+        f"{number:,} waiting for {need}" for need, number in needs.items() if number
+    )
 
 
 @click.command()

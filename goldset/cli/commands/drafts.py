@@ -10,7 +10,7 @@ import click
 from goldset.cli import options
 from goldset.cli.output import emit, emit_json, suggest
 from goldset.cli.reports import report_approval
-from goldset.cli.typing_in import editing, parse_call, parse_case
+from goldset.cli.typing_in import case_options, editing, parse_case
 from goldset.model.text import count
 
 if TYPE_CHECKING:
@@ -28,18 +28,13 @@ _TEMPLATE = """{
 @click.command()
 @click.argument("query", required=False)
 @click.option("--id", help="Default: an opaque one.")
-@options.tier("Its tier.")
-@options.category("Its capability.")
-@click.option("--call", "calls", metavar="'TOOL [JSON]'", multiple=True, help="A call that the agent must make.")
-@click.option("--contains", metavar="TEXT", multiple=True, help="A phrase that the reply must hold.")
-@click.option("--must-not-contain", metavar="TEXT", multiple=True, help="A phrase that the reply must not hold.")
-@click.option("--criteria", metavar="TEXT", help="What a good reply does, for a judge.")
+@case_options
 @click.option("--approve", is_flag=True, help="Approve it, if it passes the checks.")
 @options.patterns_only
 @options.as_json
 @options.with_context
 def add(
-    context: Context, query: str | None, calls: tuple[str, ...], approve: bool, as_json: bool, **given: Any
+    context: Context, query: str | None, id: str | None, fields: dict[str, Any], approve: bool, as_json: bool
 ) -> None:
     """Write one draft.
 
@@ -51,16 +46,7 @@ def add(
     from goldset.actions import add as action
     from goldset.model.patch import patched
 
-    changes = {
-        "id": given["id"],
-        "metadata.tier": given["tier"],
-        "metadata.category": given["category"],
-        "expected_tool_calls": list(map(parse_call, calls)),
-        "user_response.contains": list(given["contains"]),
-        "user_response.must_not_contain": list(given["must_not_contain"]),
-        "user_response.success_criteria": given["criteria"],
-    }
-    changes = {path: value for path, value in changes.items() if value}
+    changes = fields | {"id": id} if id else fields
     if query is None and sys.stdin.isatty():
         with editing(context, "", _TEMPLATE) as case:
             intake = action.add(context, patched(case, changes), approve=approve)

@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 import sys
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from goldset.cli import options
-from goldset.cli.output import say, suggest
-from goldset.cli.typing_in import assignment, edit_in_private, editing
+from goldset.cli.output import emit_json, say, suggest
+from goldset.cli.typing_in import assignment, case_options, edit_in_private, editing
 from goldset.model.text import count
 
 if TYPE_CHECKING:
     from goldset.actions.context import Context
-    from goldset.model.fields import Tier
 
 
 @click.command()
@@ -26,8 +25,7 @@ if TYPE_CHECKING:
     multiple=True,
     help="Change one field, as in expected_tool_calls[0].params.id='\"7\"'. VALUE is JSON, or else text.",
 )
-@options.tier("Change its tier.")
-@options.category("Change its capability.")
+@case_options
 @click.option(
     "--reason", metavar="TEXT", callback=options.not_blank, help="Why a sealed entry is changed. It is recorded."
 )
@@ -38,21 +36,20 @@ def edit(
     context: Context,
     id: str,
     assignments: tuple[str, ...],
-    tier: Tier | None,
-    category: str | None,
+    fields: dict[str, Any],
     reason: str | None,
     accept_pii: bool,
 ) -> None:
     """Change a draft or an entry, with options or in your editor.
 
-    A changed entry goes through the checks of approve again. A sealed one needs the key and --reason.
+    An option takes the place of what the case had there. A changed entry goes through the checks of approve again.
+    A sealed one needs the key and --reason.
     """
     from goldset.actions import edit as action
     from goldset.actions.edit_sealed import edit_sealed
-    from goldset.actions.lookup import is_sealed
+    from goldset.actions.lookup import is_sealed, variants_of
 
-    labels = {"metadata.tier": tier, "metadata.category": category}
-    if changes := dict(map(assignment, assignments)) | {path: value for path, value in labels.items() if value}:
+    if changes := fields | dict(map(assignment, assignments)):
         approval = action.set_fields(context, id, changes, reason=reason, accept_pii=accept_pii)
     elif is_sealed(context.store, id):
         approval = edit_sealed(
@@ -68,16 +65,34 @@ def edit(
 
         say(f"The entry is as it was, and your change waits as a draft:\n{describe(approval.held)}")
         sys.exit(1)
+    _say_variants(variants_of(context.store, [id]) if approval and approval.open else [])
     suggest("check" if approval else f"approve {id}", f"Changed {id}. Next")
 
 
 @click.command()
-@click.argument("ids", metavar="ID...", nargs=-1, required=True)
+@click.argument("ids", metavar="ID...", nargs=-1)
+@click.option("--drafts", is_flag=True, help="Every draft, and no entry.")
 @click.option("--reason", metavar="TEXT", callback=options.not_blank, help="Why a sealed entry goes, for the ledger.")
+@options.as_json
 @options.with_context
-def remove(context: Context, ids: tuple[str, ...], reason: str | None) -> None:
-    """Delete entries. Releases keep theirs, and a sealed one needs the key."""
+def remove(context: Context, ids: tuple[str, ...], drafts: bool, reason: str | None, as_json: bool) -> None:
+    """Delete entries or drafts.
+
+    Releases keep theirs, and a sealed one needs the key. To drop only an entry's waiting change, reject it.
+    """
     from goldset.actions import remove as action
 
-    action.remove(context, ids, reason)
-    suggest("status", f"Removed {count(len(set(ids)), 'entry')}. Next")
+    if bool(ids) == drafts:
+        raise click.UsageError("Give either ids or --drafts.")
+    removed = action.remove_drafts(context) if drafts else action.remove(context, ids, reason)
+    if as_json:
+        emit_json(removed)
+    gone = [count(len(ids), noun) for noun, ids in (("entry", removed.entries), ("draft", removed.drafts)) if ids]
+    say(f"Removed {' and '.join(gone) or 'nothing'}.")
+    _say_variants(removed.variants)
+    suggest("status")
+
+
+def _say_variants(ids: list[str]) -> None:
+    if ids:
+        say(f"Variants keep the old text and expectations. To drop them: goldset remove {' '.join(ids)}")

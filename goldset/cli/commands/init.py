@@ -10,7 +10,7 @@ from goldset.model.text import count, some
 
 
 @click.command()
-@click.argument("name", default="golden")
+@click.argument("name", required=False)
 @click.option("--agent-repo", type=click.Path(path_type=Path), help="The agent's git repository. Default: this one.")
 @click.option("--tools", type=options.FILE, help="The agent's OpenAI, Anthropic or MCP tool definitions.")
 @click.option("--chunks", type=options.FILE, help="The chunk index: JSON Lines with id and text, or a list of ids.")
@@ -23,20 +23,23 @@ from goldset.model.text import count, some
 )
 @options.as_json
 def init(
-    name: str,
+    name: str | None,
     agent_repo: Path | None,
     tools: Path | None,
     chunks: Path | None,
     recipients: tuple[str, ...],
     as_json: bool,
 ) -> None:
-    """Start a dataset, and the git and DVC repositories if they are missing."""
+    """Start a dataset, and the git and DVC repositories if they are missing.
+
+    The first dataset is named "golden" unless you give a NAME.
+    """
     from goldset.actions import init as action
 
     created = action.init(Path.cwd(), name, agent_repo, tools, chunks, recipients)
     if as_json:
         emit_json(created)
-    say(f"Started the dataset {name}. Its settings are in datasets/{name}/dataset.yaml.")
+    say(f"Started the dataset {created.name}. Its settings are in datasets/{created.name}/dataset.yaml.")
     if created.tools:
         read_only = some(created.read_only_tools, 12) or "none"
         say(f"Read {count(created.tools, 'tool')}. Taken to be read-only: {read_only}.")

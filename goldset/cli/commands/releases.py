@@ -132,9 +132,9 @@ def withdraw(context: Context, version: str, reason: str) -> None:
     result = action.withdraw(context, version, reason)
     say(
         f"Withdrew v{result.manifest.version}. It no longer loads, and ranges skip it.\n"
-        "Git history still holds its entry files, and its snapshot if the store is in git.\n"
-        "So do other clones, earlier exports and any other release with the same entries. "
-        "To purge the history, follow goldset's docs/privacy.md."
+        "Push this commit: until they have it, other clones go on loading the release.\n"
+        "Git history, earlier exports, other releases and variants of the entry may still hold the text. "
+        "To find and purge it, follow goldset's docs/privacy.md."
     )
     for twin in result.twins:
         say(f"{twin} has the very same snapshot, which stays until you withdraw that too.")
