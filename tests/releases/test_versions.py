@@ -102,7 +102,7 @@ def test_diff_names_entries_and_fields_and_only_counts_the_holdout(cli):
     assert 'expected_tool_calls[0].params.id: "1" → 1' in text
     assert "103" not in text
     cli("release", "minor")
-    assert ask("diff", "1.0.0", "v1.1.0") == found | {"new": "v1.1.0"}
+    assert ask("diff", "1.0.0", "v1.1.0") == found | {"new": "1.1.0"}
 
 
 def test_the_same_release_exports_the_same_bytes_without_the_holdout(cli):

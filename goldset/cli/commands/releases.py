@@ -133,8 +133,8 @@ def withdraw(context: Context, version: str, reason: str) -> None:
     say(
         f"Withdrew v{result.manifest.version}. It no longer loads, and ranges skip it.\n"
         "Push this commit: until they have it, other clones go on loading the release.\n"
-        "Git history, earlier exports, other releases and variants of the entry may still hold the text. "
-        "To find and purge it, follow goldset's docs/privacy.md."
+        "Git history still holds its entry files, and its snapshot if the store is in git. Earlier exports, other "
+        "releases and an entry's variants may hold the text too. To find and purge it, see goldset's docs/privacy.md."
     )
     for twin in result.twins:
         say(f"{twin} has the very same snapshot, which stays until you withdraw that too.")
