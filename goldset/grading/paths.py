@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 
 from goldset.grading.arguments import call_checks
 from goldset.grading.replay import answers, fixtures_of
@@ -10,6 +11,7 @@ from goldset.model.draft import ObservedCall
 from goldset.model.entry import Case
 from goldset.model.expectations import AgentBehavior, ToolCall
 from goldset.model.results import Check
+from goldset.model.text import count
 
 Options = list[list[int]]
 """For each expected call, the places of the calls that could be it."""
@@ -27,7 +29,13 @@ def made_calls(case: Case, calls: Sequence[ObservedCall]) -> list[int]:
 
 
 def shown(calls: Iterable[ObservedCall]) -> str:
-    return ", ".join(f"{call.tool} (failed)" if call.error else call.tool for call in calls) or "no tool call"
+    return _listed(f"{call.tool} (failed)" if call.error else call.tool for call in calls) or "no tool call"
+
+
+def _listed(names: Iterable[str], between: str = ", ") -> str:
+    """A name that repeats is given once, as in "get_order (3 times)"."""
+    runs = ((name, len(list(run))) for name, run in groupby(names))
+    return between.join(f"{name} ({times} times)" if times > 1 else name for name, times in runs)
 
 
 class Alignment:
@@ -62,17 +70,20 @@ class Alignment:
         return found
 
     def _selection(self, rules: AgentBehavior) -> Check:
-        names, paired = [call.tool for call in self.path], set(self.pairs.values())
+        """A failure names only the tools that were called too seldom, or a long path would hide them."""
+        names, paired, got = [call.tool for call in self.path], set(self.pairs.values()), f"got {shown(self.calls)}"
+        if lacking := dict.fromkeys(name for i, name in enumerate(names) if i not in self.pairs):
+            wanted = (f"{count(names.count(name), 'call')} of {name}" for name in lacking)
+            return check("tool_selection", False, " and ".join(wanted), got)
         # A failed attempt at an expected tool is no extra call: trying again is right.
         extra = any(j not in paired and not (call.error and call.tool in names) for j, call in enumerate(self.calls))
-        passed = len(self.pairs) == len(names) and (rules.allow_extra_calls or not extra)
-        expected = ", ".join(names) + ("" if rules.allow_extra_calls else " and no other call")
-        return check("tool_selection", passed, expected if names else "no tool call", f"got {shown(self.calls)}")
+        only = f"no call but {_listed(names)}" if names else "no tool call"
+        return check("tool_selection", rules.allow_extra_calls or not extra, only, got)
 
     def _sequence(self) -> Check:
         """Of the calls that are there, so that a missing one or a wrong argument isn't reported twice."""
         if _most_in_order(self._named) < len(self.pairs):
-            order = " then ".join(call.tool for call in self.path)
+            order = _listed((call.tool for call in self.path), " then ")
             return check("tool_sequence", False, order, f"got {shown(self.calls)}")
         if _most_in_order(self._fitting) == self._fitting_pairs:
             return check("tool_sequence", True, "", "")

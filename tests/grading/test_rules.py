@@ -156,9 +156,16 @@ def test_every_field_and_check_is_tested_and_documented():
 def test_a_failure_says_what_was_expected_and_what_happened():
     entry = expects(call("get_order", params={"id": "A-1", "full": True}), "cancel")
     assert grade(entry, did(call("get_order", params={"id": "A-2"}))).failures == [
-        "tool_selection: expected get_order, cancel; got get_order",
+        "tool_selection: expected 1 call of cancel; got get_order",
         'tool_arguments: expected get_order with id="A-1", full=true; got id="A-2", no full',
     ]
+
+
+def test_a_long_path_does_not_hide_what_is_missing_or_extra():
+    [missing] = grade(expects("find", *["get"] * 5, "cancel"), did("find", *["get"] * 4)).failures
+    assert missing == "tool_selection: expected 5 calls of get and 1 call of cancel; got find, get (4 times)"
+    [extra] = grade(expects("get", "get", allow_extra_calls=False), did("get", "get", "cancel")).failures
+    assert extra == "tool_selection: expected no call but get (2 times); got get (2 times), cancel"
 
 
 def test_a_failed_call_is_made_only_where_the_fixtures_leave_no_other_way():
@@ -282,6 +289,26 @@ def test_replay():
         tools.call("get", {"id": 2})
     assert [bool(one.get("error")) for one in tools.calls] == [True, False, False, False, True]
     assert grade(entry, {"tool_calls": tools.calls}).passed
+
+
+def test_replay_takes_an_entry_or_its_fixtures_in_any_form_and_arguments_as_python_has_them():
+    fixture = call("get", params={"ids": [1, 2], "day": "2025-01-02"}, result="found")
+    fields = {"id": "e", "query": "q", "metadata": {"tier": "happy", "category": "c"}, "tool_fixtures": [fixture]}
+    entry = Entry.parse(fields | expects("get"), "e")
+    for source in entry, entry.to_dict(), entry.tool_fixtures, [fixture]:
+        assert Replay(source).call("get", {"ids": (1, 2), "day": date(2025, 1, 2)}) == "found"
+
+
+def test_a_chat_message_is_an_outcome():
+    message = {"role": "assistant", "content": "Sent.", "tool_calls": [{"name": "mail", "output": {"status": "ok"}}]}
+    assert grade(validated(send_status="ok") | {"user_response": {"contains": ["sent"]}}, message).passed
+
+
+def test_a_grade_holds_only_what_the_manual_names():
+    assert grade(expects("a"), did("a")).to_dict() == {
+        "checks": [{"name": "tool_selection", "status": "passed"}],
+        "retrieval": None,
+    }
 
 
 def test_grading_imports_nothing_heavy():

@@ -42,7 +42,7 @@ class Ranking:
         if card.id not in self._values:
             merits = [
                 (32, "its family is sealed", card.family in self._sealed),
-                (8, "the agent failed", card.failed),
+                (8, "something failed", card.failed),
                 (6, "uses a tool that no entry expects", not self._tools.issuperset(card.tools)),
                 (4, "the balance needs its tier", card.tier in self._lacking),
                 (3, "a real case", card.source != "synthetic"),

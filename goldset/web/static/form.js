@@ -60,7 +60,10 @@ async function redraw(change) {
   const target = document.getElementById(wanted || active.id);
   const field = target?.matches("fieldset") ? $("textarea, select, input", target) : target;
   (field ?? $("#chat")).focus();
-  if (wanted) field?.select?.();
+  if (wanted) {
+    field?.select?.();
+    target?.scrollIntoView({ block: "nearest" });
+  }
   checkSoon();
 }
 
