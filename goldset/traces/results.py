@@ -15,6 +15,10 @@ _ERROR_TEXT = re.compile(
 _DENIAL = re.compile(r"(?:success|ok)\W+[fF]alse")
 _BAD_STATUS = re.compile(r"status(?:_code|Code)?\W+[45]\d\d\b")
 _BLOCK_KEYS = frozenset("type text content annotations meta _meta cache_control id".split())
+_FUNCTION_RESPONSE = frozenset("id name response will_continue scheduling parts".split())
+_HTTP_KEYS = frozenset(
+    "status status_code statusCode code message detail title type reason body content text data headers url".split()
+)
 _LONGEST_ERROR = 2000
 
 
@@ -28,7 +32,7 @@ def unwrapped(result: Result) -> tuple[Any, bool]:
             value = blocks[0] if len(blocks) == 1 else [decode(block) for block in blocks]
         elif type(value) is dict and (fields := _wrapper(value)):
             failed = failed or fields.get("status") == "error" or bool(first(fields, "isError", "is_error"))
-            value = fields["content"]
+            value = first(fields, "raw_output", "content", "response")
         else:
             return value, failed
 
@@ -43,7 +47,9 @@ def _is_block(value: Any) -> bool:
 
 
 def _wrapper(value: Json) -> Json | None:
-    """A LangChain tool message, or the result of an MCP call."""
+    """LlamaIndex's tool output, Gemini's function response, a LangChain tool message, or the result of an MCP call."""
+    if value.keys() >= {"tool_name", "raw_output"} or ({"name", "response"} <= value.keys() <= _FUNCTION_RESPONSE):
+        return value
     fields = first(value, "kwargs", "data") if "lc" in value or value.get("type") == "tool" else None
     fields = fields if type(fields) is dict else value
     if "content" not in fields:
@@ -80,9 +86,10 @@ def _may_tell_of_failure(text: str) -> bool:
 
 
 def _is_flagged(value: Json) -> bool:
-    """A status of "failed" is no flag: it may be that of the payment or the job that was looked up."""
+    """A status of "failed", or 503 among other facts, is no flag: it may be that of the job that was looked up."""
     status = first(value, "status_code", "statusCode", "status")
-    if status == "error" or (type(status) is int and 400 <= status < 600) or first(value, "success", "ok") is False:
+    is_http_failure = type(status) is int and 400 <= status < 600 and value.keys() <= _HTTP_KEYS
+    if status == "error" or is_http_failure or first(value, "success", "ok") is False:
         return True
     return bool(value.get("errors")) and not value.get("data") and value.keys() <= {"errors", "data", "extensions"}
 

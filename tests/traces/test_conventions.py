@@ -159,6 +159,24 @@ def test_a_call_takes_its_name_from_its_result(tmp_path, record):
     assert calls(only(tmp_path, record).turns[0].observed) == [CALL]
 
 
+@pytest.mark.parametrize("asked", [{"tool_calls": [{"name": "get_order", "args": {"id": 7}}]}, {"unknown": 1}, None])
+def test_dspys_tools_under_mlflow(tmp_path, asked):
+    def mlflow(kind, given, returned):
+        return {"mlflow.spanType": kind, "mlflow.spanInputs": given, "mlflow.spanOutputs": returned}
+
+    spans = [
+        span("ReAct", None, 0, mlflow("AGENT", {"question": QUERY}, {"answer": ANSWER})),
+        span("Predict", "ReAct", 1, mlflow("LLM", {"question": QUERY}, {"tool_calls": asked})),
+        span("Tool.get_order", "ReAct", 10, mlflow("TOOL", {"id": 7}, "packed")),
+    ]
+    assert summary(only(tmp_path, request(spans)).turns[0]) == EXPECTED
+
+
+def test_a_results_reason_outranks_an_error_code(tmp_path):
+    failed = span("tool", None, 10, tool(*CALL, {"error": "timed out"}), error="TOOL_ERROR")
+    assert observed(tmp_path, [span("chat", None, 0, chat([USER], None)), failed]).tool_calls[0].error == "timed out"
+
+
 def test_a_persons_role_does_not_make_a_message(tmp_path):
     spans = [
         span("root", None, 0, inference("CHAIN", {"question": QUERY, "role": "customer"})),

@@ -53,6 +53,7 @@ def test_an_observation_is_a_query_only_where_no_action_precedes_it(tmp_path):
         ("Failed to connect", True),
         ({"status": "failed", "payment": 3}, False),
         ({"success": True, "paid": False, "status": 200}, False),
+        ({"service": "billing", "status": 503}, False),
         ({"file": "a.csv", "errors": ["row 3"]}, False),
     ],
 )
@@ -60,6 +61,17 @@ def test_a_failure_that_only_the_result_shows(tmp_path, result, failed):
     for spelling in (json.dumps, str):
         given = result if isinstance(result, str) else spelling(result)
         assert bool(turn(tmp_path, [USER, ASKED, told(given), REPLY]).observed.error) == failed
+
+
+@pytest.mark.parametrize(
+    "result",
+    [
+        {"id": "c1", "name": "get_order", "response": {"days": 2}},
+        {"blocks": [{"text": "2 days"}], "tool_name": "get_order", "raw_output": {"days": 2}, "is_error": False},
+    ],
+)
+def test_a_fixture_is_what_the_tool_returned(tmp_path, result):
+    assert turn(tmp_path, [USER, ASKED, told(json.dumps(result))]).observed.tool_calls[0].result == {"days": 2}
 
 
 @pytest.mark.parametrize(

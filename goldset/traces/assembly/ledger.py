@@ -43,7 +43,8 @@ class Ledger:
     def add_reply(self, model: Step) -> None:
         replied = model.replied
         for said in replied if len(replied) < 2 else split_turns(after_query(replied))[0]:
-            if said.calls and (calls := [call for call in said.calls if not self._is_repeat(call, model)]):
+            asked = [call for call in said.calls if call.tool or call.id or call.arguments]
+            if asked and (calls := [call for call in asked if not self._is_repeat(call, model)]):
                 self._add(Said("assistant", said.text, calls), model)
                 for call in calls:
                     self.unclaimed.setdefault(call.tool, []).append(call)
@@ -83,7 +84,8 @@ class Ledger:
         call.tool = call.tool or tool
         self.run_by[step] = call
         if step.error and not (call.result and call.result.failed):
-            call.result = Result(call.id, tool, step.error, failed=True)
+            is_code = " " not in step.error  # Such as TOOL_ERROR, beside an output that gives the reason.
+            call.result = Result(call.id, tool, (is_code and step.output) or step.error, failed=True)
         elif step.output is not None and call.result is None:
             call.result = Result(call.id, tool, step.output)
 
@@ -121,8 +123,8 @@ class Ledger:
     def _claim_renamed(self, name: str, arguments: Any) -> Call | None:
         """A span may be named for the function behind a tool, or carry a prefix."""
         for tool, waiting in islice(self.unclaimed.items(), _NEAREST):
-            asked, ran = str(tool).lower(), name.lower()
-            if not tool or asked in ran or ran in asked or (arguments and decode(waiting[0].arguments) == arguments):
+            is_alike = tool and (tool.lower() in name.lower() or name.lower() in tool.lower())
+            if is_alike or (arguments and decode(waiting[0].arguments) == arguments):
                 return self._claim(tool, None, arguments)
         return None
 

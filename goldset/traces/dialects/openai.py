@@ -12,6 +12,8 @@ def tool_calls(message: Json) -> list[Call]:
         extra = message.get("additional_kwargs")
         return tool_calls(extra) if type(extra) is dict else []
     calls = decode(calls)
+    if type(calls) is dict and "tool_calls" in calls:  # DSPy's list is an object.
+        return tool_calls(calls)
     return [tool_call(decode(call)) for call in (calls if type(calls) is list else [calls]) if call]
 
 
