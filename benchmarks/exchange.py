@@ -12,7 +12,7 @@ from goldset.actions.context import Context
 from goldset.actions.export import export
 from goldset.actions.import_files import import_files
 from goldset.actions.init import init
-from goldset.exchange.exporting import FORMATS, OWN_FORMATS
+from goldset.exchange.exporting.writing import FORMATS, OWN_FORMATS
 from goldset.model.entry import Entry
 
 _SIZES = 1_000, 10_000

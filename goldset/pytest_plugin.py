@@ -5,16 +5,22 @@ pytest imports this module in every project whose environment has goldset, so th
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
 
+from goldset.errors import GoldsetError
+
 if TYPE_CHECKING:
     from goldset.loading import Dataset
 
 _LOADED = pytest.StashKey[dict[tuple[Any, ...], "Dataset"]]()
+"""The releases, by the marker's arguments."""
+_TITLES = pytest.StashKey[dict[tuple[Any, str], str]]()
+"""The release of each marked function, by its module or class and its name."""
 _MARKER = (
     "goldset(name=None, version=None, *, agent_commit=None, root=None, tier=None, category=None, tag=None): "
     "run the test once for each entry of a goldset release, which it takes as the argument `entry`."
@@ -24,34 +30,37 @@ Filter = str | Collection[str] | None
 
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", _MARKER)
-    config.addinivalue_line("markers", "goldset_release(title): set by goldset on each test that it makes.")
-    config.stash[_LOADED] = {}
+    config.stash[_LOADED], config.stash[_TITLES] = {}, {}
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
-    if marker := metafunc.definition.get_closest_marker("goldset"):
-        from goldset.errors import GoldsetError
+    test = metafunc.definition
+    if not (marker := test.get_closest_marker("goldset")):
+        return
+    if "entry" not in metafunc.fixturenames:
+        if marker in test.own_markers:  # In a marked module or class, other tests may stand beside those on entries.
+            pytest.fail(f"{test.name} is marked goldset, so give it the argument `entry`.", pytrace=False)
+        return
+    try:
+        inspect.signature(_parametrise).bind(metafunc, *marker.args, **marker.kwargs)
+    except TypeError as error:
+        raise pytest.fail.Exception(f"{test.name}: {error}. The marker is {_MARKER}", pytrace=False) from None
+    try:
+        _parametrise(metafunc, *marker.args, **marker.kwargs)
+    except GoldsetError as error:
+        raise pytest.fail.Exception(f"{test.name}: {error}", pytrace=False) from None
 
-        if "entry" not in metafunc.fixturenames:
-            if marker in metafunc.definition.own_markers:
-                pytest.fail(f"{metafunc.definition.name} is marked goldset, so give it the argument `entry`.", False)
-            return
-        try:
-            _parametrise(metafunc, *marker.args, **marker.kwargs)
-        except GoldsetError as error:
-            raise pytest.fail.Exception(f"{metafunc.definition.name}: {error}", pytrace=False) from None
 
-
-def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
+def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
     """The release goes into each test's properties, and so into JUnit reports and from workers to their controller."""
     for item in items:
-        if marker := item.get_closest_marker("goldset_release"):
-            item.user_properties.append(("goldset", marker.args[0]))
+        if isinstance(item, pytest.Function) and (title := config.stash[_TITLES].get((item.parent, item.originalname))):
+            item.user_properties.append(("goldset", title))
 
 
 def pytest_report_collectionfinish(config: pytest.Config) -> list[str]:
     """The header's last lines. Before collection, no one knows which releases the tests ask for."""
-    return [f"goldset: {title}" for title in dict.fromkeys(map(_title, config.stash[_LOADED].values()))]
+    return [f"goldset: {title}" for title in dict.fromkeys(config.stash[_TITLES].values())]
 
 
 def pytest_terminal_summary(terminalreporter: Any, config: pytest.Config) -> None:
@@ -74,7 +83,7 @@ def _parametrise(
     category: Filter = None,
     tag: Filter = None,
 ) -> None:
-    from goldset.exchange.filters import filtered
+    from goldset.exchange.exporting.filters import filtered
     from goldset.loading import load
     from goldset.store.layout import look_for_root
 
@@ -87,8 +96,9 @@ def _parametrise(
     if key not in loaded:
         loaded[key] = load(name, version, agent_commit=agent_commit, root=root)
     wanted = ([value] if isinstance(value, str) else value or () for value in (tier, category, tag))
-    mark = pytest.mark.goldset_release(_title(loaded[key]))
-    metafunc.parametrize("entry", [pytest.param(e, id=e.id, marks=mark) for e in filtered(loaded[key], *wanted)])
+    entries = filtered(loaded[key], *wanted)
+    metafunc.parametrize("entry", entries, ids=[entry.id for entry in entries])
+    config.stash[_TITLES][metafunc.definition.parent, metafunc.definition.name] = _title(loaded[key])
 
 
 def _title(golden: Dataset) -> str:

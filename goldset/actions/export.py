@@ -8,13 +8,15 @@ from typing import Any
 from goldset.actions.context import Context
 from goldset.bulk import collector_paused
 from goldset.errors import InvalidError
-from goldset.exchange.exporting import OWN_FORMATS, Loss, choose, write_for_runner, write_own
-from goldset.exchange.filters import filtered
-from goldset.exchange.writing import Stamp
+from goldset.exchange.exporting.filters import filtered
+from goldset.exchange.exporting.writing import OWN_FORMATS, Loss, choose_format, write_for_runner, write_own
+from goldset.exchange.formats.base.sample import Stamp
 from goldset.loading import read_release
 from goldset.model.entry import Entry
 from goldset.model.version import WORK
 from goldset.store.dataset import DatasetStore
+
+_LATEST = "*"
 
 
 @dataclass(frozen=True)
@@ -49,14 +51,16 @@ def export(
 
     `suffix` is that of the file to be written.
     """
-    store, (format, container) = context.store, choose(format, suffix)
+    store = context.store
+    format, container = choose_format(format, suffix)
     is_own = format in OWN_FORMATS
     if drafts and (version or not is_own):
         raise InvalidError(f"Drafts belong to no release, and can be exported only as {', '.join(OWN_FORMATS)}.")
     if drafts:
         queue = filtered(store.queue(), tiers, categories, tags)
         return Export(write_own(queue, format, f"{store.name} drafts"), format, len(queue), store.name, None, None)
-    everything, version, sha256 = _entries(store, version or (WORK if is_own or not _has_release(store) else "*"))
+    default = WORK if is_own or not _has_release(store) else _LATEST
+    everything, version, sha256 = _entries(store, version or default)
     entries = filtered(everything, tiers, categories, tags)
     if is_own:
         content, losses = write_own(entries, format, f"{store.name} {version or WORK}"), list[Loss]()

@@ -8,19 +8,26 @@ from goldset.actions.context import Context
 from goldset.actions.intake import Intake, take
 from goldset.actions.scrub import scrub_drafts
 from goldset.errors import InvalidError
-from goldset.exchange.naming import Arrival, name
-from goldset.exchange.paths import flatten, nest
+from goldset.exchange.dotted import flatten, nest
+from goldset.exchange.importing.ids import Arrival, assign_ids
 from goldset.exchange.rows import FileReport, Found
 from goldset.model.draft import Draft
 from goldset.model.fields import Tier, is_id
-from goldset.model.hashes import digest, grading_hash, input_hash
+from goldset.model.hashes import content_hash, digest, grading_hash, input_hash
+from goldset.model.json_values import filled
 from goldset.model.problem import Problem
-from goldset.model.provenance import Source
+from goldset.model.provenance import Provenance, Source
+from goldset.model.text import some
 from goldset.sources import find_sources
 from goldset.store.dataset import DatasetStore
 from goldset.store.layout import PathLike
 
 _UNNAMED = "unnamed"
+_MOST_PROBLEMS = 50
+_RETYPED = (
+    'a spreadsheet seems to have retyped "{}", so it stayed as before. '
+    "To change it, start the cell's text with an apostrophe."
+)
 
 
 @dataclass
@@ -42,18 +49,19 @@ def import_files(
     map: Mapping[str, str] | Iterable[tuple[str, str]] = (),
 ) -> Import:
     """`map` has the column for a field. As pairs, it can give one field several."""
-    from goldset.exchange.reading import grouped, read_files
+    from goldset.exchange.importing.reading import grouped, read_files
 
     store, pairs = context.optional_store, map.items() if isinstance(map, Mapping) else map
     reading = read_files(find_sources(files), {column: field for field, column in pairs})
     result, problems = Import(files=reading.files), reading.problems
     arrivals = list(_validated(reading.found, problems))
     if not arrivals:
-        raise InvalidError("\n".join([*(str(one) for one in grouped(problems)), "There are no cases to import."][-51:]))
+        causes = [str(problem) for problem in grouped(problems)][:_MOST_PROBLEMS]
+        raise InvalidError("\n".join([*causes, "There are no cases to import."]))
     if scrub:
         drafts, result.replaced = scrub_drafts(context, [one.draft.replace(id=_UNNAMED) for one in arrivals])
         arrivals = [_scrubbed(one, draft) for one, draft in zip(arrivals, drafts, strict=True)]
-    problems += name(arrivals, context.salt, lambda id: _stored(store, id))
+    problems += assign_ids(arrivals, context.salt, lambda id: _stored(store, id))
     sorter = _Sorter(store, result, problems)
     for one in arrivals:
         sorter.add(one, tier, category)
@@ -63,7 +71,7 @@ def import_files(
 
 
 def parse_draft(data: dict[str, Any], where: str, source: Source) -> Draft:
-    """A draft from a person's JSON, which may lack an id. `name` then gives it one."""
+    """A draft from a person's JSON, which may lack an id. `assign_ids` then gives it one."""
     draft = Draft.parse({"id": _UNNAMED, **data}, where)
     draft = draft if "id" in data else draft.replace(id="")
     return draft if "source" in draft.provenance.model_fields_set else draft.with_provenance(source=source)
@@ -109,31 +117,31 @@ class _Sorter:
         self._sealed = {facts.id: facts.grading_hash for facts in store.sealed_facts()} if store else {}
 
     def add(self, one: Arrival, tier: Tier | None, category: str | None) -> None:
-        old = _stored(self._store, one.draft.id)
-        try:
-            draft, notices = self._revision(one, old) if old else (one.draft, [])
-        except InvalidError as error:
-            self._problems.append(_refusal(one.found, error))
-            return
-        draft = draft.filed(tier, category)
-        is_same = old is not None and _content(old) == _content(draft)
-        self._problems += (Problem(one.found.where, text) for text in notices if not is_same or "retyped" in text)
-        if is_same or (old is None and self._is_settled(draft)):
+        if old := _stored(self._store, one.draft.id):
+            try:
+                self._revise(old, one, tier, category)
+            except InvalidError as error:
+                self._problems.append(_refusal(one.found, error))
+        elif self._is_settled(one.draft):
             self._result.known += 1
-            self.waiting += [draft.id] if self._store and draft.id in self._store.drafts else []
         else:
-            self._result.drafts.append(draft)
-            self._result.updates += [draft.id] if old else []
+            self._result.drafts.append(one.draft.filed(tier, category))
 
-    def _revision(self, one: Arrival, old: Draft) -> tuple[Draft, list[str]]:
-        from goldset.exchange.updating import updated
+    def _revise(self, old: Draft, one: Arrival, tier: Tier | None, category: str | None) -> None:
+        from goldset.exchange.importing.updating import updated
 
-        data, notices = updated(old.to_dict(), one.found, named=one.named)
-        new = one.draft.provenance
-        surrogates = list(dict.fromkeys([*old.provenance.surrogates, *new.surrogates]))
-        record = {"scan": new.scan or old.provenance.scan, "surrogates": surrogates}
-        kept = old.provenance.replace(**{name: value for name, value in record.items() if value})
-        return Draft.parse(data | {"id": old.id}, "").replace(provenance=kept), notices
+        update = updated(old.to_dict(), one.found, named=one.named)
+        draft = Draft.parse(update.case | {"id": old.id}, "").filed(tier, category)
+        self._problems += [Problem(one.found.where, _RETYPED.format(name)) for name in update.retyped]
+        if content_hash(draft) == content_hash(old):
+            self._result.known += 1
+            self.waiting += [old.id] if self._store and old.id in self._store.drafts else []
+            return
+        if update.not_given:
+            cause = f"the file doesn't give {some(update.not_given)}, which stayed as before."
+            self._problems.append(Problem(one.found.where, cause))
+        self._result.drafts.append(draft.replace(provenance=_with_scrubbing(old.provenance, one.draft.provenance)))
+        self._result.updates.append(old.id)
 
     def _is_settled(self, draft: Draft) -> bool:
         if not (store := self._store):
@@ -142,7 +150,7 @@ class _Sorter:
         return is_sealed or store.salted(rejection_key(draft)) in self._rejected
 
 
-def _content(draft: Draft) -> str:
-    return digest(
-        draft.model_dump(mode="json", exclude={"provenance", "observed", "notes", "revises", "order", "schema_url"})
-    )
+def _with_scrubbing(old: Provenance, new: Provenance) -> Provenance:
+    """A changed case keeps its origin. Of the file's provenance, only what `--scrub` did counts."""
+    surrogates = list(dict.fromkeys([*old.surrogates, *new.surrogates]))
+    return old.replace(**filled(scan=new.scan, surrogates=surrogates))

@@ -1,13 +1,15 @@
-"""What the layers of an import pass on: containers give tables, layouts and formats give rows, the mapping cases."""
+"""What the steps of an import hand on: containers give tables, layouts and formats rows, and the mapping cases."""
 
-from collections.abc import Callable, Iterable
+import re
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
-from goldset.model.problem import Problem
-from goldset.sources import Record
+from goldset.model.entry import EXPECTATION_FIELDS
+from goldset.model.text import some
 
 Json = dict[str, Any]
+
+_NAME = re.compile(r"(?!.{41})[^\W\d][\w.()/#-]*( [\w.()/#-]+){0,3}")
 
 
 class Cell(str):
@@ -66,7 +68,7 @@ class Found:
     """The fields that its file has a place for, be they blank here. None for a whole entry."""
     is_ours: bool = False
     """Whether goldset wrote it, or it follows goldset's schema."""
-    unmarked: set[str] = field(default_factory=set)
+    retypable: set[str] = field(default_factory=set)
     """The fields that come from a cell which a spreadsheet was free to retype."""
 
 
@@ -78,39 +80,28 @@ class FileReport:
     mapping: dict[str, list[str]] = field(default_factory=dict)
     """The fields that each column filled. There are none for a column that is always empty."""
 
-
-class Files(Protocol):
-    """What a format may see of the import besides its own record."""
-
-    def beside(self, pattern: str) -> list[Record]:
-        """The records of files in or below the folder of the one being read."""
-
-    def by_id(self, wanted: Callable[[Json], bool]) -> dict[str, Json]:
-        """The records of one kind in all the files so far."""
-
     @property
-    def name(self) -> str:
-        """The name of the file being read, without its folder."""
-
-
-@dataclass(frozen=True)
-class Reader:
-    name: str
-    recognises: Callable[[Json], object]
-    read: Callable[[Json, str, Files], Iterable[Row | Problem]]
-    """Given a record that it recognised, and the place of it."""
-    is_flat: bool = False
-    """Whether its records are plain rows, so that a file may hold them by columns."""
+    def may_hide_expectation(self) -> bool:
+        """Whether some columns were not understood, and none gave an expectation."""
+        fields = {name for names in self.mapping.values() for name in names}
+        return "metadata.extra" in fields and not any(name.startswith(EXPECTATION_FIELDS) for name in fields)
 
 
 def is_blank(value: Any) -> bool:
     return value is None or value != value or (isinstance(value, str) and not value.strip())  # pandas writes NaN.
 
 
+def is_question(value: Any) -> bool:
+    return isinstance(value, str) and value.endswith(("?", "？"))
+
+
 def listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [] if is_blank(value) else [value]
+    if isinstance(value, list):
+        return value
+    return [] if is_blank(value) else [value]
 
 
-def given(**values: Any) -> Json:
-    """Without what is empty."""
-    return {name: value for name, value in values.items() if value not in (None, "", [], {})}
+def shown_names(names: list[Any]) -> str:
+    """Columns or keys for a message. Empty unless all look like names: a row that is no header holds users' text."""
+    names = [name for name in names if name != ""]
+    return some(names, 12) if all(isinstance(name, str) and _NAME.fullmatch(name) for name in names) else ""

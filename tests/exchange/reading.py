@@ -8,6 +8,9 @@ import openpyxl
 
 from tests.builders import goldset
 
+GET = {"tool": "get_order", "params": {"id": "7"}}
+NAMES = [{"tool": "search"}, {"tool": "get_order"}]
+
 
 def imported(content, *flags, name="cases", exit=0):
     """The drafts and the messages. `content` is text, bytes or a JSON value. The name has no suffix to go by."""
@@ -29,6 +32,10 @@ def draft(content, *flags):
 
 def refusal(content, *flags):
     return imported(content, *flags, exit=1)[1]
+
+
+def cell(column, text):
+    return f'query,{column}\nWhy?,"' + text.replace('"', '""') + '"\n'
 
 
 def workbook(edit=None, **sheets):

@@ -13,12 +13,13 @@ import openpyxl
 import pytest
 
 from goldset.cli.commands.exchange import export
-from goldset.exchange.exporting import FORMATS, write_for_runner, write_own
+from goldset.exchange.exporting.writing import FORMATS, write_for_runner, write_own
 from goldset.exchange.formats import WRITERS
-from goldset.exchange.writing import Stamp
+from goldset.exchange.formats.base.sample import Stamp
 from goldset.model.entry import Entry
 from tests.builders import approve, ask, case, goldset
 from tests.exchange.awkward import ENTRIES
+from tests.exchange.reading import draft
 
 STAMP = Stamp("shop", "1.2.0", "ab" * 32)
 
@@ -82,6 +83,7 @@ def test_the_suffix_picks_the_container(released):
     goldset("export", "--format", "deepeval", "-o", "a.jsonl")
     assert Path("a.yaml").read_text().startswith("name:") and len(Path("a.jsonl").read_text().splitlines()) == 20
     assert "Name the file .json" in goldset("export", "--format", "adk", "-o", "a.csv", exit=1).stderr
+    assert "own formats are json" in goldset("export", "-o", "a.yaml", exit=1).stderr
     assert 'did you mean "ragas"' in goldset("export", "--format", "raggas", exit=1).stderr
 
 
@@ -138,43 +140,6 @@ def test_help_and_the_manual_name_every_format():
     assert [name for name in FORMATS if name not in help or f"`{name}`" not in manual] == []
 
 
-def pytest_run(*arguments):
-    command = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", *arguments]
-    return subprocess.run(command, capture_output=True, text=True).stdout
-
-
-def test_the_marker_runs_a_test_for_each_entry(released):
-    Path("test_agent.py").write_text(
-        "import pytest\n"
-        "@pytest.mark.goldset('shop', '^1', tier='adversarial')\n"
-        "def test_agent(entry): assert entry.id != 'case-17'\n"
-    )
-    output = pytest_run("-v", "--strict-markers", "--junitxml", "out.xml")
-    assert output.index("goldset: shop v1.0.0") < output.index("test_agent[case-16] PASSED")
-    assert "test_agent[case-17] FAILED" in output and "1 failed, 3 passed" in output
-    assert Path("out.xml").read_text().count('name="goldset" value="shop v1.0.0') == 4
-    assert "goldset: shop v1.0.0" in pytest_run("-n", "1")
-
-
-def test_a_missing_release_fails_the_collection_with_a_message(released):
-    Path("test_agent.py").write_text(
-        "import pytest\n@pytest.mark.goldset(version='9.0.0')\ndef test_agent(entry): ...\n"
-    )
-    output = pytest_run()
-    assert "test_agent: shop has no release 9.0.0" in output and "Traceback" not in output
-
-
-def test_the_plugin_costs_other_projects_no_import(cli):
-    Path("test_other.py").write_text(
-        "import sys\n"
-        "def test_light():\n"
-        "    ours = sorted(name for name in sys.modules if name.startswith(('goldset', 'pydantic')))\n"
-        "    assert ours == ['goldset', 'goldset.errors', 'goldset.pytest_plugin']\n"
-    )
-    output = pytest_run("-p", "no:faker")
-    assert "1 passed" in output and "goldset:" not in output
-
-
 def test_one_query_in_two_conversations_is_two_records_for_mlflow(workspace):
     said = [{"history": [{"role": "user", "content": f"I ordered a {thing}"}]} for thing in ("kettle", "tent")]
     approve(*(case(number, query="Cancel it", **history) for number, history in enumerate(said)))
@@ -205,3 +170,41 @@ def test_exporting_imports_no_runner():
     )
     done = subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parents[2], capture_output=True, text=True)
     assert done.stdout.strip() == str(len(WRITERS)), done.stderr
+
+
+@pytest.mark.parametrize("text", ["a;=1+1;", "a\t@SUM(1)", "a\n=1+1", 'a; "=1+1', "Steps:\n- RUN(1)", "a;+cmd|x!A0"])
+@pytest.mark.parametrize("separator", ";\t")
+def test_no_formula_appears_where_a_spreadsheet_splits_at_another_separator(cli, text, separator):
+    content = write_own([Entry.parse(case(1, query=text, expected_chunk_ids=[text]), "")], "csv", "")
+    cells = [cell for row in csv.reader(io.StringIO(content.decode()), delimiter=separator) for cell in row]
+    assert [cell for cell in cells if cell.lstrip(' "').startswith(tuple("=+-@"))] == []
+    assert (draft(content)["query"], draft(content)["expected_chunk_ids"]) == (text, [text])
+
+
+def test_a_list_of_bullets_stays_readable_in_a_csv():
+    assert b'"Steps:\n- pay\n- wait"' in write_own([Entry.parse(case(1, query="Steps:\n- pay\n- wait"), "")], "csv", "")
+
+
+def test_the_chunks_of_an_alternative_path_are_not_demanded():
+    first, other = ([{"tool": "search", "validation": {"expected_chunk_ids": [id]}}] for id in ("kb#1", "faq#1"))
+    [row] = rows("mlflow", [Entry.parse(case(1, expected_tool_calls=first, alternative_tool_calls=[other]), "")])
+    assert row["expectations"]["expected_retrieved_context"] == [{"doc_uri": "kb#1"}]
+
+
+def test_a_result_answers_the_call_of_its_own_tool():
+    asked = {"role": "assistant", "tool_calls": [{"tool": "whoami"}, {"tool": "search"}]}
+    entry = Entry.parse(case(1, history=[asked, {"role": "tool", "tool": "search", "content": "Tea"}]), "")
+    calls, result, _ = rows("openai-evals", [entry])[0]["input"]
+    assert result["tool_call_id"] == calls["tool_calls"][1]["id"]
+
+
+def test_arguments_that_agentevals_leaves_unchecked_are_reported():
+    calls = [{"tool": "search", "params": {"text": "tea"}}, {"tool": "search", "params": {"page": 2}}]
+    entry = Entry.parse(case(1, expected_tool_calls=calls, agent_behavior={"allow_extra_calls": False}), "")
+    assert "all the calls of a tool" in losses("agentevals", [entry])["expected_tool_calls.params"].why
+
+
+def test_deepeval_s_loss_of_no_calls_is_reported_for_json_lines_only():
+    entries = [Entry.parse(case(1, expected_tool_calls=[], agent_behavior={"allow_extra_calls": False}), "")]
+    lost = [{loss.field for loss in write_for_runner(entries, "deepeval", c, STAMP)[1]} for c in ("jsonl", "json")]
+    assert lost[0] - lost[1] == {"expected_tool_calls"}

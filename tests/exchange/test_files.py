@@ -50,6 +50,7 @@ SAVED = {
     "JSON": RECORDS,
     "JSON in UTF-16": json.dumps(RECORDS).encode("utf-16"),
     "JSON Lines": "\ufeff" + "\r\n\r\n".join(map(json.dumps, RECORDS)),
+    "JSON in a code fence": f"```json\n{json.dumps(RECORDS, indent=2)}\n```\n",
     "JSON in a wrapper": {"version": 2, "task": "Support", "suite": {"test_cases": RECORDS}},
     "JSON under a name like a query's": {"questions": RECORDS},
     "JSON by columns": COLUMNS,
@@ -147,6 +148,8 @@ LAUGHS = "a0: &a0 [x, x, x, x, x, x, x, x, x]\n" + "".join(
         ("query: &a [*a]\n", "not valid YAML"),
         ("query: " + "[" * 200, "nested more than 60 levels"),
         ('{"query": "a", "x": ' + "[" * 90 + "]" * 90 + "}", "nested more than 60 levels"),
+        ('{"query": "a", "x": ' + "[" * 300 + "]" * 300 + "}", "nested more than 60 levels"),
+        ("[" * 100_000, "nested more than 60 levels"),
         ("- query: a\n  query: b\n", "line 2 is given twice"),
         ("query: !!python/name:os.getcwd\n", "not valid YAML at line 1"),
         ({"$defs": {"A": {"properties": {"query": {"type": "string"}}}}, "properties": {}}, "is a JSON Schema"),
@@ -199,3 +202,37 @@ def test_a_case_that_reads_like_a_name_is_no_header():
 
 def test_a_tsv_that_quotes_nothing_keeps_its_quotes():
     assert draft('query\tanswer\n"Yes" or no?\t5" disk\n')["query"] == '"Yes" or no?'
+
+
+def test_a_repeated_json_key_is_reported():
+    found, said = imported('{"query": "A?", "tags": [], "tags": []}\n{"query": "B?", "answer": "x", "answer": "y"}\n')
+    assert found[1]["user_response"]["reference"] == "y"
+    assert "line 2: an object gives a key twice" in said and "answer" in said and "line 1" not in said
+    assert "key twice" in imported('{\n"a-1": {"query": "A?"},\n"a-1": {"query": "B?"}\n}')[1]
+
+
+def test_what_json_cannot_hold_is_reported():
+    [found], said = imported('{"query": "a \\ud83d", "score": NaN, "scores": [NaN]}')
+    assert (found["query"], found["metadata"]["extra"]) == ("a \ufffd", {"scores": [None]})
+    assert "NaN" in said
+
+
+@pytest.mark.parametrize(
+    "shifted", ["Hello, where is it?,happy,mine", "Hello, where is it?,happy,", "1,200 back?,happy,"]
+)
+def test_a_row_that_an_unquoted_comma_shifts_is_skipped(shifted):
+    found, said = imported(f"query,tier,owner\nOne?,edge,\n{shifted}\nTwo?,edge,ops\n")
+    assert [one["query"] for one in found] == ["One?", "Two?"] and "row 3: has more cells than the header" in said
+
+
+def test_a_separator_at_the_end_of_every_row_shifts_nothing():
+    assert drafts("query,tier\nOne?,edge,\nTwo?,happy,\n") == drafts("query,tier\nOne?,edge\nTwo?,happy\n")
+
+
+def test_a_workbook_s_cell_beside_the_table_is_extra():
+    assert draft(workbook(cases=[["query"], ["One?", "a note"]]))["metadata"]["extra"] == {"column 2": "a note"}
+
+
+def test_a_file_that_is_not_utf_8_is_reported():
+    [found], said = imported('{"query": "Größe?"}'.encode("cp1252"))
+    assert found["query"] == "Größe?" and "was read as windows-1252" in said

@@ -186,3 +186,11 @@ def test_a_list_of_queries_in_promptfoo_is_a_test_for_each():
         "a",
         "b",
     ]
+
+
+def test_a_promptfoo_test_can_turn_the_default_assertions_off():
+    tests = [{"vars": {"q": "A?"}}, {"vars": {"q": "B?"}, "options": {"disableDefaultAsserts": True}}]
+    scenario = {"config": [{"assert": [{"type": "icontains", "value": "own"}]}], "tests": tests}
+    default = {"assert": [{"type": "icontains", "value": "all"}]}
+    found = drafts({"prompts": ["{{q}}"], "defaultTest": default, "scenarios": [scenario]})
+    assert [one["user_response"]["contains"] for one in found] == [["own", "all"], ["own"]]

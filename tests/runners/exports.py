@@ -3,9 +3,9 @@
 import sys
 from pathlib import Path
 
-from goldset.exchange.exporting import write_for_runner, write_own
+from goldset.exchange.exporting.writing import write_for_runner, write_own
 from goldset.exchange.formats import WRITERS
-from goldset.exchange.writing import Stamp
+from goldset.exchange.formats.base.sample import Stamp
 from tests.exchange.awkward import ENTRIES
 
 folder = Path(sys.argv[1])

@@ -86,6 +86,8 @@ def _say_mapping(report: FileReport) -> None:
         say(f"  and {count(len(filled) - _MOST_COLUMNS, 'more column')}")
     if report.format != "goldset" and (empty := [column for column in report.mapping if column not in filled]):
         say(f"  Empty: {some(empty, 12)}")
+    if report.format != "goldset" and report.may_hide_expectation:
+        say("  No column gave an expectation. If one holds it, name it, as in --map reference=COLUMN.")
 
 
 @click.command()
@@ -115,7 +117,7 @@ def export(
     latest release, and json, jsonl, csv and xlsx hold the work tree.
     """
     from goldset.actions import export as action
-    from goldset.exchange.exporting import OWN_FORMATS
+    from goldset.exchange.exporting.writing import OWN_FORMATS
 
     to_file = output is not None and str(output) != "-"
     if as_json and not to_file:

@@ -10,6 +10,9 @@ import unicodedata
 
 from goldset.exchange.rows import Cell
 
+CONTINUED = " (continued)"
+"""Ends the name of a column that takes what is too long for one cell of the column before it."""
+
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _FORMULA = re.compile(r"[=+\-@＝＋－＠]")
 _RETYPED = re.compile(
@@ -20,15 +23,17 @@ _RETYPED = re.compile(
 _UNSAFE = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_|x005F)|x(?=005F_)"
 # In a workbook, _x000D_ is an escape, and its writer takes <r>…</r> for markup.
 _FRAGILE = re.compile(rf"{_UNSAFE}|\A\s|\s\Z|\A'+\"|\A<r>|\A```")
-_ESCAPED = re.compile(_UNSAFE)
+# A spreadsheet that is set to split a CSV at semicolons or tabs ignores our quotes, and starts a cell within the text.
+# After a plus or a minus, as in a list of bullets, only a call or a link does harm.
+_INNER_FORMULA = re.compile(r'[;\t\n](?=[ "]*+([=@]|[+-][^;\t\n(|!]*+[(|!]))')
 
 
 def to_cell(text: str, *, typed: bool = False) -> str:
     """`typed` is for a workbook, whose cells can be declared as text."""
-    if not unicodedata.is_normalized("NFC", text):
-        return "'" + _ESCAPED.sub(_escape, json.dumps(text))
-    if _FRAGILE.search(text):
-        return "'" + _ESCAPED.sub(_escape, json.dumps(text, ensure_ascii=False))
+    is_composed = unicodedata.is_normalized("NFC", text)
+    if not is_composed or _FRAGILE.search(text) or (not typed and _INNER_FORMULA.search(text)):
+        quoted = json.dumps(text, ensure_ascii=not is_composed)
+        return "'" + re.sub(f"{_UNSAFE}|{_INNER_FORMULA.pattern}", _escape, quoted)
     return f"'{text}" if _needs_mark(text) and (text.startswith("'") or not typed) else text
 
 

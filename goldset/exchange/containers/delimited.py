@@ -15,8 +15,9 @@ from goldset.exchange.rows import Table
 Rating = Callable[[Table], int]
 """How many columns of a table are understood."""
 
-_ONE_COLUMN = "\x1f"
+_ONE_COLUMN = "\x1f"  # A separator that no text holds.
 _SEPARATORS = ",;\t|"
+_HEAD_CHARACTERS, _HEAD_ROWS = 200_000, 60
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*[\r\n]', re.IGNORECASE)
 _QUOTE_IN_TEXT = re.compile(r'(^|\t)"[^"\t\r\n]++" *+[^"\t\r\n ]', re.MULTILINE)
 _NO_DATA = re.compile(r"```\w*|:?-{3,}:?")  # A code fence, and the rule of a Markdown table.
@@ -34,7 +35,7 @@ def read(text: str, name: str, rate: Rating) -> Table:
 
 def write(rows: Iterable[list[str]]) -> bytes:
     text = io.StringIO()
-    # A spreadsheet that is set to split at semicolons or tabs would start a cell there, so every cell is quoted.
+    # A spreadsheet may be set to split at semicolons or tabs as well as at commas.
     csv.writer(text, quoting=csv.QUOTE_ALL).writerows(rows)
     content = text.getvalue()
     return content.encode("ascii" if content.isascii() else "utf-8-sig")  # Excel needs the mark to see UTF-8.
@@ -58,7 +59,7 @@ def _separator(text: str, rate: Rating) -> str:
 
 
 def _head(text: str, separator: str) -> Table:
-    return Table("", list(islice(_rows(text[:200_000], separator, whole=False), 60)))
+    return Table("", list(islice(_rows(text[:_HEAD_CHARACTERS], separator, whole=False), _HEAD_ROWS)))
 
 
 def _rows(text: str, separator: str, whole: bool = True) -> Iterator[tuple[int, list[str]]]:

@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml  # type: ignore[import-untyped]
 
-from goldset.exchange.limits import MAX_ALIAS_GROWTH, MAX_DEPTH, MAX_YAML_BYTES, UnreadableError
+from goldset.exchange.limits import MAX_ALIAS_GROWTH, MAX_DEPTH, MAX_YAML_CHARACTERS, TOO_DEEP, UnreadableError
 from goldset.sources import Record
 
 # Only what JSON would also read as such is a number or a truth value: `no`, `00417` and `2031-03-01` stay text.
@@ -27,8 +27,8 @@ class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[mi
 
 
 def read(text: str, name: str) -> Iterator[Record]:
-    if len(text) > MAX_YAML_BYTES:
-        raise UnreadableError(f"is YAML of more than {MAX_YAML_BYTES:,} characters. Split it, or convert it to JSON.")
+    if len(text) > MAX_YAML_CHARACTERS:
+        raise UnreadableError(f"is YAML of over {MAX_YAML_CHARACTERS:,} characters. Split it, or convert it to JSON.")
     try:
         _check(text)
         documents = [document for document in yaml.load_all(text, _Loader) if document is not None]
@@ -36,6 +36,7 @@ def read(text: str, name: str) -> Iterator[Record]:
     except (yaml.YAMLError, ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         place = f" at line {mark.line + 1}, column {mark.column + 1}" if mark else ""
+        # The parser's words may end in a quote from the file.
         fault = re.sub(r" ['\"].{3,}", "", getattr(error, "problem", None) or "it holds what YAML doesn't allow")
         raise UnreadableError(f"is not valid YAML{place} ({fault}). Repair it.") from None
     for number, document in enumerate(documents, 1):
@@ -80,7 +81,7 @@ def _check(text: str) -> None:
                 opened.append((event, size, []))
                 size += 1
         if len(opened) > MAX_DEPTH:
-            raise UnreadableError(f"is nested more than {MAX_DEPTH} levels deep. Flatten it.")
+            raise UnreadableError(TOO_DEEP)
         if size > len(text) + MAX_ALIAS_GROWTH:
             raise UnreadableError(f"its aliases add more than {MAX_ALIAS_GROWTH:,} characters. Use fewer of them.")
 

@@ -1,4 +1,4 @@
-"""Other tools' formats, one to a file. Those that differ only in their column names need no reader."""
+"""Other tools' formats, one to a module. Those that differ only in their column names need no reader."""
 
 from goldset.exchange.formats import (
     adk,

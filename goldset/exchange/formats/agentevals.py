@@ -1,22 +1,24 @@
 """References for agentevals, which has no file format of its own: OpenAI's messages, under LangSmith's names."""
 
-from goldset.exchange import writing
-from goldset.exchange.rows import Json, given
-from goldset.exchange.writing import Sample, Writer, chat, openai_call
+from goldset.exchange.dotted import ARGUMENTS, CALLS, EXTRA_CALLS, LOOSE_ARGUMENTS, REFERENCE
+from goldset.exchange.formats.base.chat import openai_call, openai_messages
+from goldset.exchange.formats.base.sample import Sample
+from goldset.exchange.formats.base.writer import Writer
+from goldset.exchange.rows import Json
+from goldset.model.entry import INPUT_FIELDS
 
 
 def _row(sample: Sample) -> Json:
     entry = sample.entry
-    calls = [openai_call(f"call_{n}", c["name"], c.get("args", {})) for n, c in enumerate(sample.calls())]
+    calls = [
+        openai_call(f"call_{n}", call.tool, call.compared_params) for n, call in enumerate(entry.expected_tool_calls)
+    ]
     reference = [{"role": "assistant", "content": "", "tool_calls": [call]} for call in calls]
     if entry.user_response.reference:
         reference.append({"role": "assistant", "content": entry.user_response.reference})
     return {
         "id": entry.id,
-        "inputs": {
-            "messages": chat(entry),
-            **given(context=entry.context, tool_fixtures=sample.inputs().get("tool_fixtures")),
-        },
+        "inputs": {"messages": openai_messages(entry), **sample.inputs(without=("query", "history"))},
         "reference_outputs": reference,
         "evaluator": _evaluator(sample),
         "metadata": sample.labels(),
@@ -31,12 +33,10 @@ def _evaluator(sample: Sample) -> Json:
     compared: dict[str, list[str]] = {}
     for call in sample.entry.expected_tool_calls:
         compared[call.tool] = [name for name in compared.get(call.tool, call.params) if name in call.compared_params]
+    if any(call.compared_params.keys() - compared[call.tool] for call in sample.entry.expected_tool_calls):
+        sample.caveats[ARGUMENTS] = "agentevals compares only those that all the calls of a tool have"
     overrides = {tool: names or "ignore" for tool, names in compared.items()}
     return {"trajectory_match_mode": "unordered", "tool_args_match_overrides": overrides}
 
 
-WRITER = Writer(
-    "agentevals",
-    _row,
-    writing.INPUTS | writing.CALLS | writing.REFERENCE | {writing.LOOSE, "agent_behavior.allow_extra_calls"},
-)
+WRITER = Writer("agentevals", _row, {*INPUT_FIELDS, CALLS, ARGUMENTS, LOOSE_ARGUMENTS, EXTRA_CALLS, REFERENCE})

@@ -4,8 +4,10 @@ import glob
 from collections.abc import Iterator
 from typing import Any
 
-from goldset.exchange.mapping.fields import CALLS, EXTRA_CALLS
-from goldset.exchange.rows import Files, Json, Reader, Row, Turn, given
+from goldset.exchange.dotted import CALL_ORDER, CALLS, EXTRA, EXTRA_CALLS
+from goldset.exchange.formats.base.reader import Files, Reader
+from goldset.exchange.rows import Json, Row, Turn
+from goldset.model.json_values import filled
 from goldset.model.problem import Problem
 
 _ABSENT = ""
@@ -39,17 +41,23 @@ def _read(record: Json, where: str, files: Files) -> Iterator[Row | Problem]:
         row = Row(f"{where}, turn {number}" if len(turns) > 1 else where, {"question": turn})
         row.turn = Turn(number, len(turns), id)
         for name, value in rest.items():
-            row.put(name, f"metadata.extra.{name}", value)
+            row.put(name, f"{EXTRA}.{name}", value)
         if truth is not None:
-            expected = truth[number - 1] if truth and isinstance(truth[0], list) else truth
-            row.put("ground_truth", CALLS, [_call(one) if isinstance(one, dict) else one for one in expected])
-            if not truth or isinstance(truth[0], dict):  # Several turns are graded by their effect, not by their calls.
-                row.put("ground_truth", EXTRA_CALLS, False)
-            if len(expected) > 1 and isinstance(expected[0], dict):
-                row.put("ground_truth", "agent_behavior.tool_sequence_matters", False)
-            if any([] in arguments.values() for one in expected if isinstance(one, dict) for arguments in one.values()):
-                yield Problem(where, "an argument has no accepted value, so no call can pass. Correct the draft.")
+            yield from _expect(row, truth, number)
         yield row
+
+
+def _expect(row: Row, truth: list[Any], turn: int) -> Iterator[Problem]:
+    """One turn has objects of accepted values. Several have calls as Python code, and are graded by their effect."""
+    expected = truth[turn - 1] if truth and isinstance(truth[0], list) else truth
+    answers = [one for one in expected if isinstance(one, dict)]
+    row.put("ground_truth", CALLS, [_call(one) if isinstance(one, dict) else one for one in expected])
+    if not truth or isinstance(truth[0], dict):
+        row.put("ground_truth", EXTRA_CALLS, False)
+    if len(answers) > 1:
+        row.put("ground_truth", CALL_ORDER, False)
+    if any([] in arguments.values() for answer in answers for arguments in answer.values()):
+        yield Problem(row.where, "an argument has no accepted value, so no call can pass. Correct the draft.")
 
 
 def _call(answer: Json) -> Json:
@@ -60,8 +68,8 @@ def _call(answer: Json) -> Json:
     free = {name: rule for name, rule in schema["properties"].items() if name not in params or _varies(accepted[name])}
     if not free:
         return {"tool": tool, "params": params}
-    schema = {"type": "object", "properties": free, **given(required=[n for n in schema["required"] if n in free])}
-    validation = given(loose_params=[name for name in params if name in free], params_schema=schema)
+    schema = {"type": "object", "properties": free, **filled(required=[n for n in schema["required"] if n in free])}
+    validation = filled(loose_params=[name for name in params if name in free], params_schema=schema)
     return {"tool": tool, "params": params, "validation": validation}
 
 

@@ -2,12 +2,24 @@
 
 from collections.abc import Iterator
 
-from goldset.exchange import writing
-from goldset.exchange.mapping.columns import fold
-from goldset.exchange.mapping.fields import CRITERIA
-from goldset.exchange.mapping.values import structured
-from goldset.exchange.rows import Files, Json, Reader, Row, given, is_blank, listed
-from goldset.exchange.writing import Sample, Writer
+from goldset.exchange.dotted import (
+    ARGUMENTS,
+    CALL_ORDER,
+    CALLS,
+    CRITERIA,
+    EXTRA,
+    EXTRA_CALLS,
+    LOOSE_ARGUMENTS,
+    REFERENCE,
+)
+from goldset.exchange.formats.base.reader import Files, Reader
+from goldset.exchange.formats.base.sample import Sample
+from goldset.exchange.formats.base.writer import CHUNKS, RUBRICS, WORDING, Writer
+from goldset.exchange.mapping.names import fold
+from goldset.exchange.mapping.wrappers import structured
+from goldset.exchange.rows import Json, Row, is_blank, listed
+from goldset.model.entry import INPUT_FIELDS
+from goldset.model.json_values import filled
 
 _MARKS = {fold(name) for name in ("additional_metadata", "retrieval_context", "tools_called", "source_file")}
 _MUST_NOT = "Must not: "
@@ -26,12 +38,14 @@ def _read(record: Json, where: str, files: Files) -> Iterator[Row]:
     if "input" not in columns and not structured(record.get("turns")):
         row.values.pop("turns", None)
         row.move(columns["scenario"], "query")
-    if isinstance(wanted := structured(record.get(column := columns.get("expectation", ""))), dict):
+    column = columns.get("expectation", "")
+    if isinstance(wanted := structured(record.get(column)), dict):
         row.values[column] = {key: value for key, value in wanted.items() if key not in ("must", "must_not") and value}
         rules = [*listed(wanted.get("must")), *(_MUST_NOT + rule for rule in listed(wanted.get("must_not")))]
         row.put(column, CRITERIA, "\n".join(rules))
-    if not is_blank(record.get(column := columns.get("context", ""))):
-        row.move(column, "metadata.extra.context")  # The passages that a right answer rests on, and no input.
+    column = columns.get("context", "")
+    if not is_blank(record.get(column)):
+        row.move(column, f"{EXTRA}.context")  # The passages that a right answer rests on, and no input.
     yield row
 
 
@@ -39,35 +53,32 @@ def _row(sample: Sample) -> Json:
     entry, reply = sample.entry, sample.entry.user_response
     # With argument checks on, DeepEval's metric raises for a call without arguments.
     calls = [{"input_parameters": {}, **call} for call in sample.calls("input_parameters")]
-    must = [*sample.rubrics(), *(f'The reply contains "{phrase}".' for phrase in reply.contains)]
-    must += [f"The reply has at most {reply.word_count_max} words."] if reply.word_count_max else []
-    must += [f"Calls the tool {tool}." for tool in entry.agent_behavior.required_tools]
+    must = [*sample.guidelines(), *(f"Calls the tool {tool}." for tool in entry.agent_behavior.required_tools)]
     must_not = [f'The reply contains "{phrase}".' for phrase in reply.must_not_contain]
     must_not += [f"Calls the tool {tool}." for tool in entry.agent_behavior.forbidden_tools]
-    if any(map(writing.takes_any, entry.expected_tool_calls)):
-        sample.caveats["expected_tool_calls.params"] = 'deepeval can\'t say "any arguments", and expects none'
-    further = {name: value for name, value in sample.inputs().items() if name != "query"}
+    sample.note_free_arguments()
+    if sample.container == "jsonl" and sample.expects_calls and not calls:
+        sample.caveats[CALLS] = 'deepeval reads "calls no tool" as no expectation from .jsonl. Write .json'
     return {
         "name": entry.id,
         "input": entry.query,
-        **given(expected_output=reply.reference, expectations=given(must=must, must_not=must_not)),
+        **filled(expected_output=reply.reference, expectations=filled(must=must, must_not=must_not)),
         **({"expected_tools": calls} if sample.expects_calls else {}),
-        "additional_metadata": sample.labels() | further,
+        "additional_metadata": sample.labels() | sample.inputs(without=("query",)),
     }
 
 
-_JUDGED = {f"user_response.{name}" for name in ("contains", "must_not_contain", "word_count_max")}
-_JUDGED |= {"agent_behavior.required_tools", "agent_behavior.forbidden_tools"}
+_TOOL_RULES = ("agent_behavior.required_tools", "agent_behavior.forbidden_tools")
 READER = Reader("deepeval", _recognises, _read, is_flat=True)
 WRITER = Writer(
     "deepeval",
     _row,
-    writing.CALLS | writing.REFERENCE | writing.RUBRICS | _JUDGED | {"query", writing.LOOSE},
+    {"query", CALLS, ARGUMENTS, LOOSE_ARGUMENTS, REFERENCE, *RUBRICS, *WORDING, *_TOOL_RULES},
     ("json", "jsonl"),
     hints={
-        **dict.fromkeys(writing.INPUTS, "a golden has one input, so give the agent this from additional_metadata"),
-        **dict.fromkeys(writing.CHUNKS, "deepeval doesn't check ids; they are in additional_metadata.chunk_ids"),
-        "agent_behavior.tool_sequence_matters": "deepeval sets this for a whole run: should_consider_ordering",
-        "agent_behavior.allow_extra_calls": "deepeval sets this for a whole run: should_exact_match",
+        **dict.fromkeys(INPUT_FIELDS, "a golden has one input, so give the agent this from additional_metadata"),
+        **dict.fromkeys(CHUNKS, "deepeval doesn't check ids; they are in additional_metadata.chunk_ids"),
+        CALL_ORDER: "deepeval sets this for a whole run: should_consider_ordering",
+        EXTRA_CALLS: "deepeval sets this for a whole run: should_exact_match",
     },
 )

@@ -4,9 +4,9 @@ Arrow gives a column one type, and infers it from the first rows. So every row h
 in shape is JSON text.
 """
 
-from goldset.exchange import writing
+from goldset.exchange.formats.base.sample import Sample, as_json
+from goldset.exchange.formats.base.writer import FREE_FORM, Writer
 from goldset.exchange.rows import Json
-from goldset.exchange.writing import Sample, Writer, as_json
 
 _INPUTS: Json = {"history": [], "context": {}, "tool_fixtures": []}
 _OUTPUTS: Json = {"chunk_ids": [], "agent_behavior": {}, "user_response": {}}
@@ -26,4 +26,4 @@ def _row(sample: Sample) -> Json:
     }
 
 
-WRITER = Writer("huggingface", _row, writing.ANY_RULE, ("jsonl",))
+WRITER = Writer("huggingface", _row, FREE_FORM, ("jsonl",))

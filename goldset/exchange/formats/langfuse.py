@@ -1,8 +1,8 @@
 """Dataset items for Langfuse, whose ids must be unique in a whole project."""
 
-from goldset.exchange import writing
+from goldset.exchange.formats.base.sample import Sample
+from goldset.exchange.formats.base.writer import FREE_FORM, Writer
 from goldset.exchange.rows import Json
-from goldset.exchange.writing import Sample, Writer
 
 
 def _row(sample: Sample) -> Json:
@@ -10,4 +10,4 @@ def _row(sample: Sample) -> Json:
     return {"id": id, "input": sample.inputs(), "expected_output": sample.outputs(), "metadata": sample.labels()}
 
 
-WRITER = Writer("langfuse", _row, writing.ANY_RULE, most_bytes=1_000_000)
+WRITER = Writer("langfuse", _row, FREE_FORM, most_megabytes=1)

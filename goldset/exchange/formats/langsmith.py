@@ -2,9 +2,9 @@
 
 import uuid
 
-from goldset.exchange import writing
+from goldset.exchange.formats.base.sample import Sample
+from goldset.exchange.formats.base.writer import FREE_FORM, Writer
 from goldset.exchange.rows import Json
-from goldset.exchange.writing import Sample, Writer
 
 
 def _row(sample: Sample) -> Json:
@@ -17,4 +17,4 @@ def _row(sample: Sample) -> Json:
     }
 
 
-WRITER = Writer("langsmith", _row, writing.ANY_RULE, most_bytes=20_000_000)
+WRITER = Writer("langsmith", _row, FREE_FORM, most_megabytes=20)

@@ -2,9 +2,16 @@
 
 from collections.abc import Iterator
 
-from goldset.exchange import writing
-from goldset.exchange.rows import Files, Json, Reader, Row
-from goldset.exchange.writing import Sample, Writer, chat
+from goldset.exchange.dotted import REFERENCE
+from goldset.exchange.formats.base.chat import openai_messages
+from goldset.exchange.formats.base.reader import Files, Reader
+from goldset.exchange.formats.base.sample import Sample
+from goldset.exchange.formats.base.writer import Writer
+from goldset.exchange.rows import Json, Row
+
+
+def _recognises(record: Json) -> bool:
+    return {"input", "ideal"} <= record.keys() or (record.keys() == {"item"} and isinstance(record["item"], dict))
 
 
 def _read(record: Json, where: str, files: Files) -> Iterator[Row]:
@@ -13,13 +20,9 @@ def _read(record: Json, where: str, files: Files) -> Iterator[Row]:
 
 def _row(sample: Sample) -> Json:
     if (reference := sample.entry.user_response.reference) is None:
-        sample.caveats["user_response.reference"] = "there is none, so ideal is an empty list, which nothing matches"
-    return {"input": chat(sample.entry), "ideal": reference or [], "metadata": sample.labels()}
-
-
-def _recognises(record: Json) -> bool:
-    return {"input", "ideal"} <= record.keys() or (record.keys() == {"item"} and isinstance(record["item"], dict))
+        sample.caveats[REFERENCE] = "there is none, so ideal is an empty list, which nothing matches"
+    return {"input": openai_messages(sample.entry), "ideal": reference or [], "metadata": sample.labels()}
 
 
 READER = Reader("openai-evals", _recognises, _read)
-WRITER = Writer("openai-evals", _row, writing.REFERENCE | {"query", "history"}, ("jsonl",))
+WRITER = Writer("openai-evals", _row, {"query", "history", REFERENCE}, ("jsonl",))

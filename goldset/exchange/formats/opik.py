@@ -2,9 +2,9 @@
 
 import uuid
 
-from goldset.exchange import writing
+from goldset.exchange.formats.base.sample import Sample
+from goldset.exchange.formats.base.writer import FREE_FORM, Writer
 from goldset.exchange.rows import Json
-from goldset.exchange.writing import Sample, Writer
 from goldset.model.hashes import digest
 
 _TIME = "018cc251f400"
@@ -17,4 +17,4 @@ def _row(sample: Sample) -> Json:
     return {"id": str(id), "input": sample.inputs(), "expected_output": sample.outputs(), "metadata": sample.labels()}
 
 
-WRITER = Writer("opik", _row, writing.ANY_RULE, most_bytes=5_000_000)
+WRITER = Writer("opik", _row, FREE_FORM, most_megabytes=5)

@@ -4,13 +4,26 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from goldset.exchange import writing
-from goldset.exchange.mapping.fields import CALLS, CRITERIA, EXTRA_CALLS, REFERENCE
-from goldset.exchange.rows import Files, Json, Reader, Row, given, listed
-from goldset.exchange.writing import Sample, Stamp, Writer
+from goldset.exchange.dotted import (
+    ARGUMENTS,
+    CALL_ORDER,
+    CALLS,
+    CRITERIA,
+    EXTRA,
+    EXTRA_CALLS,
+    LOOSE_ARGUMENTS,
+    REFERENCE,
+)
+from goldset.exchange.formats.base.reader import Files, Reader
+from goldset.exchange.formats.base.sample import Sample, Stamp
+from goldset.exchange.formats.base.writer import RUBRICS, Writer
+from goldset.exchange.rows import Json, Row, listed
+from goldset.model.entry import INPUT_FIELDS
+from goldset.model.json_values import filled
 from goldset.model.problem import Problem
 
-_ORDER = "agent_behavior.tool_sequence_matters"
+_MOST_OCCURRENCES = 50
+"""A file can name any number, and each occurrence before it becomes a call."""
 _FIRST_ARGUMENT = {
     "TrajectoryMatch": "expected_trajectory",
     "ToolCorrectness": "expected_tools",
@@ -44,7 +57,7 @@ def _read(record: Json, where: str, files: Files) -> Iterator[Row | Problem]:
         if calls:
             row.put("evaluators", CALLS, calls)
         if others:
-            row.put("evaluators", "metadata.extra.evaluators", others)
+            row.put("evaluators", f"{EXTRA}.evaluators", others)
             yield Problem(row.where, "has evaluators that goldset can't check. They were kept in metadata.extra.")
         yield row
 
@@ -65,13 +78,13 @@ def _apply(row: Row, calls: list[Json], name: str, arguments: Json) -> bool:
             if order or not calls:
                 calls[:] = [{"tool": tool} for tool in first]
             if order in ("any_order", None) and len(first) > 1:
-                row.put(column, _ORDER, False)
+                row.put(column, CALL_ORDER, False)
             if order == "exact" or (order and not first) or (not order and not arguments.get("allow_extra")):
                 row.put(column, EXTRA_CALLS, False)
         case "ArgumentCorrectness", _:
             tool, which = arguments["tool_name"], arguments.get("occurrence", "first")
             index = 0 if which == "first" else -1 if which == "last" else int(which)
-            calls += [{"tool": tool} for _ in range(min(max(index, 0), 50) + 1 - _tools(calls)[tool])]
+            calls += [{"tool": tool} for _ in range(min(max(index, 0), _MOST_OCCURRENCES) + 1 - _tools(calls)[tool])]
             call = [call for call in calls if call["tool"] == tool][index]
             call["params"] = call.get("params", {}) | arguments["expected_arguments"]
         case "MaxToolCalls", 0:
@@ -95,7 +108,7 @@ def _tools(calls: list[Json]) -> Counter[str]:
 
 def _row(sample: Sample) -> Json:
     entry = sample.entry
-    expected = given(expected_output=entry.user_response.reference)
+    expected = filled(expected_output=entry.user_response.reference)
     about = {"metadata": sample.labels(), "evaluators": [*_on_calls(sample), *_on_reply(sample)]}
     return {"name": entry.id, "inputs": sample.inputs(), **expected, **about}
 
@@ -110,7 +123,7 @@ def _on_calls(sample: Sample) -> Iterator[Json]:
     if len(tools) > 1 and rules.tool_sequence_matters:
         order = "in_order" if rules.allow_extra_calls else "exact"
         yield {"TrajectoryMatch": {"expected_trajectory": tools, "order": order}}
-        sample.caveats[_ORDER] = "pydantic-evals reports the order as a score, which fails no case"
+        sample.caveats[CALL_ORDER] = "pydantic-evals reports the order as a score, which fails no case"
     seen = Counter[str]()
     for call in calls:
         if params := call.compared_params:
@@ -133,12 +146,12 @@ def _document(rows: list[Json], stamp: Stamp) -> Json:
     return {"name": f"{stamp.dataset} {stamp.version}", "cases": rows}
 
 
-_RULES = {_ORDER, EXTRA_CALLS, "agent_behavior.required_tools", "agent_behavior.latency_ms_max", writing.LOOSE}
+_ON_CALLS = (CALLS, ARGUMENTS, LOOSE_ARGUMENTS, CALL_ORDER, EXTRA_CALLS, "agent_behavior.required_tools")
 READER = Reader("pydantic-evals", _recognises, _read)
 WRITER = Writer(
     "pydantic-evals",
     _row,
-    writing.INPUTS | writing.CALLS | writing.REFERENCE | writing.RUBRICS | _RULES | {"user_response.contains"},
+    {*INPUT_FIELDS, *_ON_CALLS, REFERENCE, *RUBRICS, "user_response.contains", "agent_behavior.latency_ms_max"},
     ("json", "yaml"),
     _document,
 )

@@ -3,13 +3,18 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from goldset.exchange import writing
+from goldset.exchange.dotted import ARGUMENTS, CALLS, EXTRA, REFERENCE
+from goldset.exchange.formats.base.chat import with_call_ids
+from goldset.exchange.formats.base.reader import Files, Reader
+from goldset.exchange.formats.base.sample import Sample
+from goldset.exchange.formats.base.writer import CHUNKS, RUBRICS, Writer
 from goldset.exchange.mapping import calls, messages
-from goldset.exchange.mapping.columns import fold
-from goldset.exchange.mapping.values import UnfitError, structured
-from goldset.exchange.rows import Files, Json, Reader, Row, given
-from goldset.exchange.writing import Sample, Writer, with_call_ids
+from goldset.exchange.mapping.names import fold
+from goldset.exchange.mapping.values import UnfitError
+from goldset.exchange.mapping.wrappers import structured
+from goldset.exchange.rows import Json, Row
 from goldset.model.entry import Entry
+from goldset.model.json_values import filled
 
 _MARKS = {fold(name) for name in "reference reference_contexts reference_tool_calls retrieved_contexts".split()}
 _MARKS |= {fold("reference_context_ids"), fold("synthesizer_name")}
@@ -24,12 +29,12 @@ def _recognises(record: Json) -> bool:
 def _read(record: Json, where: str, files: Files) -> Iterator[Row]:
     """`response` and the end of a conversation are what the agent did, which may be wrong."""
     row = Row(where, dict(record))
-    row.move("response", "metadata.extra.response")
+    row.move("response", f"{EXTRA}.response")
     if isinstance(conversation := structured(record.get("user_input")), list):
         with suppress(UnfitError):
             said = messages.messages(conversation)
             end = _end_of_input(said, calls.calls(record.get("reference_tool_calls") or []))
-            row.values |= {"user_input": said[:end], **given(later_messages=said[end:])}
+            row.values |= {"user_input": said[:end], **filled(later_messages=said[end:])}
     yield row
 
 
@@ -42,20 +47,18 @@ def _end_of_input(said: list[Json], expected: list[Json]) -> int:
 
 def _common(sample: Sample) -> Json:
     rubrics = {f"rubric_{number}": text for number, text in enumerate(sample.rubrics(), 1)}
-    return given(reference=sample.entry.user_response.reference, rubrics=rubrics, metadata=sample.labels())
+    return filled(reference=sample.entry.user_response.reference, rubrics=rubrics, metadata=sample.labels())
 
 
 def _multi_turn(sample: Sample) -> Json:
     said: list[Json] = []
     for message, made in with_call_ids(sample.entry.history):
         if message.role == "system" or (message.role == "tool" and (not made or not _follows_call(said))):
-            sample.caveats["history"] = (
-                "ragas takes no system message and no result without a call; those were left out"
-            )
+            sample.caveats["history"] = "ragas takes no system message or result without a call; those were left out"
             continue
-        asked = [{"name": call.tool, "args": call.params} for _, call in made] if message.role == "assistant" else []
-        said.append({"type": _TYPES[message.role], "content": message.content, **given(tool_calls=asked)})
-    expected = {"reference_tool_calls": sample.exact_calls("ragas")} if sample.expects_calls else {}
+        asked = [{"name": call.tool, "args": call.params} for call in message.tool_calls]
+        said.append({"type": _TYPES[message.role], "content": message.content, **filled(tool_calls=asked)})
+    expected = {"reference_tool_calls": sample.exact_calls()} if sample.expects_calls else {}
     return {"user_input": [*said, {"type": "human", "content": sample.entry.query}], **expected, **_common(sample)}
 
 
@@ -64,11 +67,7 @@ def _follows_call(said: list[Json]) -> bool:
 
 
 def _single_turn(sample: Sample) -> Json:
-    return {
-        "user_input": sample.entry.query,
-        **given(reference_context_ids=sample.entry.chunk_ids()),
-        **_common(sample),
-    }
+    return {"user_input": sample.entry.query, **filled(reference_context_ids=sample.chunk_ids()), **_common(sample)}
 
 
 def _instead(entries: Sequence[Entry]) -> Writer | None:
@@ -76,20 +75,21 @@ def _instead(entries: Sequence[Entry]) -> Writer | None:
     return None if any(needs_turns) else SINGLE_TURN
 
 
-_BOTH = writing.REFERENCE | writing.RUBRICS | {"query"}
+_BOTH = {"query", REFERENCE, *RUBRICS}
+_TURNS = {"history", CALLS, ARGUMENTS}
 READER = Reader("ragas", _recognises, _read, is_flat=True)
 WRITER = Writer(
     "ragas",
     _multi_turn,
-    _BOTH | writing.CALLS | {"history"},
+    _BOTH | _TURNS,
     ("jsonl",),
     instead=_instead,
-    hints=dict.fromkeys(writing.CHUNKS, "ragas takes them in a file of their own: --format ragas-single-turn"),
+    hints=dict.fromkeys(CHUNKS, "ragas takes them in a file of their own: --format ragas-single-turn"),
 )
 SINGLE_TURN = Writer(
     "ragas-single-turn",
     _single_turn,
-    _BOTH | writing.CHUNKS,
+    {*_BOTH, *CHUNKS},
     ("jsonl",),
-    hints=dict.fromkeys(writing.CALLS | {"history"}, "ragas takes them in a file of their own: --format ragas"),
+    hints=dict.fromkeys(_TURNS, "ragas takes them in a file of their own: --format ragas"),
 )

@@ -6,8 +6,9 @@ import re
 import warnings
 from typing import Any
 
-from goldset.exchange.mapping.values import UnfitError, mapping, structured, unbulleted
-from goldset.exchange.mapping.wrappers import bracketed
+from goldset.exchange.mapping.lists import unbulleted
+from goldset.exchange.mapping.values import UnfitError, mapping
+from goldset.exchange.mapping.wrappers import bracketed, structured
 from goldset.exchange.rows import Json, is_blank, listed
 
 _NAME_KEYS = "tool name toolname function functionname action".split()
@@ -29,6 +30,8 @@ _PROSE = re.compile(r"(no|not|none|any|do|should|must|see|depends|either)( |$)|.
 _CLASS = re.compile(r"([A-Z]\w*)?(Tool|Function)(Call|Use)")
 _KEYWORDS = {"true": True, "false": False, "null": None}
 _LONGEST = 100_000
+_MOST_CALLS = 200
+_UNDECIDED = ("n/a", "na", "null", "nan", "tbd", "any")
 _HOW = 'is not a list of tool calls, such as [{"tool": "get_order", "params": {"id": "7"}}]'
 
 
@@ -44,6 +47,16 @@ def calls(value: Any) -> list[Json]:
     if "role" in value or "tool_calls" in value:
         return calls(value.get("tool_calls") or [])
     return _object(value)
+
+
+def are_calls(value: Any) -> bool:
+    """Whether a value is calls beyond doubt, whatever its column is named."""
+    first = value[0] if isinstance(value, list) and value else value
+    if not isinstance(first, dict):
+        return False
+    has_arguments = not first.keys().isdisjoint(("args", "arguments", "parameters", "kwargs"))
+    names_tool = isinstance(value, list) and not first.keys().isdisjoint(("tool", "tool_name", "function"))
+    return names_tool or ("name" in first and has_arguments)
 
 
 def with_arguments(expected: list[Json], value: Any) -> list[Json]:
@@ -96,7 +109,7 @@ def _written(text: str) -> list[Json]:
     """Names with something between them, or calls such as `get_order(id="7")`."""
     text = text[1:-1] if text.startswith("[") and text.endswith("]") else text
     text = unbulleted(text)
-    if len(text) > _LONGEST or text.lower() in ("n/a", "na", "null", "nan", "tbd", "any") or text.count("(") > 200:
+    if len(text) > _LONGEST or text.count("(") > _MOST_CALLS or text.lower() in _UNDECIDED:
         raise UnfitError(_HOW)
     if "(" not in text:
         names = [name.strip().strip("`") for name in _BETWEEN.split(text) if name.strip()]

@@ -2,16 +2,20 @@
 
 from typing import Any, NamedTuple
 
-from goldset.exchange.mapping import calls, messages, values
-from goldset.exchange.paths import EXTRA
-
-ARGUMENTS = "expected_tool_calls.params"
-CALLS = "expected_tool_calls"
-REFERENCE = "user_response.reference"
-CRITERIA = "user_response.success_criteria"
-EXTRA_CALLS = "agent_behavior.allow_extra_calls"
-OURS = "goldset"
-"""The column of an exported table that holds what no one edits."""
+from goldset.exchange.dotted import (
+    ARGUMENTS,
+    CALL_ORDER,
+    CALLS,
+    CATEGORY,
+    CRITERIA,
+    EXTRA,
+    EXTRA_CALLS,
+    OURS,
+    REFERENCE,
+    TIER,
+)
+from goldset.exchange.mapping import calls, lists, messages, values
+from goldset.exchange.mapping.wrappers import structured
 
 
 class Field(NamedTuple):
@@ -37,64 +41,65 @@ FIELDS = {
         "input_messages conversation turns user_turns inquiry frage pregunta pergunta domanda vraag soru pytanie "
         "kundenfrage nutzerfrage benutzerfrage testfrage anfrage kundenanfrage nutzeranfrage eingabe benutzereingabe "
         "nutzereingabe requête consulta вопрос запрос 问题 問題 質問 질문 用户输入 ユーザー入力 "
-        "problem user human q ask task goal text steps",
+        "user_says customer_says customer_asks customer_message "
+        "problem user human q ask task goal text body steps",
     ),
     "history": Field(messages.messages, "chat_history conversation_history message_history previous_messages"),
     "context": Field(values.mapping),
     "tool_fixtures": Field(values.sequence),
-    "evaluation_types": Field(values.names),
+    "evaluation_types": Field(lists.names),
     CALLS: Field(
         calls.calls,
         "reference_tool_calls expected_tool_use expected_tools expected_calls expected_function_calls "
-        "expected_trajectory reference_trajectory expected_tool_sequence expected_tool_names expected_functions "
-        "expected_function_name gold_tool_calls gold_tools ground_truth_tool_calls target_tools correct_tool "
-        "tools_expected should_call erwartetes_tool erwartete_tools outil_attendu outils_attendus herramienta_esperada "
-        "herramientas_esperadas ferramenta_esperada ferramentas_esperadas 期望工具 预期工具 期待するツール "
-        "expected_actions? tool_calls? tool_sequence? function_calls? tool_name? tool?",
+        "expected_trajectory expected_tool_sequence expected_tool_names expected_functions "
+        "expected_function_name should_call erwartetes_tool erwartete_tools outil_attendu outils_attendus "
+        "herramienta_esperada herramientas_esperadas ferramenta_esperada ferramentas_esperadas 期望工具 预期工具 "
+        "期待するツール expected_actions? tool_calls? tool_sequence? function_calls? tool_name? tool?",
     ),
     ARGUMENTS: Field(
-        values.structured,
+        structured,
         "expected_args expected_arguments expected_params expected_parameters expected_tool_args "
         "expected_tool_arguments expected_tool_params expected_tool_input tool_args? tool_input? arguments? args?",
     ),
     "alternative_tool_calls": Field(_paths),
     "expected_chunk_ids": Field(
-        values.chunk_ids,
-        "reference_context_ids chunk_ids expected_chunks relevant_chunk_ids relevant_chunks? gold_chunk_ids "
-        "ground_truth_chunk_ids expected_context_ids expected_doc_ids expected_document_ids relevant_doc_ids "
-        "relevant_docs? relevant_document_ids gold_doc_ids relevant_ids expected_source_ids relevant_source_ids "
-        "gold_source_ids gold_chunks? gold_docs? expected_docs? expected_documents? relevant_documents? "
+        lists.chunk_ids,
+        "reference_context_ids chunk_ids expected_chunks relevant_chunk_ids relevant_chunks? "
+        "expected_context_ids expected_doc_ids expected_document_ids relevant_doc_ids "
+        "relevant_docs? relevant_document_ids relevant_ids expected_source_ids relevant_source_ids "
+        "gold_chunks? expected_docs? expected_documents? relevant_documents? "
         "expected_retrieved_context?",
     ),
-    "agent_behavior.tool_sequence_matters": Field(values.truth, "order_matters"),
+    CALL_ORDER: Field(values.truth, "order_matters"),
     EXTRA_CALLS: Field(values.truth),
     "agent_behavior.required_tools": Field(
-        values.names, "must_call must_call_tools must_use_tools expected_tools_subset"
+        lists.names, "must_call must_call_tools must_use_tools expected_tools_subset"
     ),
     "agent_behavior.forbidden_tools": Field(
-        values.names, "must_not_call must_not_call_tools should_not_call disallowed_tools forbidden_tool_calls"
+        lists.names, "must_not_call must_not_call_tools should_not_call disallowed_tools forbidden_tool_calls"
     ),
     "agent_behavior.requires_confirmation": Field(values.truth, "require_confirmation needs_confirmation"),
-    "agent_behavior.should_refuse": Field(values.truth, "must_refuse expect_refusal expected_refusal"),
+    "agent_behavior.should_refuse": Field(values.truth, "must_refuse expected_refusal"),
     "agent_behavior.latency_ms_max": Field(values.positive, "max_latency_ms"),
     CRITERIA: Field(
         values.criteria,
         "criteria rubric evaluation_criteria eval_criteria acceptance_criteria pass_criteria grading_criteria "
-        "grading_notes "
-        "expected_behavior expected_behaviour expected_outcome guidelines expected_facts",
+        "grading_notes expected_behavior expected_behaviour expected_outcome guidelines expected_facts required_facts "
+        "what_should_happen",
     ),
     "user_response.contains": Field(
-        values.phrases,
+        lists.phrases,
         "must_contain should_contain must_include should_include must_mention expected_contains expected_keywords "
         "required_keywords expected_substrings expected_phrases answer_contains response_contains output_contains "
-        "expected_answer_contains expected_response_contains expected_output_contains",
+        "expected_answer_contains expected_response_contains expected_output_contains must_say should_say",
     ),
     "user_response.must_not_contain": Field(
-        values.phrases,
+        lists.phrases,
         "should_not_contain must_not_include should_not_include must_not_mention not_contains forbidden_phrases "
-        "forbidden_keywords forbidden_words forbidden_substrings expected_not_contains",
+        "forbidden_keywords forbidden_words forbidden_substrings forbidden_terms expected_not_contains must_not_say "
+        "should_not_say should_not_mention",
     ),
-    "user_response.matches": Field(values.patterns, "regex expected_regex expected_pattern must_match"),
+    "user_response.matches": Field(lists.patterns, "regex expected_regex expected_pattern must_match"),
     REFERENCE: Field(
         values.reply,
         "reference_answer expected_answer expected_output expected_response ground_truth ground_truth_answer "
@@ -106,15 +111,20 @@ FIELDS = {
         "respuesta resposta risposta réponse antwoord ответ 答案 回答 답변 completion output response",
     ),
     "user_response.word_count_max": Field(values.positive, "max_words"),
-    "metadata.tier": Field(values.tier, "case_type? test_type? type? kind?"),
-    "metadata.category": Field(
+    TIER: Field(values.tier, "case_type? test_type? type? kind?"),
+    CATEGORY: Field(
         values.label,
         "capability kategorie catégorie categoría categoria categorie категория 类别 カテゴリ topic? intent?",
     ),
     "metadata.difficulty": Field(values.difficulty),
-    "metadata.tags": Field(values.names),
-    "metadata.requires_tools": Field(values.names),
+    "metadata.tags": Field(lists.names),
+    "metadata.requires_tools": Field(lists.names),
     "metadata.requires_external_api": Field(values.truth),
     EXTRA: Field(values.mapping),
     OURS: Field(values.mapping),
 }
+
+
+def is_list(field: str) -> bool:
+    """Whether it is a list of texts, which several columns can fill together."""
+    return FIELDS[field].convert in (lists.names, lists.phrases, lists.patterns, lists.chunk_ids)

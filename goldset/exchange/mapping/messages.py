@@ -3,9 +3,11 @@
 from typing import Any, NamedTuple
 
 from goldset.errors import InvalidError
-from goldset.exchange.mapping.values import UnfitError, structured, text
-from goldset.exchange.rows import Json, given, listed
+from goldset.exchange.mapping.values import UnfitError, text
+from goldset.exchange.mapping.wrappers import structured
+from goldset.exchange.rows import Json, listed
 from goldset.model.inputs import Message
+from goldset.model.json_values import filled
 from goldset.model.text import normalise
 from goldset.traces.dialects import read_messages
 from goldset.traces.speech import Said
@@ -48,6 +50,14 @@ def last_reply(value: Any) -> list[Json]:
     return found[max((n for n, message in enumerate(found, 1) if message["role"] == "user"), default=0) :]
 
 
+def outcome(after: list[Json]) -> tuple[list[Json], str | None, list[Json]]:
+    """Of the messages after the query: the calls, the final reply, and the other messages that hold text."""
+    calls = [call for message in after for call in message.get("tool_calls", ())]
+    said = [message for message in after if message.get("content")]
+    reply = said.pop()["content"] if said and said[-1]["role"] == "assistant" else None
+    return calls, reply, said
+
+
 def has_media(value: Any) -> bool:
     contents = (item.get("content") for item in listed(structured(value)) if isinstance(item, dict))
     return any(isinstance(part, dict) and text(part.get("type")) in _MEDIA for one in contents for part in listed(one))
@@ -83,6 +93,6 @@ def _with_role(item: Any) -> Any:
 
 def _message(said: Said) -> Json:
     if said.result:
-        return {"role": "tool", **given(content=as_text(said.result.value), tool=said.result.tool)}
+        return {"role": "tool", **filled(content=as_text(said.result.value), tool=said.result.tool)}
     calls = [{"tool": str(call.tool), "params": as_object(call.arguments)} for call in said.calls]
-    return {"role": said.role, **given(content=said.text, tool_calls=calls)}
+    return {"role": said.role, **filled(content=said.text, tool_calls=calls)}

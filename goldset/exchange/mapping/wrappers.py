@@ -3,12 +3,28 @@
 import re
 from typing import Any
 
+from goldset.traces.values import decode
+
 _QUOTED = r"""\s*+(?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")\s*+"""
+_NUMPY_LIST = re.compile(rf"\[(?:{_QUOTED})++\s*\]")
+_PLAIN_QUOTES = str.maketrans("“”„‘’", '"""\'\'')
 _SET = re.compile(rf"\{{((?:{_QUOTED},?)++)\s*\}}")
 _TUPLE = re.compile(r"""\((\s*+['"{].*[,'"}]\s*+|)\)""", re.DOTALL)
 _ARRAY = re.compile(r"array\(\[(.*)\](?:,\s*+dtype=[^(),\]]++)?\)", re.DOTALL)
 _HOLDERS = ("text", "content", "parts")
 _BESIDE_TEXT = ("type", "answer_start")
+
+
+def structured(value: Any) -> Any:
+    """The list or object that a text spells as JSON or as Python prints it. Other values stay as they are."""
+    if not isinstance(value, str) or not (spelled := value.strip()).startswith(("[", "{")):
+        return value
+    if _NUMPY_LIST.fullmatch(spelled):  # With no commas between them, Python would join the items.
+        spelled = f"[{','.join(re.findall(_QUOTED, spelled))}]"
+    for attempt in spelled, spelled.translate(_PLAIN_QUOTES):
+        if isinstance(decoded := decode(attempt), dict | list):
+            return decoded
+    return value
 
 
 def bracketed(value: Any) -> Any:

@@ -3,12 +3,13 @@
 import re
 from typing import Any
 
-from goldset.exchange.mapping.fields import CALLS, CRITERIA, EXTRA_CALLS, REFERENCE
+from goldset.exchange.dotted import CALL_ORDER, CALLS, CRITERIA, EXTRA_CALLS, REFERENCE
 from goldset.exchange.rows import Json, Row, listed
 
 _TYPED = re.compile(r"((?:not-)?(?:[a-z]+-[a-z0-9:-]*?[a-z0-9]|[a-z]+))(?:\(([\d.]+)\))?(?::\s*(.*))?", re.DOTALL)
 _ONE_WORD = "contains icontains equals regex similar factuality grade javascript fn eval python latency cost".split()
 _OF_CELLS = ("is-", "not-", "contains-", "icontains-", "llm-", "model-", "starts-", "g-eval", "answer-", "context-")
+_PATTERN_STARTS = {"contains-any": "", "icontains-any": "(?i)", "starts-with": "^"}
 _VALUES = {
     **dict.fromkeys(("contains", "icontains", "contains-all", "icontains-all"), "user_response.contains"),
     **dict.fromkeys(("not-contains", "not-icontains"), "user_response.must_not_contain"),
@@ -35,17 +36,17 @@ def apply(row: Row, assertions: list[Json], variables: Json) -> list[Json]:
 def from_cell(cell: str) -> Json:
     """Such as `contains: Paris` in a column `__expected`."""
     match = _TYPED.fullmatch(cell)
-    if (
-        cell.startswith("file://")
-        or not match
-        or not (match[1].startswith(_OF_CELLS) or (match[1] in _ONE_WORD and cell != match[1]))
-    ):
+    kind, threshold, value = match.groups() if match else ("", None, None)
+    if cell.startswith("file://") or not (kind.startswith(_OF_CELLS) or (kind in _ONE_WORD and cell != kind)):
         return {"type": "equals", "value": cell}
-    is_list = match[1].endswith(("-all", "-any"))
-    value = (
-        [item.strip().strip('"') for item in re.findall(r'\s*"[^"]*"|[^,]+', match[3] or "")] if is_list else match[3]
-    )
-    return {"type": match[1], "value": value, **({"threshold": float(match[2])} if match[2] else {})}
+    if kind.endswith(("-all", "-any")):
+        value = [item.strip().strip('"') for item in re.findall(r'\s*"[^"]*"|[^,]+', value or "")]
+    return {"type": kind, "value": value, **({"threshold": float(threshold)} if threshold else {})}
+
+
+def is_reference(value: Any) -> bool:
+    """Whether promptfoo would put a file or a template's result in its place."""
+    return isinstance(value, str) and (value.startswith("file://") or "{{" in value)
 
 
 def _is_plain_set(assertion: Json) -> bool:
@@ -54,9 +55,7 @@ def _is_plain_set(assertion: Json) -> bool:
 
 def _apply(row: Row, calls: list[Json], assertion: Json, variables: Json) -> bool:
     kind, value = assertion.get("type", ""), _resolved(assertion.get("value"), variables)
-    column, items = f"assert.{kind}", listed(value)
-    texts = [str(item) for item in items if isinstance(item, str | int | float)]
-    is_plain = bool(texts) and len(texts) == len(items) and not any(t.startswith("file://") or "{{" in t for t in texts)
+    column = f"assert.{kind}"
     if "transform" in assertion:
         return False
     if kind == "is-refusal":
@@ -66,33 +65,44 @@ def _apply(row: Row, calls: list[Json], assertion: Json, variables: Json) -> boo
     elif kind == "word-count" and isinstance(value, dict) and value.keys() == {"max"}:
         row.put(column, "user_response.word_count_max", value["max"])
     elif kind == "trajectory:tool-sequence" and not calls:
-        steps = value["steps"] if isinstance(value, dict) else items
+        steps = value["steps"] if isinstance(value, dict) else listed(value)
         calls += [{"tool": step if isinstance(step, str) else step.get("name") or step["pattern"]} for step in steps]
         if isinstance(value, dict) and value.get("mode") == "exact":
             row.put(column, EXTRA_CALLS, False)
     elif kind == "trajectory:tool-args-match" and "name" in value:
-        if not (call := next((c for c in calls if c["tool"] == value["name"] and "params" not in c), None)):
+        if not (call := next((one for one in calls if one["tool"] == value["name"] and "params" not in one), None)):
             calls.append(call := {"tool": value["name"]})
         call["params"] = value.get("args", value.get("arguments"))
-    elif not is_plain:
-        return False
-    elif kind in ("tool-call-f1", "not-tool-call-f1"):
-        tools = [name.strip() for text in texts for name in text.split(",")]
-        if kind.startswith("not-"):
-            row.put(column, "agent_behavior.forbidden_tools", tools)
-        else:
-            calls += [{"tool": tool} for tool in tools]
-            row.put(column, "agent_behavior.tool_sequence_matters", False)
-            if assertion.get("threshold", 1) == 1:
-                row.put(column, EXTRA_CALLS, False)
-    elif kind in ("contains-any", "icontains-any", "starts-with"):
-        start = "^" if kind == "starts-with" else "(?i)" if kind.startswith("i") else ""
-        row.put(column, "user_response.matches", [start + "|".join(map(re.escape, texts))])
+    else:
+        texts = _plain_texts(value)
+        return bool(texts) and _apply_texts(row, calls, assertion, texts)
+    return True
+
+
+def _apply_texts(row: Row, calls: list[Json], assertion: Json, texts: list[str]) -> bool:
+    kind = assertion.get("type", "")
+    column, tools = f"assert.{kind}", [name.strip() for text in texts for name in text.split(",")]
+    if kind == "tool-call-f1":
+        calls += [{"tool": tool} for tool in tools]
+        row.put(column, CALL_ORDER, False)
+        if assertion.get("threshold", 1) == 1:
+            row.put(column, EXTRA_CALLS, False)
+    elif kind == "not-tool-call-f1":
+        row.put(column, "agent_behavior.forbidden_tools", tools)
+    elif kind in _PATTERN_STARTS:
+        row.put(column, "user_response.matches", [_PATTERN_STARTS[kind] + "|".join(map(re.escape, texts))])
     elif kind in _VALUES:
         row.put(column, _VALUES[kind], texts)
     else:
         return False
     return True
+
+
+def _plain_texts(value: Any) -> list[str]:
+    """Empty unless all its items are texts or numbers that stand for themselves."""
+    items = listed(value)
+    texts = [str(item) for item in items if isinstance(item, str | int | float)]
+    return texts if len(texts) == len(items) and not any(map(is_reference, texts)) else []
 
 
 def _resolved(value: Any, variables: Json) -> Any:

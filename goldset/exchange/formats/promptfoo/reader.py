@@ -4,12 +4,15 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from goldset.exchange.dotted import EXTRA
+from goldset.exchange.formats.base.reader import Files, Reader
 from goldset.exchange.formats.promptfoo import assertions
-from goldset.exchange.mapping.columns import is_sure, usual_guess
+from goldset.exchange.mapping.names import is_sure_query, usual_guess
 from goldset.exchange.mapping.values import text
-from goldset.exchange.rows import Files, Json, Reader, Row, is_blank, listed
+from goldset.exchange.rows import Json, Row, is_blank, listed
 from goldset.model.problem import Problem
 
+# These travel with each test, under keys that no test has.
 _PROMPTS = "prompts of the config"
 _DEFAULTS = "assertions of defaultTest"
 _SCRIPT = re.compile(r"\.(py|[cm]?[jt]s)(:\w+)?$")
@@ -59,7 +62,7 @@ def _expanded(test: Json) -> list[Json]:
     """A list of queries is a test for each. Other lists stay whole, since they are seldom meant to multiply."""
     for name, value in test["vars"].items():
         is_texts = isinstance(value, list) and value and all(isinstance(item, str) for item in value)
-        if is_texts and is_sure(usual_guess(f"vars.{name}")):
+        if is_texts and is_sure_query(usual_guess(f"vars.{name}")):
             return [test | {"vars": test["vars"] | {name: query}} for query in value]
     return [test]
 
@@ -100,9 +103,9 @@ def _test(test: Json, where: str) -> Iterator[Row | Problem]:
     row = Row(where, {name: value for name, value in test.items() if name not in ("assert", _PROMPTS, _DEFAULTS)})
     opts_out = isinstance(options := test.get("options"), dict) and options.get("disableDefaultAsserts")
     if others := assertions.apply(row, test["assert"] + ([] if opts_out else test[_DEFAULTS]), test["vars"]):
-        row.put("assert", "metadata.extra.assert", others)
+        row.put("assert", f"{EXTRA}.assert", others)
         yield Problem(where, "has assertions that goldset can't check. They were kept in metadata.extra.")
-    if any(isinstance(v, str) and (v.startswith("file://") or "{{" in v) for v in test["vars"].values()):
+    if any(map(assertions.is_reference, test["vars"].values())):
         yield Problem(where, "has a template or a file reference in its vars, which was kept as it is written.")
     _query_from_prompts(row, test[_PROMPTS])
     yield row

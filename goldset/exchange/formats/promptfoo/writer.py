@@ -8,10 +8,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from goldset.exchange import writing
-from goldset.exchange.mapping.fields import CALLS, EXTRA_CALLS
+from goldset.exchange.dotted import ARGUMENTS, CALL_ORDER, EXTRA_CALLS
+from goldset.exchange.formats.base.sample import Sample, as_json
+from goldset.exchange.formats.base.writer import CHUNKS, FREE_FORM, Writer
 from goldset.exchange.rows import Json
-from goldset.exchange.writing import Sample, Writer, as_json
 from goldset.model.json_values import leaves
 
 _ACTIVE = re.compile(r"\{[{%#]|#\}|\A(file://|package:)")
@@ -57,7 +57,7 @@ def _names_file(label: Any) -> bool:
 
 def _on_calls(sample: Sample) -> Iterator[Json]:
     rules = sample.entry.agent_behavior
-    tools = sample.entry.replace(alternative_tool_calls=[]).tools()
+    tools = sample.first_path().tools()
     if rules.allow_extra_calls:
         yield from ({"type": "tool-call-f1", "value": [tool], "threshold": _ANY_OVERLAP} for tool in tools)
     elif tools:
@@ -87,11 +87,11 @@ def _on_reply(sample: Sample) -> Iterator[Json]:
 
 
 _NAMES_ONLY = "without tracing, promptfoo compares only the names of the tools"
-_UNCHECKED = {"expected_tool_calls.params", "agent_behavior.tool_sequence_matters"}
+_UNCHECKED = (ARGUMENTS, CALL_ORDER)
 WRITER = Writer(
     "promptfoo",
     _row,
-    writing.ANY_RULE - writing.CHUNKS - _UNCHECKED | {CALLS},
+    FREE_FORM - {*CHUNKS, *_UNCHECKED},
     ("jsonl", "json", "yaml"),
     hints=dict.fromkeys(_UNCHECKED, _NAMES_ONLY),
 )

@@ -4,27 +4,17 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from goldset.exchange.containers.cells import to_cell
-from goldset.exchange.mapping.fields import FIELDS, OURS
-from goldset.exchange.paths import EXTRA, flatten, nest, short
+from goldset.exchange.containers.cells import CONTINUED, to_cell
+from goldset.exchange.dotted import CALLS, CATEGORY, CRITERIA, EXTRA, OURS, REFERENCE, TIER, flatten, nest, short
+from goldset.exchange.mapping.fields import FIELDS
 from goldset.exchange.rows import Json
-from goldset.exchange.tables import CONTINUED
 from goldset.model.entry import Case
 
-_ALWAYS = (
-    "id",
-    "query",
-    "metadata.tier",
-    "metadata.category",
-    "metadata.tags",
-    "expected_tool_calls",
-    "user_response.reference",
-    "user_response.success_criteria",
-    "user_response.contains",
-    "user_response.must_not_contain",
-)
-_MOST_IN_CELL = 32_000
-"""Excel holds 32,767 UTF-16 units."""
+_PHRASES = ("user_response.contains", "user_response.must_not_contain")
+_ALWAYS = ("id", "query", TIER, CATEGORY, "metadata.tags", CALLS, REFERENCE, CRITERIA, *_PHRASES)
+"""These columns are there to be filled in, even if no case has a value for them."""
+_MOST_IN_CELL = 32_767
+"""Excel's limit, in UTF-16 units."""
 
 
 def grid(cases: Sequence[Case], *, typed: bool) -> list[list[str]]:
@@ -36,7 +26,8 @@ def grid(cases: Sequence[Case], *, typed: bool) -> list[list[str]]:
             widths[field] = max(widths.get(field, 0), len(cells))
     order = [field for field in dict.fromkeys([*_ALWAYS, *FIELDS]) if field in widths]
     header = [_name(field) + (CONTINUED if part else "") for field in order for part in range(widths[field])]
-    return [header, *([c for field in order for c in _padded(row.get(field, []), widths[field])] for row in rows)]
+    body = ([cell for field in order for cell in _padded(row.get(field, []), widths[field])] for row in rows)
+    return [header, *body]
 
 
 def _columns(case: Case) -> Json:
@@ -54,10 +45,10 @@ def _cells(value: Any, typed: bool) -> list[str]:
     if isinstance(value, bool | int):
         return [json.dumps(value)]
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    size = _MOST_IN_CELL
+    size = _MOST_IN_CELL - 1  # There may be an apostrophe in front. Escapes and emoji take more.
     while True:
         cells = [to_cell(text[start : start + size], typed=typed) for start in range(0, len(text), size)]
-        if all(len(cell.encode("utf-16")) <= 2 * _MOST_IN_CELL + 500 for cell in cells):
+        if all(len(cell.encode("utf-16-le")) <= 2 * _MOST_IN_CELL for cell in cells):
             return cells
         size //= 2
 

@@ -3,23 +3,24 @@
 import re
 from collections.abc import Iterator
 from itertools import groupby, zip_longest
+from statistics import median_low
 from typing import Any
 
+from goldset.exchange.containers.cells import CONTINUED
 from goldset.exchange.limits import MAX_CELLS
-from goldset.exchange.mapping import Columns
-from goldset.exchange.mapping.columns import fold, is_sure
+from goldset.exchange.mapping.columns import Columns
+from goldset.exchange.mapping.names import fold, is_sure_query
 from goldset.exchange.mapping.values import text
-from goldset.exchange.rows import Json, Table
+from goldset.exchange.rows import Json, Table, is_question, shown_names
 from goldset.model.problem import Problem
-from goldset.model.text import count, some
+from goldset.model.text import count
 from goldset.sources import Record
 
-CONTINUED = " (continued)"
-"""Ends the name of a column that takes what is too long for one cell of the column before it."""
-
-_SEARCHED = 50
+_ROWS_SEARCHED = 50
 _TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
-_NAME = re.compile(r"[^\W\d][\w.()/#-]*( [\w.()/#-]+){0,3}")
+_SHIFTED = (
+    "has more cells than the header. Put quotes around a text that holds the separator, such as a comma. Skipped."
+)
 
 
 def rate(table: Table, columns: Columns) -> int:
@@ -29,82 +30,86 @@ def rate(table: Table, columns: Columns) -> int:
 
 def read_table(table: Table, columns: Columns, *, alone: bool) -> Iterator[Record | Problem]:
     """`alone` says that the file has no better table, so that a lone column must hold the questions."""
-    rows, unit = table.rows, "row"
+    unit = "row"
     if _rate_by_columns(table, columns):
-        rows, unit = _transposed(table), "column"
-    start, understood = _header(Table("", rows), columns)
+        table, unit = _transposed(table), "column"
+    start, understood = _header(table, columns)
     if not understood:
         yield from _without_header(table) if alone else [Problem(table.where, "has no column of queries. Skipped.")]
         return
+    (header_number, header), *rows = table.rows[start:]
     if start:
-        yield Problem(table.where, f"skipped {count(start, unit)} before the header in {unit} {rows[start][0]}.")
-    header = rows[start][1]
+        yield Problem(table.where, f"skipped {count(start, unit)} before the header in {unit} {header_number}.")
     names = _names(header)
     if len(names) * len(rows) > MAX_CELLS:
         yield Problem(table.where, f"has more than {MAX_CELLS:,} cells. Split it, or delete its empty columns.")
         return
-    for number, cells in rows[start + 1 :]:
+    # Some programs end every row with a separator. In a single row, it may as well follow a shifted cell.
+    width = max(len(names), median_low(len(cells) for _, cells in table.rows[start:]))
+    for number, cells in rows:
         where = f"{table.where}, {unit} {number}"
         if cells == header or (number == rows[-1][0] and _is_total(cells)):
             yield Problem(where, "repeats the header or holds totals. Skipped.")
-            continue
-        if any(cell != "" for cell in cells[len(names) :]):
-            yield Problem(where, "has more cells than the header. Check its quotes; the rest is in metadata.extra.")
-        yield Record(_record(names, cells), where, in_array=True)
-
-
-def shown(names: list[Any]) -> str:
-    """Only what looks like a column's name: a first row that is no header holds the user's text."""
-    plain = [name for name in names if isinstance(name, str) and len(name) <= 40 and _NAME.fullmatch(name)]
-    return some(plain, 12) if len(plain) == len([name for name in names if name != ""]) else ""
+        elif table.sheet is None and (len(cells) > width or _filled(cells[len(names) :])):
+            yield Problem(where, _SHIFTED)
+        else:
+            yield Record(_record(names, cells), where, in_array=True)
 
 
 def _header(table: Table, columns: Columns) -> tuple[int, int]:
     """Its index and its rating. Of equal rows the fuller is the header, and the other a title."""
-    best, has_asked = (0, 0, False, 0), False
-    for index, (_, cells) in enumerate(table.rows[:_SEARCHED]):
+    start, best, is_sure, has_asked = 0, (0, 0, False), False, False
+    for index, (_, cells) in enumerate(table.rows[:_ROWS_SEARCHED]):
         if rating := columns.rate(cells):
-            sure = any(is_sure(columns.guess(text(cell))) for cell in cells)
-            if sure or not (has_asked or best[2]):  # Below a question or a header, "Send a message" is a case.
-                best = max(best, (rating, sum(cell != "" for cell in cells), sure, -index))
-        has_asked = has_asked or any(text(cell).endswith(("?", "？")) for cell in cells)
-    return -best[3], best[0]
+            names_query = any(is_sure_query(columns.guess(text(cell))) for cell in cells)
+            merit = rating, len(_filled(cells)), names_query
+            # Below a question or a header, "Send a message" is a case.
+            if merit > best and (names_query or not (has_asked or is_sure)):
+                start, best, is_sure = index, merit, names_query
+        has_asked = has_asked or any(map(is_question, cells))
+    return start, best[0]
 
 
 def _rate_by_columns(table: Table, columns: Columns) -> int:
     """0 unless the names stand in the first column rather than in a row."""
-    rows = [cells for _, cells in table.rows[:_SEARCHED] if sum(cell != "" for cell in cells) > 1]
-    first = min((next(i for i, cell in enumerate(cells) if cell != "") for cells in rows), default=0)
+    rows = [cells for _, cells in table.rows[:_ROWS_SEARCHED] if len(_filled(cells)) > 1]
+    first = min((cells.index(_filled(cells)[0]) for cells in rows), default=0)
     names = [cells[first] for cells in rows]
-    down, (start, across) = columns.rate(names), _header(table, columns)
+    down = columns.rate(names)
     if not down or len(table.rows) * max(len(cells) for _, cells in table.rows) > MAX_CELLS:
         return 0
-    header = [cell for cell in table.rows[start][1] if cell != ""]
+    start, across = _header(table, columns)
+    header = _filled(table.rows[start][1])
     if len(table.rows) == 1:
-        return down if down == across and not shown(header) else 0
+        return down if down == across and not shown_names(header) else 0
     is_likelier = down > across and down / len(names) > across / len(header)
-    return down if is_likelier or (down == across == 1 and not shown(header) and shown(names)) else 0
+    return down if is_likelier or (down == across == 1 and not shown_names(header) and shown_names(names)) else 0
 
 
-def _transposed(table: Table) -> list[tuple[int, list[Any]]]:
+def _transposed(table: Table) -> Table:
     grid = zip_longest(*(cells for _, cells in table.rows), fillvalue="")
-    return [(number, list(cells)) for number, cells in enumerate(grid, 1) if any(cell != "" for cell in cells)]
+    rows = [(number, cells) for number, cells in enumerate(map(list, grid), 1) if _filled(cells)]
+    return Table(table.where, rows, table.sheet)
 
 
 def _without_header(table: Table) -> Iterator[Record | Problem]:
-    filled = [(number, [cell for cell in cells if cell != ""]) for number, cells in table.rows]
-    questions = sum(text(cells[0]).endswith(("?", "？")) for _, cells in filled if cells)
-    if filled and all(len(cells) == 1 for _, cells in filled) and 2 * questions >= len(filled):
-        if not text(first := filled[0][1][0]).endswith(("?", "？", ".")) and shown([first]):
-            yield Problem(f"{table.where}, row {filled.pop(0)[0]}", "was taken for the header.")
-        yield from (Record({"query": cells[0]}, f"{table.where}, row {number}", True) for number, cells in filled)
+    """Only a single column, mostly of questions, can do without a name."""
+    rows = [(f"{table.where}, row {number}", _filled(cells)) for number, cells in table.rows]
+    is_lone = bool(rows) and all(len(cells) == 1 for _, cells in rows)
+    if is_lone and 2 * sum(is_question(cells[0]) for _, cells in rows) >= len(rows):
+        where, first = rows[0]
+        if shown_names(first) and not first[0].endswith("."):
+            yield Problem(where, "was taken for the header.")
+            del rows[0]
+        yield from (Record({"query": query}, where, in_array=True) for where, [query] in rows)
         return
-    names = shown(max((cells for _, cells in filled[:5]), key=len, default=[]))
+    names = shown_names(max((cells for _, cells in rows[:5]), key=len, default=[]))
     fix = f"Name it with --map query=COLUMN. The columns: {names}" if names else 'Add a header row with "query".'
     yield Problem(table.where, f"has no column that is named like a query. {fix}")
 
 
 def _names(header: list[Any]) -> list[str]:
+    """Only a continued column repeats a name."""
     names: list[str] = []
     seen = set[str]()
     for number, cell in enumerate(header, 1):
@@ -126,6 +131,10 @@ def _record(names: list[str], cells: list[Any]) -> Json:
     return record | {f"column {n}": cell for n, cell in enumerate(cells, 1) if n > len(names) and cell != ""}
 
 
+def _filled(cells: list[Any]) -> list[Any]:
+    return [cell for cell in cells if cell != ""]
+
+
 def _is_total(cells: list[Any]) -> bool:
-    words = [word for cell in cells if fold(word := text(cell)) and not fold(word).isdigit()]
+    words = [word for word in map(text, cells) if fold(word) and not fold(word).isdigit()]
     return len(words) == 1 and bool(_TOTAL.fullmatch(words[0]))

@@ -1,19 +1,29 @@
 """A case as one level of dotted names, which is how columns, losses and updates speak of its fields."""
 
-from typing import Any
-
 from goldset.exchange.rows import Json
 
-GROUPS = ("agent_behavior", "user_response", "metadata")
+CALLS = "expected_tool_calls"
+ARGUMENTS = "expected_tool_calls.params"
+LOOSE_ARGUMENTS = "expected_tool_calls.validation.loose_params"
+EXTRA_CALLS = "agent_behavior.allow_extra_calls"
+CALL_ORDER = "agent_behavior.tool_sequence_matters"
+REFERENCE = "user_response.reference"
+CRITERIA = "user_response.success_criteria"
+TIER = "metadata.tier"
+CATEGORY = "metadata.category"
 EXTRA = "metadata.extra"
+OURS = "goldset"
+"""The column of an exported table that holds what no one edits."""
 RECORDS = ("$schema", "provenance", "observed", "notes", "order", "revises")
 """Parts of an entry or a draft that no other file has."""
+
+_GROUPS = ("agent_behavior", "user_response", "metadata")
 
 
 def flatten(data: Json) -> Json:
     flat: Json = {}
     for name, value in data.items():
-        if name in GROUPS and value:
+        if name in _GROUPS and value:
             flat |= {f"{name}.{key}": inner for key, inner in value.items()}
         else:
             flat[name] = value
@@ -21,12 +31,12 @@ def flatten(data: Json) -> Json:
 
 
 def nest(flat: Json) -> Json:
-    data: dict[str, Any] = {name: {} for name in GROUPS if name in flat}
+    data: Json = {name: {} for name in _GROUPS if name in flat}
     for name, value in flat.items():
         group, dot, key = name.partition(".")
         if dot:
             data.setdefault(group, {})[key] = value
-        elif name not in GROUPS:
+        elif name not in _GROUPS:
             data[name] = value
     return data
 

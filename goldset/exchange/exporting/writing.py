@@ -1,24 +1,22 @@
 """Cases in, a file's bytes out, with an account of what the format can't say."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from goldset.errors import InvalidError
-from goldset.exchange import sheet
-from goldset.exchange.containers import delimited, workbook
+from goldset.exchange.containers import delimited, json_text, workbook
+from goldset.exchange.exporting import sheet
 from goldset.exchange.formats import WRITERS
+from goldset.exchange.formats.base.sample import Sample, Stamp
 from goldset.exchange.rows import Json
-from goldset.exchange.writing import PREFIX, Sample, Stamp, Writer, stated
 from goldset.model.entry import Case, Entry
 from goldset.model.json_values import json_line
 from goldset.model.text import did_you_mean
 
 OWN_FORMATS = ("json", "jsonl", "csv", "xlsx")
 FORMATS = (*OWN_FORMATS, *WRITERS)
-_SUFFIXES = {".json": "json", ".jsonl": "jsonl", ".ndjson": "jsonl", ".yaml": "yaml", ".yml": "yaml"}
-_SUFFIXES |= {".csv": "csv", ".tsv": "tsv", ".xlsx": "xlsx"}
+_CONTAINERS = {f".{name}": name for name in (*OWN_FORMATS, "tsv", "yaml")} | {".ndjson": "jsonl", ".yml": "yaml"}
 
 
 @dataclass(frozen=True)
@@ -28,16 +26,20 @@ class Loss:
     entries: list[str]
 
 
-def choose(format: str | None, suffix: str) -> tuple[str, str]:
+def choose_format(format: str | None, suffix: str) -> tuple[str, str]:
     """The format and its container, for a file with this suffix."""
-    container = _SUFFIXES.get(suffix.lower())
-    name = format.lower().replace("_", "-") if format else container if container in OWN_FORMATS else "json"
+    container = _CONTAINERS.get(suffix.lower())
+    if not format and container not in (None, *OWN_FORMATS):
+        raise InvalidError(f"goldset's own formats are {', '.join(OWN_FORMATS)}, not {suffix}. Give a --format.")
+    name = (format or container or "json").lower().replace("_", "-")
     if name not in FORMATS:
         raise InvalidError(f"{format!r} is no format{did_you_mean(name, FORMATS) or '.'} Known: {', '.join(FORMATS)}")
     taken = WRITERS[name].containers if name in WRITERS else (name,)
-    if container and container not in taken and not {container, name} <= {"json", "jsonl"}:
+    if container in taken:
+        return name, container
+    if container and {container, name} != {"json", "jsonl"}:  # Many call JSON Lines .json.
         raise InvalidError(f"{name} can't be written as {suffix}. Name the file .{' or .'.join(taken)}.")
-    return name, container if container in taken else taken[0]
+    return name, taken[0]
 
 
 def write_own(cases: Sequence[Case], format: str, title: str) -> bytes:
@@ -53,8 +55,9 @@ def write_for_runner(entries: Sequence[Entry], format: str, container: str, stam
     lost = defaultdict[tuple[str, str], list[str]](list)
 
     def row(entry: Entry) -> Json:
-        written = writer.row(sample := Sample(entry, stamp, writer.name))
-        for field, why in _losses(writer, sample, written, container).items():
+        sample = Sample(entry, stamp, writer.name, container)
+        written = writer.row(sample)
+        for field, why in writer.losses(sample, written).items():
             lost[field, why].append(entry.id)
         return written
 
@@ -63,29 +66,11 @@ def write_for_runner(entries: Sequence[Entry], format: str, container: str, stam
     return content, [Loss(field, why, ids) for (field, why), ids in sorted(lost.items())]
 
 
-def _losses(writer: Writer, sample: Sample, row: Json, container: str) -> dict[str, str]:
-    only_carried = f"{writer.name} has no place or check for it, so it is only in {PREFIX}entry"
-    losses = {name: writer.hints.get(name, only_carried) for name in stated(sample.entry) if name not in writer.holds}
-    if writer.most_bytes and len(json_line(row)) > writer.most_bytes:
-        losses["size"] = f"over {writer.most_bytes // 1_000_000} MB, which {writer.name} may refuse"
-    if writer.name == "deepeval" and container == "jsonl" and row.get("expected_tools") == []:
-        losses["expected_tool_calls"] = 'deepeval reads "calls no tool" as no expectation from .jsonl. Write .json'
-    return losses | sample.caveats
-
-
 def _serialised(document: Json | Iterator[Json], container: str) -> bytes:
-    """Rows are written one by one, so that only their bytes pile up."""
     if container == "yaml":
         from goldset.exchange.containers import yaml_text
 
         return yaml_text.write(document if isinstance(document, dict) else list(document))
-    if container == "jsonl":
-        return b"".join(map(json_line, document))
     if isinstance(document, dict):
-        return _indented(document) + b"\n"
-    items = b",\n  ".join(_indented(row).replace(b"\n", b"\n  ") for row in document)
-    return b"[\n  %b\n]\n" % items if items else b"[]\n"
-
-
-def _indented(value: Json) -> bytes:
-    return json.dumps(value, indent=2, ensure_ascii=False).encode()
+        return json_text.write(document)
+    return b"".join(map(json_line, document)) if container == "jsonl" else json_text.write_array(document)

@@ -9,6 +9,7 @@ from goldset.exchange.containers.cells import is_retyped_by_spreadsheets
 
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
 _DAY_ZERO = date(1899, 12, 30)
+"""A spreadsheet stores a date as the days since this one."""
 
 
 def is_retyping(old: Any, new: Any) -> bool:
@@ -20,7 +21,7 @@ def is_retyping(old: Any, new: Any) -> bool:
     if not is_retyped_by_spreadsheets(old):
         return False
     if (was := _number(old)) is not None and (now := _number(new)) is not None:
-        return abs(was - now) <= abs(was) * (1e-5 if "E+" in new.upper() else 1e-14 if len(old) > 15 else 0)
+        return abs(was - now) <= abs(was) * _rounding(old, new)
     with suppress(ValueError):
         if new == str((date.fromisoformat(old) - _DAY_ZERO).days):
             return True
@@ -28,6 +29,13 @@ def is_retyping(old: Any, new: Any) -> bool:
         return True
     is_respelled = re.sub(r"\d", "0", old) != re.sub(r"\d", "0", new) and is_retyped_by_spreadsheets(new)
     return is_respelled and bool(_parts(old)) and _parts(old) == _parts(new)
+
+
+def _rounding(old: str, new: str) -> float:
+    """A spreadsheet shows six digits before an exponent, and holds fifteen in all."""
+    if "E+" in new.upper():
+        return 1e-5
+    return 1e-14 if len(old) > 15 else 0
 
 
 def _number(text: str) -> float | None:

@@ -1,0 +1,106 @@
+"""The cases of one file, made from its rows."""
+
+from goldset.errors import InvalidError
+from goldset.exchange.dotted import OURS, flatten
+from goldset.exchange.formats.base.sample import PREFIX
+from goldset.exchange.importing.conversations import Conversation
+from goldset.exchange.importing.returning import restore
+from goldset.exchange.layouts.nested import Layout
+from goldset.exchange.limits import MAX_DEPTH, MAX_TURNS, TOO_DEEP
+from goldset.exchange.mapping.columns import Columns
+from goldset.exchange.mapping.draft_fields import DraftFields
+from goldset.exchange.mapping.whole_row import is_native, map_row
+from goldset.exchange.rows import FileReport, Found, Json, Row, shown_names
+from goldset.model.draft import Draft
+from goldset.model.problem import Problem
+from goldset.sources.parsing import is_deeper
+from goldset.traces.values import storable
+
+
+class _SkippedError(Exception):
+    """Why a row gives no case."""
+
+
+class FileCases:
+    def __init__(self, layout: Layout, columns: Columns) -> None:
+        self.found: list[Found] = []
+        self.problems: list[Problem] = []
+        self._layout, self._columns = layout, columns
+        self._format = ""
+        self._covers: set[str] = set()  # Shared by all the cases, so that it holds for the whole file.
+        self._mapped: dict[tuple[str, str], None] = {}
+        self._conversation = Conversation()
+
+    def add(self, row: Row | Problem) -> None:
+        if isinstance(row, Problem):
+            self.problems.append(row)
+            return
+        self._format = row.format or self._format
+        if row.turn and row.turn.number == 1:
+            self._conversation = Conversation()
+        try:
+            self.found.append(self._case(row))
+        except _SkippedError as error:
+            cause = str(error) if str(error).endswith((".", "?")) else f"{error}."
+            self.problems.append(Problem(row.where, f"{cause} Skipped."))
+
+    def report(self, name: str) -> FileReport:
+        by_column: dict[str, list[str]] = {}
+        for column, field in self._mapped:
+            if column != OURS and PREFIX not in column:
+                by_column.setdefault(column, []).extend([field] if field else [])
+        is_ours = self.found and all(case.is_ours for case in self.found)
+        return FileReport(name, "goldset" if is_ours else self._format, len(self.found), by_column)
+
+    def _case(self, row: Row) -> Found:
+        if row.turn and row.turn.number > MAX_TURNS:
+            raise _SkippedError(f"the conversation has more than {MAX_TURNS} turns")
+        if self._is_entry(row):
+            return Found(row.where, self._storable(flatten(row.values), row.where), is_ours=True)
+        case = self._map(row)
+        fields = self._storable(case.fields, row.where)
+        if restored := restore(fields, self._layout, self._columns):
+            return Found(row.where, restored, is_ours=True)
+        if is_native(row.values):
+            return Found(row.where, fields, is_ours=True, retypable=case.retypable)
+        if row.turn:
+            self._conversation.add(fields, row.turn)
+        if row.format and not case.is_ours:
+            fields["provenance"] = {**fields.get("provenance", {}), "origin": row.format}
+        return Found(row.where, fields, self._covers, case.is_ours, case.retypable)
+
+    def _is_entry(self, row: Row) -> bool:
+        """Whether the row is a valid draft as it stands. Its id is judged later, with the others."""
+        if row.known or row.turn or self._columns.chosen or not is_native(row.values):
+            return False
+        try:
+            Draft.parse(row.values | {"id": "any"}, "")
+        except InvalidError:
+            return False
+        return isinstance(row.values.get("id", ""), str)
+
+    def _map(self, row: Row) -> DraftFields:
+        case = map_row(row, self._columns)
+        self._mapped |= dict.fromkeys(case.mapped)
+        self._covers |= case.covers
+        if case.faults:
+            raise _SkippedError("; ".join(case.faults))
+        if "query" not in case.fields:
+            raise _SkippedError("its query is empty" if "query" in case.covers else _no_query(row))
+        self.problems += [Problem(row.where, notice) for notice in case.notices]
+        return case
+
+    def _storable(self, fields: Json, where: str) -> Json:
+        if is_deeper(fields, MAX_DEPTH):  # A cell may spell what is nested deeper than its file.
+            raise _SkippedError(TOO_DEEP)
+        clean: Json = storable(fields)
+        if clean != fields:
+            self.problems.append(
+                Problem(where, "holds NaN, infinity or half a character. They became null and U+FFFD.")
+            )
+        return clean
+
+
+def _no_query(row: Row) -> str:
+    keys = shown_names(list(row.values))
+    return "has no key that is named like a query. Name it with --map query=KEY" + (f". Keys: {keys}" if keys else "")

@@ -1,0 +1,90 @@
+"""Files in, cases out, with an account of how each file was read."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from goldset.bulk import collector_paused
+from goldset.errors import InvalidError
+from goldset.exchange.dotted import CATEGORY
+from goldset.exchange.importing.cases import FileCases
+from goldset.exchange.importing.files import LoadedFiles
+from goldset.exchange.layouts.nested import Layout
+from goldset.exchange.limits import TOO_DEEP, UnreadableError
+from goldset.exchange.mapping.columns import Columns
+from goldset.exchange.mapping.names import fold
+from goldset.exchange.rows import FileReport, Found, Row
+from goldset.model.problem import Problem
+from goldset.model.text import count, did_you_mean
+from goldset.sources import Record, Source
+
+
+@dataclass
+class Reading:
+    found: list[Found] = field(default_factory=list)
+    files: list[FileReport] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+
+
+@collector_paused()
+def read_files(sources: Sequence[Source], chosen: Mapping[str, str]) -> Reading:
+    """`chosen` has the user's field for a column."""
+    columns = Columns(chosen)
+    files = LoadedFiles(columns)
+    layout = Layout(columns, files)
+    for source in sources:  # One file may hold the answers to the questions of another.
+        files.load(source)
+    by_source = {source: FileCases(layout, columns) for source in sources}
+    for source, cases in by_source.items():
+        files.current = source
+        for row in _rows(files.load(source), layout, source.name):
+            cases.add(row)
+    reading = Reading(problems=files.problems)
+    for source, cases in by_source.items():
+        if source not in files.included:  # Read as part of another file, it doesn't count alone as well.
+            reading.found += cases.found
+            reading.files.append(cases.report(source.name))
+            reading.problems += cases.problems
+    _require_chosen_columns(columns, reading)
+    reading.problems += _respelled_categories(reading.found)
+    return reading
+
+
+def grouped(problems: Iterable[Problem]) -> Iterator[Problem]:
+    """The same cause in one file is said once."""
+    places = defaultdict[tuple[str, str], list[str]](list)
+    for problem in problems:
+        places[problem.where.partition(", ")[0], problem.cause].append(problem.where)
+    for (_, cause), (first, *others) in places.items():
+        yield Problem(f"{first} and {count(len(others), 'other place')}" if others else first, cause)
+
+
+def _rows(records: list[Record], layout: Layout, name: str) -> Iterator[Row | Problem]:
+    if records and all(isinstance(record.value, list) and record.in_array for record in records):
+        records = [Record([record.value for record in records], name)]  # An array of arrays may be a table.
+    for record in records:
+        whole = len(records) == 1 and not record.in_array
+        try:
+            yield from layout.rows(record.value, name if whole else record.where, whole=whole)
+        except UnreadableError as error:
+            yield Problem(name, str(error))
+        except RecursionError:
+            yield Problem(record.where, TOO_DEEP)
+
+
+def _respelled_categories(found: list[Found]) -> Iterator[Problem]:
+    """Each spelling of a category would be a capability of its own."""
+    first: dict[str, tuple[str, str]] = {}
+    for case in found:
+        if isinstance(category := case.fields.get(CATEGORY), str):
+            spelling, where = first.setdefault(fold(category), (category, case.where))
+            if spelling != category:
+                yield Problem(case.where, f"its category is that of {where}, spelled otherwise. Both were kept.")
+
+
+def _require_chosen_columns(columns: Columns, reading: Reading) -> None:
+    if columns.unseen:
+        column = next(iter(columns.unseen.values()))
+        names = {name for report in reading.files for name in report.mapping}
+        unread = "" if names else "".join(f"\n{problem}" for problem in grouped(reading.problems))
+        raise InvalidError(f"--map: no file has the column {column!r}{did_you_mean(column, names) or '.'}{unread}")

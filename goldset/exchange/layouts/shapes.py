@@ -1,0 +1,103 @@
+"""Telling what a JSON value is from its keys: a case, a part of one, or a group of cases."""
+
+from typing import Any
+
+from goldset.exchange.mapping.calls import are_calls
+from goldset.exchange.mapping.columns import Columns
+from goldset.exchange.mapping.messages import is_conversation
+from goldset.exchange.mapping.names import envelope_of, fold, is_sure_query
+from goldset.exchange.rows import Json, is_question
+from goldset.model.entry import EXPECTATION_FIELDS
+
+_TURNS = ("turns", "conversation", "steps")
+_LEVELS_SEARCHED = 6
+_ITEMS_SEARCHED = 20
+
+
+class Shapes:
+    def __init__(self, columns: Columns) -> None:
+        self._columns = columns
+
+    def is_case(self, value: Any) -> bool:
+        """A vague name such as `task` may as well describe a suite, so only a sure name for the query counts."""
+        return isinstance(value, dict) and any(self._is_query(key, inner) for key, inner in value.items())
+
+    def is_agent_config(self, value: Json, whole: bool) -> bool:
+        """What an agent is told is no query. Only an expectation beside it, or `--map`, makes it one."""
+        fields = {key: field for key in value if (field := self._columns.field(key))}
+        queries = {key.lower() for key, field in fields.items() if field == "query"}
+        is_prompt = whole and "model" in value and queries in ({"instruction"}, {"prompt"})
+        if self._columns.chosen or not (queries == {"instructions"} or is_prompt):
+            return False
+        return not any(field.startswith(EXPECTATION_FIELDS) for field in fields.values())
+
+    def is_answer_key(self, value: Json) -> bool:
+        """Such as `{"Where is it?": "Here."}`."""
+        return bool(value) and all(
+            is_question(key) and isinstance(answer, str) and not self._columns.field(key)
+            for key, answer in value.items()
+        )
+
+    def turns_key(self, value: Json) -> str | None:
+        """The key of a list of turns that each have their own query."""
+        return next((key for key in _TURNS if self._are_turns(value.get(key))), None)
+
+    def case_keys(self, value: Json, whole: bool) -> list[str]:
+        """The keys under which cases stand."""
+        if self.is_case(value):
+            return []
+        keys = [key for key in value if self.holds_cases(key, value[key])]
+        if not whole and self._has_text_query(value):
+            keys = [key for key in keys if not self._is_part(key, value[key])]
+        if any(isinstance(value[key], list) for key in keys):  # Beside a list of cases, one object is settings.
+            keys = [key for key in keys if not self.is_case(value[key])]
+        return keys or (self._lone_list(value) if whole else [])
+
+    def holds_cases(self, key: str, value: Any, depth: int = 0) -> bool:
+        if depth > _LEVELS_SEARCHED or is_conversation(value):
+            return False
+        if isinstance(value, list):
+            items = [item for item in value[:_ITEMS_SEARCHED] if isinstance(item, dict)]
+            if any(self._columns.rate(item) for item in items):
+                return True
+            # A tool's argument may well be named `query`.
+            return not are_calls(items) and any(self.holds_cases(key, item, depth + 1) for item in items)
+        if not isinstance(value, dict) or (self._columns.opens(key) and not self._is_group(value)):
+            return False
+        return self.is_case(value) or any(self.holds_cases(name, inner, depth + 1) for name, inner in value.items())
+
+    def _is_query(self, key: str, value: Any) -> bool:
+        if not (is_sure_query(self._columns.guess(key)) or key == "vars" or self._holds_chosen_query(key)):
+            return False
+        if isinstance(value, list):
+            return is_conversation(value) or not any(isinstance(item, dict) for item in value)
+        if isinstance(value, dict):
+            return bool(value) and not all(map(self.is_case, value.values()))
+        return isinstance(value, str)
+
+    def _holds_chosen_query(self, key: str) -> bool:
+        """As `ticket` does after `--map query=ticket.body`."""
+        columns = (column for column, field in self._columns.chosen.items() if field == "query" and "." in column)
+        return any(fold(column.partition(".")[0]) == fold(key) for column in columns)
+
+    def _has_text_query(self, value: Json) -> bool:
+        return any(isinstance(inner, str) and self._columns.field(key) == "query" for key, inner in value.items())
+
+    def _is_part(self, key: str, value: Any) -> bool:
+        """Beside a vague query such as `user`, a history, an expectation or a single object is part of that case."""
+        is_expectation = isinstance(value, dict) and envelope_of(f"{key}.") == "expected"
+        return self._columns.field(key) not in (None, "query") or is_expectation or self.is_case(value)
+
+    def _is_group(self, value: Json) -> bool:
+        has_lists = not self._has_text_query(value) and any(isinstance(inner, list) for inner in value.values())
+        return has_lists or any(map(self.is_case, value.values()))
+
+    def _are_turns(self, value: Any) -> bool:
+        if not isinstance(value, list) or not value or is_conversation(value):
+            return False
+        return all(isinstance(turn, dict) and self._columns.rate(turn) for turn in value)
+
+    def _lone_list(self, value: Json) -> list[str]:
+        """Where the cases must be if no key is known, so that the message about `--map` lists their keys."""
+        keys = [key for key, inner in value.items() if isinstance(inner, list) and inner and isinstance(inner[0], dict)]
+        return keys if len(keys) == 1 and not self._columns.rate(value) else []

@@ -1,0 +1,174 @@
+"""Which field a column fills, judged by its name."""
+
+import re
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from goldset.exchange.dotted import ARGUMENTS, CALLS, CRITERIA, EXTRA, OURS, REFERENCE, short
+from goldset.exchange.mapping.fields import FIELDS, is_list
+from goldset.model.text import name_words, normalise
+
+Envelope = Literal["", "input", "expected", "labels"]
+"""What the columns inside an object such as `input` or `metadata` are about."""
+
+CHOSEN = -1
+"""The rank of a column that `--map` names."""
+FAR_FETCHED = 200
+"""A rank after those of all the listed names."""
+CACHED_NAMES = 1 << 14
+
+
+class Guess(NamedTuple):
+    field: str
+    rank: int = 0
+    """Of several columns for one field, the lowest fills it."""
+    tentative: bool = False
+    """Whether a value that doesn't fit only shows that the column means something else."""
+    step: int | None = None
+    """Which call the column is about, as in `tool_2` and `args_2`."""
+
+
+@lru_cache(CACHED_NAMES)
+def fold(name: str) -> str:
+    """Without letter case, punctuation, a remark in brackets and a plural's s."""
+    return re.sub(r"(?<=.)\([^()]*\)|[\W_]", "", normalise(name)).removesuffix("s")
+
+
+def _listed_names() -> dict[str, Guess]:
+    table = {"name": Guess("id", FAR_FETCHED, tentative=True)}
+    for field, (_, names) in FIELDS.items():
+        own = f"{short(field)}?" if field in ("context", EXTRA, OURS) else short(field)
+        for rank, name in enumerate([field, *([] if field == ARGUMENTS else [own]), *names.split()]):
+            table[fold(name)] = Guess(field, rank, name.endswith("?"))
+    return table
+
+
+_LISTED = _listed_names()
+_VAGUE = _LISTED["problem"].rank
+"""From this name on, those of the query may mean something else."""
+_ENVELOPE_NAMES: dict[Envelope, str] = {
+    "input": "input vars case input_data request payload",
+    "expected": "output expected expected_output reference_output expectations expect ground_truth reference target "
+    "agent_behavior user_response expected_behavior expected_result assertions checks",
+    "labels": "metadata additional_metadata meta custom_column_key_values tags",
+}
+ENVELOPES = {fold(name): envelope for envelope, names in _ENVELOPE_NAMES.items() for name in names.split()}
+_PREFIX = re.compile(r"(input|output|reference_output|metadata)s?_", re.IGNORECASE)  # LangSmith's CSV
+_NUMBERED = re.compile(r"(?:step)?(\D*)(\d\d?)(\D*)")
+_OFFERED = {"tools", "functions"}
+"""What the agent has, not what it must call."""
+_EXPECTED = re.compile(r"\A(expects?|gold|golden|reference|ideal|correct|target|ground truth) ")
+_ASKS = set("question questions query queries prompt prompts utterance utterances input inputs message".split())
+_ANSWERS = {"expected answer", "expected response", "correct answer", "reference answer", "ground truth"}
+_REPLY = {"reply", "answer", "response", "output"}
+_USED = {"to", "be", "call", "called", "use", "used", "invoked"}
+"""As in "Expected tool to be called"."""
+_ABOUT_QUERIES = set(
+    "system num max total rewritten id no number index count type category class source length tokens token "
+    "score level language lang date time file files path template version style params parameters schema "
+    "contains contain keywords format doc docs chunks context contexts sources pages".split()
+)
+
+
+def listed_guess(*words: str) -> Guess | None:
+    return _LISTED.get(fold(" ".join(words)))
+
+
+@lru_cache(CACHED_NAMES)
+def usual_guess(column: str) -> Guess | None:
+    if envelope_of(column):
+        return _in_envelope(envelope_of(column), inner_name(column))
+    if column.strip().lower() in _OFFERED:
+        return None
+    if guess := listed_guess(column):
+        return guess
+    if prefix := _PREFIX.match(column):
+        return usual_guess(f"{prefix[1]}.{column[prefix.end() :]}")
+    return _numbered(column) or _by_words(column)
+
+
+def is_sure_query(guess: Guess | None) -> bool:
+    """Whether a column holds a query by any reading of its name."""
+    return guess is not None and guess.field == "query" and guess.rank < _VAGUE
+
+
+def envelope_of(column: str) -> Envelope:
+    outer, dot, _ = column.partition(".")
+    return ENVELOPES.get(fold(outer), "") if dot else ""
+
+
+def inner_name(column: str) -> str:
+    """Without the envelopes around it."""
+    while envelope_of(column):
+        column = column.partition(".")[2]
+    return column
+
+
+def _in_envelope(envelope: Envelope, name: str) -> Guess | None:
+    """A name counts only for a field that belongs in its envelope, and after the same name outside."""
+    guess = listed_guess(name)
+    if envelope == "expected":
+        if fold(name) in ("text", "content", "message", "reply", "finalanswer", "finalresponse"):
+            return Guess(REFERENCE, FAR_FETCHED)
+        guess = listed_guess("expected", name) or guess or _about_reply(name_words(name))
+        if guess and guess.field.startswith(("id", "query", "history", "context", "metadata")):
+            return None
+    elif envelope == "input":
+        guess = None if name.lower() in _OFFERED else guess or _by_words(name)
+        if guess and (guess.field.startswith(("id", "metadata")) or (guess.tentative and CALLS in guess.field)):
+            return None
+    elif guess and (guess.field in ("query", "context", REFERENCE) or fold(name) == "name"):
+        return guess._replace(rank=guess.rank + FAR_FETCHED) if name.startswith("expected") else None
+    return guess and guess._replace(rank=guess.rank + 1)
+
+
+def _numbered(name: str) -> Guess | None:
+    """Such as `tool_2`, "Tool 2 args" or `chunk_id_3`."""
+    if not (match := _NUMBERED.fullmatch(fold(name))):
+        return None
+    stem, number = fold(match[1] + match[3]), int(match[2])
+    guess = _LISTED.get("arg" if stem in ("param", "parameter", "toolparam", "toolargument") else stem)
+    if guess and guess.field in (CALLS, ARGUMENTS):
+        return Guess(guess.field, guess.rank + FAR_FETCHED, step=number)
+    if guess and (guess.field == CRITERIA or is_list(guess.field)):
+        return guess._replace(rank=FAR_FETCHED + number)
+    return None
+
+
+def _by_words(name: str) -> Guess | None:
+    words = name_words(name)
+    if guess := _about_reply(words) or _about_expectation(words):
+        return guess
+    if len(name) > 50 or name.endswith(("?", "？", ".")) or not _ABOUT_QUERIES.isdisjoint(words):
+        return None
+    if " ".join(words[:2]) in _ANSWERS or name.endswith(("答案", "回答")):
+        return Guess(REFERENCE, FAR_FETCHED)
+    if len(name) <= 6 and name.endswith(("问题", "問題", "質問", "질문")):
+        return Guess("query", _VAGUE)
+    # "Customer question" and "Questions asked by the customer", but no sentence that merely holds such a word.
+    if _ASKS.isdisjoint(words if len(words) <= 3 else words[:1]) or {"expected", "expect"} & set(words):
+        return None
+    return Guess("query", _VAGUE if words[-1] in _ASKS else FAR_FETCHED)
+
+
+def _about_expectation(words: list[str]) -> Guess | None:
+    """Such as `golden_tool_calls`, "Answer expected" or "Expected tool to be called"."""
+    if words[-1:] == ["expected"]:
+        words = ["expected", *words[:-1]]
+    words = _EXPECTED.sub("expected ", " ".join(words)).split()
+    if len(words) < 2 or words[0] != "expected":
+        return None
+    if guess := listed_guess(*words):
+        return guess
+    tools = listed_guess(*(word for word in words if word not in _USED))
+    return tools._replace(tentative=words[1] == "used") if tools and tools.field == CALLS else None
+
+
+def _about_reply(words: list[str]) -> Guess | None:
+    """The rule in `reply_contains` or `must_contain_in_answer`."""
+    guess = None
+    if len(words) > 2 and words[-2] == "in" and words[-1] in _REPLY:
+        guess = listed_guess(*words[:-2])
+    elif words and words[0] in _REPLY:
+        guess = listed_guess(*words[1:])
+    return guess if guess and guess.field.endswith((".contains", ".must_not_contain", ".matches")) else None

@@ -1,0 +1,145 @@
+"""Which column fills which field, and the ids of rows."""
+
+import pytest
+
+from tests.exchange.reading import draft, drafts, imported, refusal
+
+pytestmark = pytest.mark.usefixtures("cli")
+
+
+def test_a_short_case():
+    case = {
+        "input": "Delete it",
+        "expected_tool_call": "ask",
+        "must_not_contain": "done, sir",
+        "requires_confirmation": True,
+    }
+    found = draft([case])
+    assert (found["query"], found["expected_tool_calls"]) == ("Delete it", [{"tool": "ask"}])
+    assert found["user_response"] == {"must_not_contain": ["done, sir"]}
+    assert found["agent_behavior"] == {"requires_confirmation": True}
+
+
+def test_unknown_columns_are_kept_as_they_are_and_the_mapping_is_shown():
+    [found], said = imported("Question,owner,zip,source_file,tier\nWhy?,ops,00417,policy.md,gold\n")
+    assert found["metadata"] == {"extra": {"owner": "ops", "zip": "00417", "source_file": "policy.md", "tier": "gold"}}
+    assert "Question    → query\n  owner       → metadata.extra" in said
+    assert '"tier" is not happy, edge or adversarial' in said
+
+
+def test_the_agent_s_own_answer_is_no_reference():
+    found = drafts("question,answer,ground_truth\na,wrong,right\nb,wrong,\n")
+    assert [d.get("user_response") for d in found] == [{"reference": "right"}, None]
+    assert [d["metadata"]["extra"] for d in found] == [{"answer": "wrong"}] * 2
+
+
+def test_map_covers_the_rest_and_outranks_the_usual_names():
+    maps = "query=Anliegen", "capability=Thema", "context.locale=Land", "tags=A", "tags=B", "extra=answer"
+    found = draft("question,Anliegen,Thema,Land,A,B,answer\nx,Wo?,post,DE,a,b,y\n", *(f"--map={m}" for m in maps))
+    assert (found["query"], found["context"]) == ("Wo?", {"locale": "DE"})
+    assert found["metadata"] == {"category": "post", "tags": ["a", "b"], "extra": {"question": "x", "answer": "y"}}
+
+
+def test_map_reaches_into_objects():
+    found = draft({"all": [{"ticket": {"body": "Wo?", "n": 1}}]}, "--map", "query=ticket.body")
+    assert (found["query"], found["metadata"]["extra"]) == ("Wo?", {"ticket.n": 1})
+
+
+def test_a_slip_in_map_is_refused():
+    assert 'did you mean "answer"' in refusal("query,answer\na,b\n", "--map", "reference=anwser")
+    assert 'did you mean "reference"' in refusal("query,answer\na,b\n", "--map", "refrence=answer")
+
+
+def test_tier_and_category_fill_only_what_is_missing():
+    found = drafts("query,tier,category\na,edge,\nb,,post\n", "--tier", "happy", "--category", "misc")
+    assert [d["metadata"] for d in found] == [
+        {"tier": "edge", "category": "misc"},
+        {"tier": "happy", "category": "post"},
+    ]
+
+
+def test_ids_do_not_depend_on_the_order_of_rows():
+    rows = [",a,x,1", ",a,x,2", ",a,y,1", ",b,x,1", "7,c,x,1", "7,d,x,1", "Not safe!,e,x,1", "fine,f,x,1"]
+    forward, said = imported("\n".join(["id,query,answer,note", *rows]))
+    assert forward == drafts("\n".join(["id,query,answer,note", *reversed(rows)]))[::-1]
+    assert len({d["id"] for d in forward}) == len(rows)
+    assert (forward[-1]["id"], forward[-2]["metadata"]["extra"]["id"]) == ("fine", "Not safe!")
+    assert "repeats the input of cases, row 2" in said and "given to another row too" in said
+
+
+def test_a_slip_in_one_of_our_own_entries_is_an_error():
+    entry = {"query": "a", "user_response": {"must_not_contian": ["x"]}}
+    assert 'did you mean "must_not_contain"' in refusal(entry)
+
+
+def test_two_spellings_of_a_category_are_reported():
+    assert "row 3: its category is that of cases, row 2" in imported("query,category\na,orders\nb,Orders\n")[1]
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Kundenfrage;Erwartete Antwort;Erwartetes Tool;Kategorie",
+        "Question;Réponse attendue;Outil attendu;Catégorie",
+        "Consulta;Respuesta esperada;Herramienta esperada;Categoría",
+        "ユーザー入力;期待する回答;期待するツール;カテゴリ",
+        "Ask;Answer expected;Expected tool to be called;Category",
+    ],
+)
+def test_headers_in_other_words(header):
+    assert draft(f"{header}\nWhy?;So;search;help\n") == draft("query,reference,tool,category\nWhy?,So,search,help\n")
+
+
+def test_a_payload_is_the_input():
+    found = draft([{"id": "a-1", "payload": {"message": "Why?", "site": ["north"]}}])
+    assert (found["id"], found["query"], found["context"]) == ("a-1", "Why?", {"site": ["north"]})
+
+
+@pytest.mark.parametrize(
+    ("theirs", "ours"),
+    [
+        ("expect_tools", "expected_tool_calls"),
+        ("expect_tool", "expected_tool_calls"),
+        ("expect_keywords", "contains"),
+        ("reply_contains", "contains"),
+        ("expect.reply_contains", "contains"),
+        ("must_contain_in_response", "contains"),
+        ("answer_not_contains", "must_not_contain"),
+        ("answer_matches", "matches"),
+        ("expected_tools_subset", "required_tools"),
+        ("expected_source_ids", "expected_chunk_ids"),
+        ("gold_docs", "expected_chunk_ids"),
+        ("truth", "reference"),
+    ],
+)
+def test_names_of_expectations(theirs, ours):
+    assert draft([{"query": "Why?", theirs: ["tea"]}]) == draft([{"query": "Why?", ours: ["tea"]}])
+
+
+@pytest.mark.parametrize("name", ["expect_tools_any", "answer_not_matches", "must_include_any", "answer_2"])
+def test_a_rule_that_means_something_else_is_extra(name):
+    assert draft([{"query": "Why?", name: ["tea"]}])["metadata"]["extra"] == {name: ["tea"]}
+
+
+def test_numbered_lists_add_up():
+    assert draft("query,chunk_id_2,chunk_id_1,chunk_id_3\nWhy?,b,a,\n")["expected_chunk_ids"] == ["a", "b"]
+
+
+@pytest.mark.parametrize("word", ["gold", "golden", "reference", "ideal", "correct", "target", "ground_truth"])
+def test_other_words_for_expected(word):
+    found = draft([{"query": "Why?", f"{word}_tool_calls": ["search"], f"{word}_keywords": ["tea"]}])
+    assert (found["expected_tool_calls"], found["user_response"]) == ([{"tool": "search"}], {"contains": ["tea"]})
+
+
+def test_headers_in_a_product_manager_s_words():
+    found = draft("Customer says,What should happen,Must not say\nHi,Greets back,sorry\n")
+    assert found["user_response"] == {"success_criteria": "Greets back", "must_not_contain": ["sorry"]}
+
+
+def test_the_body_of_a_ticket_is_the_query():
+    assert draft([{"subject": "Help", "body": "Where is it?"}])["query"] == "Where is it?"
+
+
+def test_map_is_suggested_where_only_unknown_columns_could_hold_the_expectation():
+    assert "--map reference=COLUMN" in imported("question,gold_sql\nHow many?,SELECT 1\n")[1]
+    assert "--map" not in imported("question\nHow many?\n")[1] + imported("question,answer,owner\nWhy?,So,ops\n")[1]
