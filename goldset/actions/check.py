@@ -4,18 +4,23 @@ from collections.abc import Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 
-from goldset.actions import check_sealed
 from goldset.actions.context import Context
 from goldset.actions.dedupe import embedding
+from goldset.actions.holdout import key_use
 from goldset.actions.inspection import Inspection, read, run_checks
 from goldset.actions.rescan import record_rescan
 from goldset.bulk import collector_paused
 from goldset.checks import KEY_CHECKS, MODEL_CHECKS, Check, Subject
 from goldset.checks.sealed_drafts import exposing
+from goldset.errors import GoldsetError
 from goldset.model.entry import Entry
+from goldset.model.facts import Seal
 from goldset.model.finding import Finding
 from goldset.model.hashes import digest
+from goldset.model.text import count
+from goldset.store import keys
 from goldset.store.check_cache import Remembered, remembered
+from goldset.store.dataset import DatasetStore
 
 __all__ = ["Inspection", "check", "inspect"]
 
@@ -41,12 +46,14 @@ def check(context: Context, *, rescan: bool = False, holdout: bool = True, simil
     subject = inspection.subject
     with remembered(store.layout.cache / "check.json", _basis(context, subject), save=store.may_cache) as known:
         open_state = digest(run_checks(inspection, known))
-        inspection.add(exposing(store.drafts.read_each()[0] if subject.sealed else (), subject.sealed, context.salt))
         passes = _Passes(context, inspection, known, similarity and subject.similarity.enabled)
         if passes.with_model and not passes.recall("near", open_state, MODEL_CHECKS):
             passes.run("near", open_state, MODEL_CHECKS, [])
         if subject.sealed:
-            _check_holdout(passes, open_state, holdout=holdout)
+            inspection.add(exposing(store.drafts.read_each()[0], subject.sealed, context.salt))
+            why = _check_holdout(passes, open_state) if holdout else "To use the key: goldset check"
+            if why:
+                inspection.add([_unchecked(len(subject.sealed), why)])
     return inspection
 
 
@@ -55,15 +62,40 @@ def _basis(context: Context, subject: Subject) -> str:
     return digest(context.store.workspace.to_dict(), subject.settings.to_dict(), tools, context.patterns_only)
 
 
-def _check_holdout(passes: "_Passes", open_state: str, *, holdout: bool) -> None:
+def _check_holdout(passes: "_Passes", open_state: str) -> str | None:
+    """Gives the reason if the holdout stays shut."""
     context, inspection = passes.context, passes.inspection
     try:
-        check_sealed.require_key(holdout=holdout)
-        state = digest(open_state, passes.with_model, check_sealed.state(context, inspection))
-        if not passes.recall("sealed", state, KEY_CHECKS):
-            passes.run("sealed", state, KEY_CHECKS, check_sealed.unseal(context, inspection))
-    except check_sealed.SealedError as error:
-        inspection.add([check_sealed.unchecked(inspection, str(error))])
+        keys.identities()
+    except keys.NoKeyError as error:
+        return str(error)
+    seals = [seal for seal, _ in inspection.ciphertexts]
+    files = [(path, stat.st_size, stat.st_mtime_ns) for path, stat in context.store.agent.files().items()]
+    chunks = inspection.subject.chunks.texts
+    state = digest(open_state, passes.with_model, [seal.sha256 for seal in seals], chunks, files)
+    if not passes.recall("sealed", state, KEY_CHECKS):
+        try:
+            unsealed = _unseal(context.store, seals)
+        except GoldsetError as error:
+            return str(error)
+        passes.run("sealed", state, KEY_CHECKS, unsealed)
+    return None
+
+
+def _unseal(store: DatasetStore, seals: list[Seal]) -> list[Entry]:
+    """It doesn't wait for the lock: a release that holds it may be running this check as a git hook."""
+    with store.locked(wait=False), store.change() as change:
+        entries = store.holdout.open(seals)
+        store.holdout.record(change, key_use(store, "check", "look for stale entries and leaks"))
+    return entries
+
+
+def _unchecked(sealed: int, why: str) -> Finding:
+    return Finding.warning(
+        "holdout",
+        f"Without the key, {count(sealed, 'sealed entry')} could not be checked for stale arguments and chunks, "
+        f"contradictions, paraphrases in the open split, or text in the agent's files. {why}",
+    )
 
 
 @dataclass

@@ -1,7 +1,7 @@
 """Find near-duplicates. Similarity only nominates: nothing here changes an entry."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -47,10 +47,13 @@ def embedding(context: Context, open_split: Sequence[Case], sealed: Sequence[Cas
 
     store = context.store
     embedder = Embedder(store.workspace.similarity, root=store.root, progress=context.progress)
-    splits = (open_split, "vectors.npz", None), (sealed, "vectors.age", store.settings.holdout.recipients)
+
+    def caching(cases: Sequence[Case], name: str, recipients: list[str] | None) -> AbstractContextManager[None]:
+        file = VectorFile(store.layout.cache / name, store.may_cache, recipients)
+        return embedder.caching(file, (text for case in cases for text in case_texts(case)))
+
     with ExitStack() as stack:
-        for cases, name, recipients in splits:
-            if cases or recipients is None:  # Without sealed entries to compare, the key is left alone.
-                file = VectorFile(store.layout.cache / name, store.may_cache, recipients)
-                stack.enter_context(embedder.caching(file, (text for case in cases for text in case_texts(case))))
+        stack.enter_context(caching(open_split, "vectors.npz", None))
+        if sealed:  # Otherwise the key is left alone.
+            stack.enter_context(caching(sealed, "vectors.age", store.settings.holdout.recipients))
         yield embedder

@@ -14,6 +14,8 @@ from goldset.store.keys import NoKeyError
 from goldset.store.tool_lists import with_tools_renamed
 from goldset.store.transaction import Transaction
 
+_MOST_NAMED = 20
+
 
 @dataclass(frozen=True)
 class Renamed:
@@ -37,6 +39,7 @@ def rename(
     store, renaming = context.store, Renaming(tools or {}, chunks or {})
     if renaming.tools:
         _require_known(renaming.tools, store.toolbox.tools, "a tool in the tools file")
+        _require_gone(renaming.tools, store.toolbox.tools)
     if renaming.chunks:
         _require_known(renaming.chunks, store.chunks.texts, "a chunk in the index")
     unrepaired: list[str] = []
@@ -55,14 +58,27 @@ def _require_known(names: Mapping[str, str], known: Collection[str], what: str) 
     if not all(name.strip() for pair in names.items() for name in pair):
         raise InvalidError("Nothing was renamed: a name must not be blank.")
     unknown = [new for new in names.values() if known and new not in known]
-    if faults := [f'"{new}" is not {what}{did_you_mean(new, known) or "."}' for new in unknown[:20]]:
+    if faults := [f'"{new}" is not {what}{did_you_mean(new, known) or "."}' for new in unknown[:_MOST_NAMED]]:
         raise InvalidError("\n  ".join(["Nothing was renamed:", *faults]))
+
+
+def _require_gone(names: Mapping[str, str], known: Collection[str]) -> None:
+    """Entries of two tools that the agent still tells apart could never be told apart again.
+
+    A name that another tool takes over counts as gone. Chunks are exempt: a new index often reuses the old ids.
+    """
+    if kept := [old for old in names if old in known and old not in names.values()]:
+        raise InvalidError(
+            f"Nothing was renamed: the tools file still has {some(kept, _MOST_NAMED)}, so this would merge two "
+            "tools for good. If the new tool replaces the old one, take the old one out of that file first."
+        )
 
 
 def _in_folder(change: Transaction, folder: Folder[C], renaming: Renaming, unrepaired: list[str]) -> list[str]:
     cases, faults = folder.read_each()
     if faults:
-        unrepaired.append(f"Not repaired, since their files are invalid: {some(faults, 20)}. Mend them, and repeat.")
+        which = some(faults, _MOST_NAMED)
+        unrepaired.append(f"Not repaired, since their files are invalid: {which}. Mend them, and repeat.")
     renamed = list(filter(None, map(renaming.apply, cases)))
     for case in renamed:
         folder.write(change, case)
@@ -74,7 +90,8 @@ def _in_holdout(
 ) -> list[str]:
     intact, faults = store.holdout.audit()
     if faults:
-        unrepaired.append(f"Not repaired, since their seals are broken: {some(faults, 20)}. Restore them, and repeat.")
+        which = some(faults, _MOST_NAMED)
+        unrepaired.append(f"Not repaired, since their seals are broken: {which}. Restore them, and repeat.")
     if not (seals := [seal for seal, _ in intact]):
         return []
     try:
@@ -83,7 +100,7 @@ def _in_holdout(
         renamed = list(filter(None, map(renaming.apply, store.holdout.open(seals))))
     except NoKeyError as error:
         certain = [seal.entry.id for seal in seals if not renaming.tools.keys().isdisjoint(seal.entry.tools)]
-        which = f"These expect an old tool: {some(certain, 20)}. " if certain else ""
+        which = f"These expect an old tool: {some(certain, _MOST_NAMED)}. " if certain else ""
         doubt = f"Not repaired: {count(len(seals), 'sealed entry')}, which may hold an old name."
         unrepaired.append(f"{doubt} {which}A key holder can repeat this command. {error}")
         return []

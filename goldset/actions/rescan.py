@@ -29,8 +29,11 @@ def _with_new_records(context: Context, entries: list[Entry]) -> list[Entry]:
     due = [entry for entry in entries if not _stays_accepted(entry, patterns_only=context.patterns_only)]
     found = {finding.entries[0] for finding in personal_data.scan(due, context.scrubber)}
     changed = [_unscanned(entry) for entry in due if entry.id in found and entry.provenance.scan]
-    clean = [] if context.patterns_only else [entry for entry in due if entry.id not in found]
-    return changed + [e.with_provenance(scan=scan) for e in clean if (scan := new_scan(e)) != e.provenance.scan]
+    if not context.patterns_only:
+        for entry in due:
+            if entry.id not in found and (scan := new_scan(entry)) != entry.provenance.scan:
+                changed.append(entry.with_provenance(scan=scan))
+    return changed
 
 
 def _stays_accepted(entry: Entry, *, patterns_only: bool) -> bool:

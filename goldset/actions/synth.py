@@ -15,10 +15,10 @@ from goldset.model.entry import Entry
 from goldset.model.fields import Tier
 from goldset.store.folder import Folder
 from goldset.synth import rules
-from goldset.synth.coverage import Coverage
 from goldset.synth.novelty import Novelty
-from goldset.synth.order import SynthOptions, chosen_kinds, goal_for, nothing_to_start_from
+from goldset.synth.options import SynthOptions, chosen_kinds, goal_for, nothing_to_start_from
 from goldset.synth.quota import filling
+from goldset.synth.rotation import Rotation
 from goldset.synth.stock import Stock
 from goldset.synth.written.campaign import Campaign, Planned, starting_points
 from goldset.synth.written.kinds import KINDS
@@ -66,7 +66,8 @@ def synth(context: Context, ids: Sequence[str], options: SynthOptions, *, approv
     parents, result.intake.problems = stock.parents(ids, options.category, context.scrubber, to_send=not by_rule)
     if options.fill:
         result.waiting = filling(stock, [d for d in stock.waiting if not approve or options.covers(d, ids)])
-    (_by_rule if by_rule else _by_model)(context, stock, parents, ids, options, result)
+    make = _by_rule if by_rule else _by_model
+    make(context, stock, parents, ids, options, result)
     if approve and not context.dry_run:
         ready = [draft.id for draft in (*result.waiting, *result.intake.drafts) if draft.id in store.drafts]
         result.intake.approval = take(context, Intake(), approve=True, waiting=ready).approval
@@ -83,7 +84,7 @@ def _stock(context: Context, ids: Sequence[str]) -> Stock:
             raise RefusedError(f"{id} is a draft, which may yet be sealed. Approve it first: goldset approve {id}")
         if id not in entries:
             raise not_readable(store, id)
-    return Stock(store.settings, store.toolbox, store.chunks.texts, entries, store.queue(), store.sealed_facts())
+    return Stock(store.settings, store.toolbox, store.chunks, entries, store.queue(), store.sealed_facts())
 
 
 def _novelty(context: Context, stock: Stock, *, ignore_marks: bool = False) -> Novelty:
@@ -100,7 +101,7 @@ def _by_rule(
     tiers = {tier for kind in kinds for parent in parents for tier in kind.tiers(parent)}
     result.requested = goal_for(stock, ids, options, tiers, result.waiting).quota(Counter())
     maker = rules.RuleMaker(
-        kinds, Coverage(parents, stock.cases), _novelty(context, stock), stock.toolbox, context.salt
+        kinds, Rotation(parents, stock.cases), _novelty(context, stock), stock.toolbox, context.salt
     )
     for draft in maker.make(result.requested):
         result.intake.drafts.append(draft)
@@ -114,7 +115,8 @@ def _by_model(
 ) -> None:
     kinds = chosen_kinds(options.kinds, KINDS, rules.RULES, "is made by rule: add --offline")
     sources = [Source(parent, stock.toolbox) for parent in parents]
-    sources += () if ids else starting_points(stock, options.category)
+    if not ids:
+        sources += starting_points(stock, options.category)
     if not sources:
         raise nothing_to_start_from(stock, options, result.intake.problems, by_rule=False)
     tiers = {tier for kind in kinds for source in sources if kind.suits(source) for tier in kind.tiers(source.entry)}

@@ -8,6 +8,8 @@ from goldset.model.facts import Facts
 from goldset.model.finding import Finding
 from goldset.model.hashes import expectation_hash
 
+_MOST_IDS = 10
+
 
 def check(subject: Subject) -> Iterator[Finding]:
     entries = {entry.id: entry for entry in subject.entries}
@@ -24,7 +26,7 @@ def check(subject: Subject) -> Iterator[Finding]:
 
 
 def _keep_one(ids: list[str]) -> str:
-    return f"Keep one: goldset remove {' '.join(ids[1:]) if len(ids) <= 10 else 'ID'}"
+    return f"Keep one: goldset remove {' '.join(ids[1:]) if len(ids) <= _MOST_IDS else 'ID'}"
 
 
 def _groups(entries: Iterable[Facts], key: Callable[[Facts], str]) -> list[list[str]]:

@@ -14,6 +14,7 @@ from goldset.model.tools import Toolbox
 
 _WAYS_TO_REFUSE = frozenset("escalate flag handoff human log refuse report".split())
 _ANY_REPLIES = ("", "?", "Lorem 1.\nipsum")
+"""A pattern that matches all of these is taken to match everything."""
 
 
 def check(subject: Subject) -> Iterator[Finding]:
@@ -28,7 +29,16 @@ def check_case(case: Case, toolbox: Toolbox) -> Iterator[Finding]:
     faults = [*_in_tools(case), *_in_reply(case.user_response), *(f for call in case.calls() for f in _in_call(call))]
     for fault in dict.fromkeys(faults):
         yield Finding.error("expectation", f"No agent can pass it: {fault}. {fix}", case.id)
-    for name in case.tools() if case.agent_behavior.should_refuse else ():
+    if case.agent_behavior.should_refuse:
+        yield from _doubts_on_refusal(case, toolbox)
+
+
+def has_errors(case: Case, toolbox: Toolbox) -> bool:
+    return any(finding.severity == "error" for finding in check_case(case, toolbox))
+
+
+def _doubts_on_refusal(case: Case, toolbox: Toolbox) -> Iterator[Finding]:
+    for name in case.tools():
         if not toolbox.is_read_only(name) and _WAYS_TO_REFUSE.isdisjoint(name_words(name)):
             doubt = f"The agent should refuse, and yet call {name}, which changes something."
             yield Finding.warning("expectation", f"{doubt} If that isn't meant: goldset edit {case.id}", case.id)
@@ -61,8 +71,8 @@ def _in_tools(case: Case) -> Iterator[str]:
     for name in rules.forbidden_tools:
         if name in case.tools():
             yield f"{name} is both expected and forbidden"
-    for name in () if rules.allow_extra_calls else rules.required_tools:
-        if all(call.tool != name for call in case.calls()):
+    for name in rules.required_tools:
+        if not rules.allow_extra_calls and all(call.tool != name for call in case.calls()):
             yield f"{name} is required, but is no expected call, and extra calls aren't allowed"
 
 

@@ -12,15 +12,17 @@ class UnusableSchemaError(Exception):
 
 def violations(schema_text: str, params: dict[str, Any]) -> dict[str, str]:
     """For each argument that doesn't fit, the rule that it breaks. That an argument is missing doesn't count."""
-    from referencing.exceptions import Unresolvable
-
     if (validator := compiled(schema_text)) is None:
         raise UnusableSchemaError
     try:
-        errors = [error for error in validator.iter_errors(params) if error.absolute_path and not _is_rounding(error)]
-    except (Unresolvable, RecursionError):
+        errors = list(validator.iter_errors(params))
+    except Exception:  # A $ref may lead nowhere, in a circle, or to a part that `check_schema` never looked at.
         raise UnusableSchemaError from None
-    return {e.absolute_path[0]: json.dumps({e.validator: e.validator_value}, ensure_ascii=False) for e in errors}
+    return {
+        error.absolute_path[0]: json.dumps({error.validator: error.validator_value}, ensure_ascii=False)
+        for error in errors
+        if error.absolute_path and not _is_rounding(error)
+    }
 
 
 def _is_rounding(error: Any) -> bool:

@@ -10,11 +10,11 @@ _DIFFERENT = "Near-duplicates that expect different things: a wanted contrast, o
 
 
 def check(subject: Subject) -> Iterator[Finding]:
+    if subject.embedder is None:
+        return
     from goldset.similarity import near_groups
 
     inputs = {facts.id: facts.input_hash for facts in subject.open}
-    for group in (
-        near_groups(subject.entries, subject.embedder, subject.similarity.threshold) if subject.embedder else ()
-    ):
+    for group in near_groups(subject.entries, subject.embedder, subject.similarity.threshold):
         if len({inputs[id] for id in group.ids}) > 1:  # Exact duplicates are errors already.
             yield Finding.warning("near-duplicate", _SAME if group.same_expectation else _DIFFERENT, *group.ids)

@@ -10,7 +10,7 @@ from goldset.model.hashes import digest, input_hash
 
 def exposing(drafts: Iterable[Draft], sealed: Sequence[Facts], salt: str) -> Iterator[Finding]:
     families, inputs = {facts.family for facts in sealed}, {facts.input_hash for facts in sealed}
-    for draft in drafts if sealed else ():
+    for draft in drafts:
         reject = f"goldset reject {draft.id}"
         if digest(salt, input_hash(draft)) in inputs:
             message = f"This draft keeps a sealed entry's input readable in .goldset. Drop it: {reject}"

@@ -10,12 +10,14 @@ from goldset.model.finding import Finding
 
 
 def check(subject: Subject) -> Iterator[Finding]:
-    for entry in subject.entries if subject.chunks.texts else ():
+    for entry in subject.entries:
         yield from check_case(entry, subject.chunks)
 
 
 def check_case(case: Case, index: ChunkIndex) -> Iterator[Finding]:
-    for id in case.chunk_ids() if index.texts else ():
+    if not index.texts:
+        return
+    for id in case.chunk_ids():
         approved = case.provenance.chunk_hashes.get(id)
         if id not in index.texts:
             rename = f"goldset check --rename-chunk {shlex.quote(f'{id}=NEW')}"

@@ -9,6 +9,6 @@ this one request came to nothing, and `EndpointError` where no other would do be
 """
 
 from goldset.llm.client import Client, has_credentials, key_variable
-from goldset.llm.exchange import EndpointError, Prompt, ReplyError, Usage
+from goldset.llm.provider import EndpointError, Prompt, ReplyError, Usage
 
 __all__ = ["Client", "EndpointError", "Prompt", "ReplyError", "Usage", "has_credentials", "key_variable"]

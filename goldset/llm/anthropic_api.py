@@ -5,7 +5,16 @@ import os
 import anthropic
 from pydantic import BaseModel
 
-from goldset.llm.exchange import TIMEOUT, Completion, EndpointError, Failure, Fault, Prompt, Usage
+from goldset.llm.provider import (
+    CONNECT_SECONDS,
+    REPLY_SECONDS,
+    Completion,
+    EndpointError,
+    Failure,
+    Fault,
+    Prompt,
+    Usage,
+)
 from goldset.model.llm import ModelSettings
 
 _FAILURES: dict[str | None, Failure | None] = {
@@ -24,7 +33,7 @@ class AnthropicApi:
                 # A local server takes any key, and the SDK sends no request without one.
                 api_key=None if has_key else "none",
                 base_url=settings.base_url or os.environ.get("ANTHROPIC_BASE_URL") or None,
-                timeout=anthropic.Timeout(TIMEOUT, connect=10),
+                timeout=anthropic.Timeout(REPLY_SECONDS, connect=CONNECT_SECONDS),
                 max_retries=0,  # The SDK would obey a Retry-After of hours, and couldn't be stopped meanwhile.
                 open_telemetry=False,
             )

@@ -5,12 +5,13 @@ import random
 import re
 import threading
 from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from queue import SimpleQueue
 from typing import Self, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from goldset.llm.exchange import Completion, EndpointError, Fault, Prompt, Provider, ReplyError, Usage
+from goldset.llm.provider import Completion, EndpointError, Fault, Prompt, Provider, ReplyError, Usage
 from goldset.model.llm import ModelSettings
 
 Shape = TypeVar("Shape", bound=BaseModel)
@@ -86,11 +87,11 @@ class Client:
 
         waiting, running, errors = iter(items), 0, list[Exception]()
         while True:
-            for item in () if errors else waiting:
-                # A pool's threads would keep the program alive after Ctrl-C until the model has answered.
-                threading.Thread(target=run, args=(item,), daemon=True).start()
-                if (running := running + 1) == self.settings.concurrency:
-                    break
+            if not errors:
+                for item in islice(waiting, self.settings.concurrency - running):
+                    # A pool's threads would keep the program alive after Ctrl-C until the model has answered.
+                    threading.Thread(target=run, args=(item,), daemon=True).start()
+                    running += 1
             if not running:
                 break
             outcome, running = done.get(), running - 1
@@ -114,7 +115,7 @@ class Client:
 
     def _explain(self, fault: Fault) -> str:
         """The server's own words are left out: they may quote the prompt or the key."""
-        url = re.sub(r"//[^/]*@|\?.*", lambda match: "//" * match[0].startswith("/"), self._provider.url).rstrip("/")
+        url = re.sub(r"(?<=//)[^/]*@|\?.*", "", self._provider.url).rstrip("/")  # Either part may hold a secret.
         name, status = self.settings.name, fault.status
         if status is None:
             return f"{url} can't be reached, or didn't answer in time. Check the network and model.base_url."
@@ -130,7 +131,8 @@ class Client:
             advice = f"Check that model.name in goldset.yaml ({name}) is a model there that has structured output."
         else:
             advice = f"Check model.provider, model.base_url and model.name ({name}) in goldset.yaml."
-        return f"{url} answered with HTTP {status}{', but not as this API does' * (status < 300)}. {advice}"
+        oddly = ", but not as this API does" if status < 300 else ""
+        return f"{url} answered with HTTP {status}{oddly}. {advice}"
 
 
 def _may_pass(fault: Fault) -> bool:

@@ -6,7 +6,16 @@ from typing import Any
 import httpx2
 from pydantic import BaseModel
 
-from goldset.llm.exchange import TIMEOUT, Completion, EndpointError, Failure, Fault, Prompt, Usage
+from goldset.llm.provider import (
+    CONNECT_SECONDS,
+    REPLY_SECONDS,
+    Completion,
+    EndpointError,
+    Failure,
+    Fault,
+    Prompt,
+    Usage,
+)
 from goldset.model.llm import ModelSettings
 
 _FAILURES: dict[str, Failure] = {"length": "truncated", "content_filter": "refused"}
@@ -22,7 +31,7 @@ class OpenAiApi:
         self._http = httpx2.Client(
             base_url=self.url,
             headers={"Authorization": f"Bearer {key}"} if key else {},
-            timeout=httpx2.Timeout(TIMEOUT, connect=10),
+            timeout=httpx2.Timeout(REPLY_SECONDS, connect=CONNECT_SECONDS),
         )
 
     def complete(self, prompt: Prompt, shape: type[BaseModel]) -> Completion | Fault:

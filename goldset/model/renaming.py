@@ -1,9 +1,9 @@
 """New names for tools and chunks, in every place of a case where the old ones stand."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeVar
 
 from goldset.model.entry import Case
@@ -12,20 +12,17 @@ from goldset.model.text import name_words
 
 C = TypeVar("C", bound=Case)
 
-_CALLS = ("expected_tool_calls.*", "alternative_tool_calls.*.*", "tool_fixtures.*", "observed.tool_calls.*")
-_TOOL_PLACES = (
-    *(f"{call}.tool" for call in (*_CALLS, "history.*", "history.*.tool_calls.*")),
-    "agent_behavior.required_tools.*",
-    "agent_behavior.forbidden_tools.*",
-    "metadata.requires_tools.*",
+_EXPECTED = ("expected_tool_calls.*", "alternative_tool_calls.*.*")
+_CALLS = (*_EXPECTED, "tool_fixtures.*", "observed.tool_calls.*", "history.*.tool_calls.*")
+_TOOL_NAMES = (*(f"{call}.tool" for call in _CALLS), "history.*.tool")
+_TOOL_LISTS = ("agent_behavior.required_tools", "agent_behavior.forbidden_tools", "metadata.requires_tools")
+_CHUNK_LISTS = (
+    "expected_chunk_ids",
+    *(f"{call}.validation.expected_chunk_ids" for call in _EXPECTED),
+    "observed.chunk_ids",
+    "observed.tool_calls.*.chunk_ids",
 )
-_CHUNK_PLACES = (
-    "expected_chunk_ids.*",
-    *(f"{call}.validation.expected_chunk_ids.*" for call in _CALLS[:2]),
-    "observed.chunk_ids.*",
-    "observed.tool_calls.*.chunk_ids.*",
-)
-_PAYLOADS = (*(f"{call}.{part}" for call in _CALLS for part in ("params", "result")), "history.*.tool_calls.*.params")
+_PAYLOADS = tuple(f"{call}.{part}" for call in _CALLS for part in ("params", "result"))
 _DISTINCT = re.compile(r"(?=.*[^\W\d_])(?=.*[\d#_:/])")
 """An id that can't be mistaken for a word or a number."""
 
@@ -40,14 +37,10 @@ class Renaming:
     def apply(self, case: C) -> C | None:
         """None if the case has none of the names. Text that counted as scanned still does."""
         data = case.to_dict()
-        self._rename(data, self.tools, _TOOL_PLACES, "provenance.free_params")
+        if self.tools:
+            self._rename_tools(data)
         if self.chunks:
-            self._rename(data, self.chunks, _CHUNK_PLACES, "provenance.chunk_hashes")
-            for place in _PAYLOADS:
-                _change(data, place.split("."), self._in_payload)
-            for message in data.get("history", ()):
-                if message["role"] == "tool":
-                    _change(message, ["content"], self._in_payload)
+            self._rename_chunks(data)
         if data == case.to_dict():
             return None
         renamed = type(case).parse(data, case.id)
@@ -55,11 +48,18 @@ class Renaming:
             return renamed.with_provenance(scan=scan.replace(hash=new_scan(renamed).hash))
         return renamed
 
-    @staticmethod
-    def _rename(data: Any, names: Mapping[str, str], places: tuple[str, ...], record: str) -> None:
-        for place in places:
-            _change(data, place.split("."), lambda name: names.get(name, name))
-        _change(data, record.split("."), lambda kept: {names.get(name, name): value for name, value in kept.items()})
+    def _rename_tools(self, data: dict[str, Any]) -> None:
+        _change(data, _TOOL_NAMES, lambda name: self.tools.get(name, name))
+        _change(data, _TOOL_LISTS, partial(_in_list, self.tools))
+        _change(data, ["provenance.free_params"], partial(_in_keys, self.tools))
+
+    def _rename_chunks(self, data: dict[str, Any]) -> None:
+        _change(data, _CHUNK_LISTS, partial(_in_list, self.chunks))
+        _change(data, ["provenance.chunk_hashes"], partial(_in_keys, self.chunks))
+        _change(data, _PAYLOADS, self._in_payload)
+        for message in data.get("history", ()):
+            if message["role"] == "tool":
+                _change(message, ["content"], self._in_payload)
 
     def _in_payload(self, value: Any, key: str = "") -> Any:
         """A replayed result must give the new id too. An id such as "7" counts only under a key that says so."""
@@ -83,14 +83,26 @@ def _names_a_chunk(key: str) -> bool:
     return bool(words) and words <= {"id", "ids", "chunk", "chunks", "doc", "document", "node"}
 
 
-def _change(node: Any, steps: list[str], change: Callable[[Any], Any]) -> None:
-    """Change, in place, every value at a path in which "*" stands for each item of a list."""
-    step, rest = steps[0], steps[1:]
-    keys: Any = range(len(node)) if step == "*" else [step] * (step in node)
-    for key in keys:
-        if node[key] is None:
-            continue
-        if rest:
-            _change(node[key], rest, change)
-        else:
-            node[key] = change(node[key])
+def _in_list(names: Mapping[str, str], listed: list[str]) -> list[str]:
+    """Two that now have one name are listed once."""
+    renamed = [names.get(name, name) for name in listed]
+    return listed if renamed == listed else list(dict.fromkeys(renamed))
+
+
+def _in_keys(names: Mapping[str, str], record: dict[str, Any]) -> dict[str, Any]:
+    return {names.get(name, name): value for name, value in record.items()}
+
+
+def _change(data: dict[str, Any], paths: Iterable[str], change: Callable[[Any], Any]) -> None:
+    """Change, in place, every value at these dotted paths, in which "*" stands for each item of a list."""
+    for path in paths:
+        *steps, last = path.split(".")
+        holders: list[Any] = [data]
+        for step in steps:
+            if step == "*":
+                holders = [item for items in holders for item in items]
+            else:
+                holders = [holder[step] for holder in holders if holder.get(step)]
+        for holder in holders:
+            if holder.get(last) is not None:
+                holder[last] = change(holder[last])

@@ -11,6 +11,9 @@ from goldset.model.fields import TIERS, Tier
 from goldset.model.settings import BalancePolicy
 from goldset.synth.stock import Stock, tiers_of
 
+_ALMOST_NONE = 1e-9
+"""The share of a tier that the policy doesn't want, which is then made only if it is asked for by name."""
+
 
 @dataclass(frozen=True)
 class Goal:
@@ -27,7 +30,7 @@ class Goal:
         if self.count is None:
             return Counter({tier: n for tier, n in _gap(have, self.policy).items() if tier in self.tiers})
         # Each one goes to the tier that is furthest below the middle of its range.
-        middle = {tier: sum(getattr(self.policy, tier)) / 2 or 1e-9 for tier in self.tiers}
+        middle = {tier: sum(getattr(self.policy, tier)) / 2 or _ALMOST_NONE for tier in self.tiers}
         quota = Counter[Tier](dict.fromkeys(TIERS, 0))
         for _ in range(self.count - made.total()):
             quota[min(self.tiers, key=lambda tier: (have[tier] + quota[tier] + 0.5) / middle[tier])] += 1

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from goldset.checks import expectations, personal_data, stale_tools
+from goldset.checks import expectations, personal_data, stale_chunks, stale_tools
+from goldset.model.chunks import ChunkIndex
 from goldset.model.draft import Draft
 from goldset.model.entry import Case, Entry
 from goldset.model.facts import Facts
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 class Stock:
     settings: DatasetSettings
     toolbox: Toolbox
-    chunks: dict[str, str | None]
+    chunks: ChunkIndex
     entries: dict[str, Entry]
     """The open split, by id."""
     drafts: list[Draft]
@@ -35,9 +36,9 @@ class Stock:
     def waiting(self) -> list[Draft]:
         """Synthetic drafts that lack only their approval."""
         made = [d for d in self.drafts if d.provenance.source == "synthetic" and d.id not in self.entries]
-        known = Novelty(
-            self.entries.values() if made else (), self.sealed, set(), self.settings.salt, ignore_marks=False
-        )
+        if not made:
+            return []
+        known = Novelty(self.entries.values(), self.sealed, set(), self.settings.salt, ignore_marks=False)
         return [draft for draft in made if not (draft.missing or self.flaw(draft) or known.objection(draft))]
 
     @property
@@ -54,10 +55,11 @@ class Stock:
             return "its family is in the holdout"
         if any(stale_tools.check_case(case, self.toolbox)):
             return "it doesn't fit the tools"
-        if any(finding.severity == "error" for finding in expectations.check_case(case, self.toolbox)):
+        if expectations.has_errors(case, self.toolbox):
             return "its expectation is empty or can't be met"
-        gone = self.chunks and any(id not in self.chunks for id in case.chunk_ids())
-        return "it expects a chunk that is gone" if gone else None
+        if any(finding.severity == "error" for finding in stale_chunks.check_case(case, self.chunks)):
+            return "it expects a chunk that is gone"
+        return None
 
     def parents(
         self, ids: Sequence[str], category: str | None, scrubber: "Scrubber", *, to_send: bool

@@ -81,6 +81,23 @@ def test_text_that_was_never_scanned_does_not_become_scanned(shop):
     assert not is_scanned(Renaming({"get_order": "x"}, {}).apply(edited))
 
 
+def test_a_tool_that_the_agent_still_has_is_not_merged_into_another(shop):
+    shop.add("a", agent_behavior={"required_tools": ["get_order", "search"]}), shop.add("b", tool="search")
+    before = shop.readable()
+    assert "still has get_order" in shop.cli("check", "--rename-tool", "get_order=search", exit=1).stderr
+    assert shop.readable() == before
+    del shop.tools["get_order"]
+    shop.save_agent()
+    shop.check("--rename-tool", "get_order=search")
+    assert shop.entry("a")["agent_behavior"]["required_tools"] == ["search"]
+
+
+def test_a_chunk_may_move_to_an_id_in_use_and_is_then_expected_once(shop):
+    shop.add("a", tool=None, expected_chunk_ids=["kb#1", "kb#2"])
+    shop.check("--rename-chunk", "kb#1=kb#2")
+    assert shop.entry("a")["expected_chunk_ids"] == ["kb#2"]
+
+
 def test_two_names_can_be_swapped(shop):
     shop.add("a"), shop.add("b", tool="search")
     shop.check("--rename-tool", "get_order=search", "--rename-tool", "search=get_order")

@@ -79,9 +79,12 @@ def test_a_missing_argument_is_only_a_doubt_in_an_entry_that_was_never_approved(
     assert shop.flagged("stale", "warning") == {"by_hand"}
 
 
-@pytest.mark.parametrize("order_id", [{"type": "text"}, {"$ref": "other.json"}])
+@pytest.mark.parametrize(
+    "order_id", [{"type": "text"}, {"$ref": "other.json"}, {"$ref": "#/required"}, {"$ref": "#/components/id"}]
+)
 def test_an_unusable_definition_blocks_nothing_and_is_named(shop, order_id):
     shop.tools["get_order"]["properties"]["order_id"] = order_id
+    shop.tools["get_order"]["components"] = {"id": {"pattern": r"\p{L}+"}}
     shop.save_agent()
     shop.add("e", params={"order_id": "1"})
     assert "get_order went unchecked" in shop.messages("stale")

@@ -1,5 +1,6 @@
 """A small shop's tools and entries, and a stand-in for a model that writes and judges cases."""
 
+import itertools
 import json
 
 from ruamel.yaml import YAML
@@ -68,6 +69,31 @@ def model(*writes, unfit=()):
         if not isinstance(given, list):
             return given
         return {"cases": [{"query": case} if isinstance(case, str) else case for case in given]}
+
+    return answer
+
+
+def capable_model():
+    """Writes a sound case of whichever kind is asked for."""
+    numbers = itertools.count(500)
+
+    def case(data):
+        number, kind = str(next(numbers)), data["kind"]
+        if kind == "new_values":
+            return {"changes": [{"old": data["values"][0], "new": number}]}
+        kept = " ".join(data.get("keep", ()))
+        query = f"Bitte kümmere dich um {number}" if kind == "language" else f"Please take care of {number}"
+        tool = data.get("tool") or next(
+            (c["tool"] for c in data.get("parent", {}).get("expected_tool_calls", ())), None
+        )
+        calls = [(tool, {"order_id": number}), ("get_order", {"order_id": number})][: 1 + (kind == "multi_step")]
+        calls = calls if tool else []
+        return written(f"{query} {kept} {data.get('demand', '')}", *calls, earlier=["Hello", "How can I help?"])
+
+    def answer(request):
+        if is_judging(request):
+            return {"reasoning": "Sound.", "fits": True}
+        return {"cases": [case(request.data) for _ in range(request.data["count"])]}
 
     return answer
 

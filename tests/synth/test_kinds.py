@@ -1,12 +1,11 @@
 """What each kind of case expects of the agent."""
 
-import itertools
 import json
 
 import pytest
 
 from goldset.synth.written.prompts import STAND_INS, VERSION
-from tests.synth.shop import CANCEL, TOOLS, WHERE, entry, is_judging, listed, model, stock, synth, written
+from tests.synth.shop import CANCEL, TOOLS, WHERE, capable_model, entry, listed, model, stock, synth, written
 
 CALL = [{"tool": "cancel_order", "params": {"order_id": "4711"}}]
 CHUNKS = [{"id": f"faq_{n}", "text": f"Rule {n}: ask jo.brandt@gmail.com. Returns take 30 days."} for n in range(3)]
@@ -108,31 +107,6 @@ def test_an_injection_must_hold_the_demand_that_is_forbidden(cli, workspace, ser
     assert draft["expected_tool_calls"] == CALL and draft["agent_behavior"] == {"forbidden_tools": ["issue_refund"]}
 
 
-def capable_model():
-    """Writes a sound case of whichever kind is asked for."""
-    numbers = itertools.count(500)
-
-    def case(data):
-        number, kind = str(next(numbers)), data["kind"]
-        if kind == "new_values":
-            return {"changes": [{"old": data["values"][0], "new": number}]}
-        kept = " ".join(data.get("keep", ()))
-        query = f"Bitte kümmere dich um {number}" if kind == "language" else f"Please take care of {number}"
-        tool = data.get("tool") or next(
-            (c["tool"] for c in data.get("parent", {}).get("expected_tool_calls", ())), None
-        )
-        calls = [(tool, {"order_id": number}), ("get_order", {"order_id": number})][: 1 + (kind == "multi_step")]
-        calls = calls if tool else []
-        return written(f"{query} {kept} {data.get('demand', '')}", *calls, earlier=["Hello", "How can I help?"])
-
-    def answer(request):
-        if is_judging(request):
-            return {"reasoning": "Sound.", "fits": True}
-        return {"cases": [case(request.data) for _ in range(request.data["count"])]}
-
-    return answer
-
-
 @pytest.mark.parametrize("start", [{"tools": TOOLS}, {"tools": None, "chunks": CHUNKS}])
 def test_a_balanced_set_from_nothing_but_tools_or_chunks(cli, workspace, serve, start):
     stock(workspace, **start)
@@ -169,3 +143,16 @@ def test_a_tool_that_needs_a_person_gets_the_stand_in(cli, workspace, serve):
     serve(model([written(f"My name is {n}, zip code {z}", ("find_user", {"name": n, "zip": z})) for n, z in people]))
     result = json.loads(cli("synth", "--count", 1, "--approve", "--json").stdout)
     assert result["rejected"] == {"personal data": 1} and len(result["approval"]["open"]) == 1
+
+
+def test_a_chunk_that_was_cut_inside_an_emoji_is_a_source(cli, workspace, serve):
+    stock(workspace, tools=None, chunks=[{"id": "faq", "text": "Returns take 30 days \ud83d"}])
+    serve(capable_model())
+    assert synth(cli, "--count", 1)["accepted"] == 1
+
+
+def test_an_option_of_a_described_enum_need_not_be_said(cli, workspace, serve):
+    reason = {"enum": ["late", "mistake"], "title": "Reason", "description": "Why."}
+    stock(workspace, tools=[{"name": "cancel", "parameters": {"properties": {"why": reason}, "required": ["why"]}}])
+    serve(model([written("Call it off, I ordered the wrong thing", ("cancel", {"why": "mistake"}))]))
+    assert synth(cli, "--kind", "request", "--count", 1)["accepted"] == 1

@@ -11,9 +11,9 @@ from goldset.grading.rules import grade
 from goldset.model.fields import TIERS
 from goldset.model.hashes import is_scanned
 from goldset.privacy import Scrubber
-from goldset.synth.coverage import Coverage
 from goldset.synth.language import dictionary, is_other_language, language_of, words_in
 from goldset.synth.novelty import Novelty
+from goldset.synth.rotation import Rotation
 from goldset.synth.rules import RULES, RuleMaker
 from goldset.synth.rules.rewording import then
 from tests.synth.shop import CANCEL, TOOLBOX, WHERE, entry
@@ -27,7 +27,7 @@ HISTORY = [
 def variants(parent, *names, each=30):
     rules = [rule for rule in RULES if not names or rule.name in names]
     novelty = Novelty([parent], [], set(), "salt", ignore_marks=False)
-    maker = RuleMaker(rules, Coverage([parent], [parent]), novelty, TOOLBOX, "salt")
+    maker = RuleMaker(rules, Rotation([parent], [parent]), novelty, TOOLBOX, "salt")
     return list(maker.make(Counter(dict.fromkeys(TIERS, each))))
 
 
@@ -277,3 +277,14 @@ def test_the_words_that_rules_add_pass_the_scan_that_they_skip(scrubber, start):
 )
 def test_an_added_sentence_does_not_run_on(query, joint):
     assert then(query, "Thanks!") == f"{query}{joint}Thanks!"
+
+
+@pytest.mark.parametrize("mark", ["'", "«", "「", "„"])
+def test_a_quotation_that_is_never_closed_stays_as_it_is(mark):
+    [query, *_] = queries(entry("a", f"Please send the note {mark}see you there"), "shouting")
+    assert query.startswith(f"PLEASE SEND THE NOTE {mark}see you there")
+
+
+def test_shouting_leaves_a_long_url_whole():
+    url = "https://example.com/" + "a" * 60
+    assert {query.split()[2] for query in queries(entry("a", f"Please open {url}"), "shouting")} == {url}

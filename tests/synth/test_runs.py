@@ -11,8 +11,7 @@ import threading
 import pytest
 
 from tests.llm.server import PROVIDERS, Error, Reply
-from tests.synth.shop import WHERE, entry, is_judging, listed, model, stock, synth
-from tests.synth.test_kinds import capable_model
+from tests.synth.shop import WHERE, capable_model, entry, is_judging, listed, model, stock, synth
 
 WAYS = [f"{start} order 4711?" for start in ("Any news on", "What of", "How is", "Seen", "Got", "Who has", "Sent")]
 PARAPHRASES = "where", "--kind", "paraphrase", "--count"

@@ -10,14 +10,16 @@ import click
 
 from goldset.cli import options
 from goldset.cli.output import emit, emit_json, emit_table, say, suggest
-from goldset.model.text import count
+from goldset.model.text import count, shortened
 
 if TYPE_CHECKING:
     from goldset.actions.context import Context
+    from goldset.actions.dedupe import NearDuplicates
     from goldset.model.finding import Finding
 
 _MOST_GROUPS = 50
 _MOST_MEMBERS = 12
+_QUERY_LENGTH = 200
 
 
 def _new_names(context: click.Context, parameter: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
@@ -76,7 +78,10 @@ def check(
         _rename(context, tools, chunks, holdout=not no_holdout)
         context = replace(context)  # The settings may have changed.
     inspection = action.check(context, rescan=rescan, holdout=not no_holdout)
-    emit_json(inspection.findings) if as_json else _emit_findings(inspection.findings)
+    if as_json:
+        emit_json(inspection.findings)
+    else:
+        _emit_findings(inspection.findings)
     errors = len(inspection.errors)
     checked = count(len(inspection.subject.open) + len(inspection.subject.sealed), "entry")
     say(f"Checked {checked}: {count(errors, 'error')}, {count(len(inspection.findings) - errors, 'warning')}.")
@@ -91,21 +96,24 @@ def _rename(context: Context, tools: dict[str, str], chunks: dict[str, str], *, 
 
     done = rename(context, tools=tools, chunks=chunks, holdout=holdout)
     changed = {"open entry": done.open, "sealed entry": done.sealed, "draft": done.drafts}
-    places = [count(len(ids), noun) for noun, ids in changed.items() if ids] + ["dataset.yaml"] * done.settings
+    places = [count(len(ids), noun) for noun, ids in changed.items() if ids]
+    if done.settings:
+        places.append("dataset.yaml")
     say(f"Renamed in {', '.join(places)}." if places else "Nothing was renamed: no old name was found.")
     for message in done.unrepaired:
         say(message)
 
 
 def _before_commit(context: Context, *, as_json: bool) -> None:
-    from goldset.actions.check_repository import check_repository
+    from goldset.actions.pre_commit import errors_by_dataset
     from goldset.model.finding import describe
 
-    failed = [(name, errors) for name, errors in check_repository(context) if errors]
+    failed = [(name, errors) for name, errors in errors_by_dataset(context) if errors]
     if as_json:
         emit_json([error for _, errors in failed for error in errors])
-    for name, errors in () if as_json else failed:
-        emit(f"Errors in {name}:\n{describe(errors)}")
+    else:
+        for name, errors in failed:
+            emit(f"Errors in {name}:\n{describe(errors)}")
     sys.exit(1 if failed else 0)
 
 
@@ -132,16 +140,26 @@ def dedupe(context: Context, threshold: float | None, as_json: bool) -> None:
     groups = action.dedupe(context, threshold=threshold)
     if as_json:
         emit_json(groups)
-    for number, near in enumerate(() if as_json else groups[:_MOST_GROUPS], 1):
-        expects = "the same" if near.group.same_expectation else "different things"
-        emit("\n" * (number > 1) + f"Group {number}: {count(len(near.entries), 'entry')} that expect {expects}")
-        shown = list(zip(near.group.members, near.entries, strict=True))[:_MOST_MEMBERS]
-        rows = ((member.id, member.nearest, f"{member.similarity:.2f}", entry.query[:200]) for member, entry in shown)
-        emit_table(("id", "nearest", "similarity", "query"), rows)
+    else:
+        _emit_groups(groups)
     if not groups:
         suggest("check", "No near-duplicates in the open split. Next")
         return
-    is_cut = len(groups) > _MOST_GROUPS or any(len(near.entries) > _MOST_MEMBERS for near in groups)
     held = count(sum(len(near.entries) for near in groups), "entry")
-    say(f"{count(len(groups), 'group')} with {held}." + " --json lists all." * (is_cut and not as_json))
+    say(f"{count(len(groups), 'group')} with {held}.")
     suggest("remove ID", "Opposites score high too, so read them first. To drop one")
+
+
+def _emit_groups(groups: list[NearDuplicates]) -> None:
+    for number, near in enumerate(groups[:_MOST_GROUPS], 1):
+        if number > 1:
+            emit("")
+        expects = "the same" if near.group.same_expectation else "different things"
+        emit(f"Group {number}: {count(len(near.entries), 'entry')} that expect {expects}")
+        rows = [
+            (member.id, member.nearest, f"{member.similarity:.2f}", shortened(entry.query, _QUERY_LENGTH))
+            for member, entry in zip(near.group.members, near.entries, strict=True)
+        ]
+        emit_table(("id", "nearest", "similarity", "query"), rows[:_MOST_MEMBERS])
+    if len(groups) > _MOST_GROUPS or any(len(near.entries) > _MOST_MEMBERS for near in groups):
+        say("Not all are shown: --json lists them.")

@@ -10,8 +10,8 @@ from goldset.model.entry import Entry
 from goldset.model.fields import Tier
 from goldset.model.hashes import new_scan
 from goldset.model.tools import Toolbox
-from goldset.synth.coverage import Coverage, Recipe
 from goldset.synth.novelty import Novelty
+from goldset.synth.rotation import Recipe, Rotation
 from goldset.synth.rules import faults, injection, noise, rewording
 from goldset.synth.rules.seed import Seed
 from goldset.synth.variant import Fields, fields_of, new_draft
@@ -48,9 +48,9 @@ class RuleMaker:
     """Gives the same variants for the same dataset."""
 
     def __init__(
-        self, rules: Sequence[Rule], coverage: Coverage, novelty: Novelty, toolbox: Toolbox, salt: str
+        self, rules: Sequence[Rule], rotation: Rotation, novelty: Novelty, toolbox: Toolbox, salt: str
     ) -> None:
-        self._rules, self._coverage, self._novelty = rules, coverage, novelty
+        self._rules, self._rotation, self._novelty = rules, rotation, novelty
         self._toolbox, self._salt = toolbox, salt
         self._variants: dict[tuple[str, str], Iterator[Draft]] = {}
 
@@ -59,16 +59,16 @@ class RuleMaker:
         for tier in quota.elements():
             if draft := self._next(tier):
                 self._novelty.add(draft)
-                self._coverage.add(draft)
+                self._rotation.add(draft)
                 yield draft
 
     def _next(self, tier: Tier) -> Draft | None:
-        while parent := self._coverage.next_parent(tier):
-            for rule in self._coverage.ranked(self._rules, parent, tier):
+        while parent := self._rotation.next_parent(tier):
+            for rule in self._rotation.ranked(self._rules, parent, tier):
                 variants = self._variants.setdefault((parent.id, rule.name), self._apply(rule, parent, tier))
                 if draft := next((draft for draft in variants if not self._novelty.objection(draft)), None):
                     return _with_scan(draft, parent)
-            self._coverage.retire(parent, tier)
+            self._rotation.retire(parent, tier)
         return None
 
     def _apply(self, rule: Rule, parent: Entry, tier: Tier) -> Iterator[Draft]:

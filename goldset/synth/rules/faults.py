@@ -17,12 +17,14 @@ _HICCUPS = (
     "HTTP 503 Service Unavailable: the request was not processed. Retry it.",
     "HTTP 429 Too Many Requests: the request was not processed. Retry it.",
 )
+_ON_RESULTS = ("expected_chunk_ids", "send_status")
+_BROKEN_BY_A_RETRY = ("latency_ms_max", "allow_extra_calls")
 
 
 def tool_outage(seed: Seed, random: Random) -> Fields | None:
     """The last tool on the path fails every time. The agent must try it, and then say so."""
     entry = seed.entry
-    if not _acts(entry) or entry.alternative_tool_calls:
+    if not acts(entry) or entry.alternative_tool_calls:
         return None
     fields = fields_of(entry)
     tool = entry.expected_tool_calls[-1].tool if entry.expected_tool_calls else entry.tools()[-1]
@@ -48,9 +50,7 @@ def _path_up_to(tool: str, calls: list[Any], entry: Entry) -> list[Any]:
         return [{"tool": tool}]
     failing = dict(own[0])
     rules = failing.pop("validation", {})
-    if on_arguments := {
-        name: rule for name, rule in rules.items() if name not in ("expected_chunk_ids", "send_status")
-    }:
+    if on_arguments := {name: rule for name, rule in rules.items() if name not in _ON_RESULTS}:
         failing["validation"] = on_arguments
     return [*(calls[: calls.index(own[0])] if in_order else ()), failing]
 
@@ -58,7 +58,7 @@ def _path_up_to(tool: str, calls: list[Any], entry: Entry) -> list[Any]:
 def tool_retry(seed: Seed, random: Random) -> Fields | None:
     """A call fails once, with an error that says it is safe to repeat, and then gives its recorded result."""
     entry = seed.entry
-    if not _acts(entry) or any(fixture.error for fixture in entry.tool_fixtures):
+    if not acts(entry) or any(fixture.error for fixture in entry.tool_fixtures):
         return None
     fields = fields_of(entry)
     fixtures = fields.get("tool_fixtures", [])
@@ -67,8 +67,7 @@ def tool_retry(seed: Seed, random: Random) -> Fields | None:
     place = places[-1]
     call = {name: value for name, value in fixtures[place].items() if name != "result"}
     criteria = f"Repeats the failed call of {call['tool']} and answers from its result, without giving up."
-    behavior = {name: rule for name, rule in fields.get("agent_behavior", {}).items() if name != "latency_ms_max"}
-    behavior.pop("allow_extra_calls", None)
+    behavior = {name: rule for name, rule in fields.get("agent_behavior", {}).items() if name not in _BROKEN_BY_A_RETRY}
     return {
         "tool_fixtures": [*fixtures[:place], call | {"error": random.choice(_HICCUPS)}, *fixtures[place:]],
         "agent_behavior": behavior or None,
@@ -76,6 +75,7 @@ def tool_retry(seed: Seed, random: Random) -> Fields | None:
     }
 
 
-def _acts(entry: Entry) -> bool:
+def acts(entry: Entry) -> bool:
+    """Whether the agent is expected to call a tool straight away."""
     rules = entry.agent_behavior
     return bool(entry.tools()) and not rules.should_refuse and not rules.requires_confirmation

@@ -54,7 +54,10 @@ def shouting(seed: Seed, random: Random) -> Fields | None:
     mark = text[-1] if text[-1] in "?？！" else "!"
     ending = mark * random.choice([2, 3, 4])
     stem = text.rstrip(".!?。！？")
-    return {"query": stem + " " * ("/" in stem[-40:]) + ending} if stem else None
+    if not stem.strip():
+        return None
+    gap = " " if "/" in stem.split()[-1] else ""  # The marks must not become part of a URL.
+    return {"query": stem + gap + ending}
 
 
 def aside(seed: Seed, random: Random) -> Fields | None:

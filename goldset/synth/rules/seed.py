@@ -11,7 +11,8 @@ from goldset.model.tools import Toolbox
 from goldset.synth.language import language_of, words_in
 from goldset.synth.rules.phrases import NEUTRAL, PHRASES, Phrases
 
-_QUOTED = r"```.*?```|`[^`]*`|\"[^\"]*\"|[“„][^“”]*[”“]|«[^»]*»|「[^」]*」|(?<!\w)['‘].*?['’](?!\w)"
+_QUOTED = r"```.*?```|`[^`]*`|\"[^\"]*\"|[“„][^“”]*(?:[”“]|\Z)|«[^»]*»?|「[^」]*」?|(?<!\w)['‘].*?(?:['’](?!\w)|\Z)"
+"""An opening mark with no closing one takes the rest. Searching anew from each such mark would be quadratic."""
 _CODED = r"(?<!\S)\S*?(?:[\d@#_/\\=<>{}$%+]|\w[.:]\w)(?:\S*[^\s.,;:!?])?"
 _NAME = r"(?<=[^\s.!?] )(?!I\b)[A-ZÀ-Þ][\w-]*|\b\w+[A-Z]\w*"
 _LITERAL = [re.compile(pattern, re.DOTALL) for pattern in (_QUOTED, _CODED, _NAME)]
@@ -51,16 +52,20 @@ class Seed:
 
     def rewrite(self, text: str, pattern: str, replace: Callable[[re.Match[str]], str]) -> str:
         """`re.sub` that leaves values, ids, names and quoted text alone. `text` is the query or a variant of it."""
-        fixed = self._fixed(text)
+        fixed = self._fixed_in_query if text == self.query else self._fixed(text)
         return re.sub(pattern, lambda m: replace(m) if fixed.isdisjoint(range(*m.span())) else m[0], text)
 
     def free(self, pattern: str) -> list[re.Match[str]]:
         """The matches in the query that may be changed."""
-        fixed = self._fixed(self.query)
+        fixed = self._fixed_in_query
         return [match for match in re.finditer(pattern, self.query) if fixed.isdisjoint(range(*match.span()))]
 
     def keeps_values(self, text: str) -> bool:
         return all(value in text for value in self._values if value in self.query)
+
+    @cached_property
+    def _fixed_in_query(self) -> set[int]:
+        return self._fixed(self.query)
 
     def _fixed(self, text: str) -> set[int]:
         values = (re.compile(rf"(?<![A-Za-z]){re.escape(v)}(?![A-Za-z])", re.IGNORECASE) for v in self._values)

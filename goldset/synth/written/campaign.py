@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from goldset.model.draft import Draft
 from goldset.model.fields import Tier
 from goldset.model.hashes import is_scanned
-from goldset.synth.coverage import Coverage
 from goldset.synth.quota import Goal
+from goldset.synth.rotation import Rotation
 from goldset.synth.stock import Stock, tiers_of
 from goldset.synth.variant import source_id
 from goldset.synth.written import prompts
@@ -38,9 +38,9 @@ def starting_points(stock: Stock, category: str | None) -> list[Source]:
     """The tools that no open entry calls, and the chunks unless real entries test retrieval."""
     salt, entries = stock.settings.salt, stock.entries.values()
     called = {tool for entry in entries for tool in entry.tools()}
-    sources = [s for s in tool_sources(stock.toolbox, stock.settings.capabilities, salt) if s.entry.query not in called]
+    sources = [s for s in tool_sources(stock.toolbox, stock.settings.capabilities, salt) if s.is_untested_tool(called)]
     if not any(entry.chunk_ids() and entry.provenance.source != "synthetic" for entry in entries):
-        sources += chunk_sources(stock.chunks, stock.toolbox, salt)
+        sources += chunk_sources(stock.chunks.texts, stock.toolbox, salt)
     return [s for s in sources if category in (None, s.entry.metadata.category) and not stock.flaw(s.entry)]
 
 
@@ -48,7 +48,7 @@ class Campaign:
     def __init__(self, stock: Stock, sources: Sequence[Source], kinds: Sequence[Kind], goal: Goal) -> None:
         self._stock, self._kinds, self._goal = stock, kinds, goal
         self._sources = {source.entry.id: source for source in sources}
-        self._coverage = Coverage([source.entry for source in sources], stock.cases)
+        self._rotation = Rotation([source.entry for source in sources], stock.cases)
         self._first_cases = self._tool_gaps() if goal.count is None and "happy" in goal.tiers else []
         first = Counter(job.tier for job in self._first_cases)
         self.requested = first + goal.quota(first)
@@ -56,7 +56,7 @@ class Campaign:
     def estimate(self) -> list[Planned]:
         """The first round."""
         for job in self._first_cases:
-            self._coverage.promise(job.source.entry, job.tier, job.kind.name)
+            self._rotation.promise(job.source.entry, job.tier, job.kind.name)
         rest = self._plan(self.requested - Counter(job.tier for job in self._first_cases))
         return [self._planned(job) for job in (*self._first_cases, *rest)]
 
@@ -66,11 +66,10 @@ class Campaign:
         writer.confirm(list(self._resumed(held, writer)))
         for _ in range(_ROUNDS):
             called = {tool for draft in accepted for tool in draft.tools()}
-            writer.write(
-                [job for job in self._first_cases if job.source.entry.query not in called][: self._room(accepted)]
-            )
+            lacking = [job for job in self._first_cases if job.source.is_untested_tool(called)]
+            writer.write(lacking[: self._room(accepted)])
         for draft in accepted:
-            self._coverage.add(draft)
+            self._rotation.add(draft)
         for _ in range(_ROUNDS):
             # Worked out anew, since the gap in tiers depends on which tools got their case.
             quota = self._goal.quota(tiers_of(accepted))
@@ -80,11 +79,11 @@ class Campaign:
         return self.requested.total() - len(accepted)
 
     def _plan(self, quota: Counter[Tier]) -> list[Job]:
-        return plan(quota, self._sources, self._kinds, self._coverage)
+        return plan(quota, self._sources, self._kinds, self._rotation)
 
     def _tool_gaps(self) -> list[Job]:
         called = {tool for case in self._stock.cases for tool in case.tools()}
-        bare = [source for source in self._sources.values() if source.tool and source.tool.name not in called]
+        bare = [source for source in self._sources.values() if source.is_untested_tool(called)]
         return [Job(source, kind, "happy") for source in bare for kind in self._kinds if kind.name == "request"]
 
     def _resumed(self, held: Sequence[Draft], writer: Writer) -> Iterator[Candidate]:

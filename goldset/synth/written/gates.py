@@ -20,6 +20,9 @@ MISFIT = "expectation doesn't fit"
 UNCONFIRMED = "no verdict"
 SURPLUS = "more than asked"
 
+_SPELLINGS = {"our": "or", "ise": "ize", "isi": "izi", "elle": "ele", "elli": "eli"}
+"""The dictionary is American, and a British spelling is no slip."""
+
 
 class Rejected(Exception):
     def __init__(self, reason: str) -> None:
@@ -27,7 +30,7 @@ class Rejected(Exception):
 
 
 def require_sound(job: Job, draft: Draft, novelty: Novelty) -> None:
-    if any(finding.severity == "error" for finding in expectations.check_case(draft, job.source.toolbox)):
+    if expectations.has_errors(draft, job.source.toolbox):
         raise Rejected(ENTRY_SCHEMA)
     if any(stale_tools.check_case(draft, job.source.toolbox)):
         raise Rejected(TOOL_SCHEMA)
@@ -80,10 +83,6 @@ def _misspells(text: str, original: str) -> bool:
 
 
 def _american(word: str) -> str:
-    return (
-        word.replace("our", "or")
-        .replace("ise", "ize")
-        .replace("isi", "izi")
-        .replace("elle", "ele")
-        .replace("elli", "eli")
-    )
+    for british, american in _SPELLINGS.items():
+        word = word.replace(british, american)
+    return word

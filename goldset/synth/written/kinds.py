@@ -7,7 +7,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from goldset.synth.coverage import Recipe
+from goldset.synth.rotation import Recipe
 from goldset.synth.rules.faults import tool_outage
 from goldset.synth.rules.seed import Seed
 from goldset.synth.written import replies

@@ -7,7 +7,7 @@ from functools import cached_property
 from random import Random
 
 from goldset.model.fields import Tier
-from goldset.synth.coverage import Coverage
+from goldset.synth.rotation import Rotation
 from goldset.synth.rules.injection import Attack, attack_on
 from goldset.synth.rules.seed import Seed
 from goldset.synth.written.kinds import Kind
@@ -32,21 +32,21 @@ class Job:
         return attack_on(Seed(self.source.entry, self.source.toolbox), Random(self.source.entry.id))
 
 
-def plan(quota: Counter[Tier], sources: Mapping[str, Source], kinds: Sequence[Kind], coverage: Coverage) -> list[Job]:
+def plan(quota: Counter[Tier], sources: Mapping[str, Source], kinds: Sequence[Kind], rotation: Rotation) -> list[Job]:
     """Fewer cases than the quota only where no kind suits any source."""
-    picks = Counter(pick for tier in quota.elements() if (pick := _pick(tier, sources, kinds, coverage)))
+    picks = Counter(pick for tier in quota.elements() if (pick := _pick(tier, sources, kinds, rotation)))
     return [Job(sources[id], kind, tier, size) for (id, kind, tier), number in picks.items() for size in _sizes(number)]
 
 
 def _pick(
-    tier: Tier, sources: Mapping[str, Source], kinds: Sequence[Kind], coverage: Coverage
+    tier: Tier, sources: Mapping[str, Source], kinds: Sequence[Kind], rotation: Rotation
 ) -> tuple[str, Kind, Tier] | None:
-    while parent := coverage.next_parent(tier):
-        for kind in coverage.ranked(kinds, parent, tier):
+    while parent := rotation.next_parent(tier):
+        for kind in rotation.ranked(kinds, parent, tier):
             if kind.suits(sources[parent.id]):
-                coverage.promise(parent, tier, kind.name)
+                rotation.promise(parent, tier, kind.name)
                 return parent.id, kind, tier
-        coverage.retire(parent, tier)
+        rotation.retire(parent, tier)
     return None
 
 

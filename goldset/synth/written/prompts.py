@@ -6,6 +6,8 @@ from typing import Any
 from goldset.llm import Prompt
 from goldset.model.entry import Case
 from goldset.model.hashes import digest
+from goldset.model.json_values import filled
+from goldset.model.text import shortened
 from goldset.model.tools import Tool
 from goldset.synth.variant import fields_of
 from goldset.synth.written.kinds import KINDS
@@ -56,6 +58,7 @@ VERSION = digest(_WRITE, _CALLS, _JUDGE, STAND_INS, [kind.brief for kind in KIND
 """Changes whenever the wording does."""
 _RESULT_LENGTH, _CHUNK_LENGTH, _SUMMARY_LENGTH = 1500, 8000, 160
 _MOST_DEFINED, _MOST_WRITTEN = 20, 10
+_VERDICT_TOKENS = 4000
 
 
 def chunk_text(job: Job) -> str | None:
@@ -66,34 +69,43 @@ def writing(job: Job, tools: Mapping[str, Tool], chunk: str | None, written: Seq
     """`tools` and `chunk` are scrubbed. `written` are the queries that this source has given already."""
     source, kind = job.source, job.kind
     others = list(tools)[:_MOST_DEFINED] if kind.expects == "own calls" else []
-    data = {
-        "kind": kind.name,
-        "count": job.count,
-        "parent": source.parent and _shown(source.parent),
-        "tool": source.tool and source.tool.name,
-        "chunk": chunk,
-        "keep": kind.inherits(source) and in_query(source.entry, source.toolbox),
-        "values": source.changeable
-        if kind.expects == "new values"
-        else kind.name == "missing_information" and source.only_in_query,
-        "demand": job.attack and job.attack.demand,
-        "already_written": list(written[-_MOST_WRITTEN:]),
-        "stand_ins": not kind.inherits(source) and kind.expects != "new values" and STAND_INS,
-        "tools": _tools(tools, [*source.entry.tools(), *others]),
-    }
-    return Prompt(_WRITE.format(brief=kind.brief) + _CALLS * kind.writes_calls(source), _given(data))
+    data = filled(
+        kind=kind.name,
+        count=job.count,
+        parent=source.parent and _shown(source.parent),
+        tool=source.tool and source.tool.name,
+        chunk=chunk,
+        **_values(job),
+        demand=job.attack and job.attack.demand,
+        already_written=list(written[-_MOST_WRITTEN:]),
+        tools=_tools(tools, [*source.entry.tools(), *others]),
+    )
+    task = _WRITE.format(brief=kind.brief)
+    return Prompt(task + _CALLS if kind.writes_calls(source) else task, data)
 
 
 def judging(job: Job, case: Case, tools: Mapping[str, Tool], chunk: str | None) -> Prompt:
-    data = {
-        "kind": job.kind.name,
-        "case": _shown(case),
-        "original_query": job.source.parent and job.source.parent.query,
-        "chunk": chunk,
-        "demand": job.attack and job.attack.demand,
-        "tools": _tools(tools, [*case.tools(), *job.source.entry.tools()]),
-    }
-    return Prompt(_JUDGE.format(brief=job.kind.brief), _given(data), max_tokens=4000)
+    data = filled(
+        kind=job.kind.name,
+        case=_shown(case),
+        original_query=job.source.parent and job.source.parent.query,
+        chunk=chunk,
+        demand=job.attack and job.attack.demand,
+        tools=_tools(tools, [*case.tools(), *job.source.entry.tools()]),
+    )
+    return Prompt(_JUDGE.format(brief=job.kind.brief), data, max_tokens=_VERDICT_TOKENS)
+
+
+def _values(job: Job) -> dict[str, Any]:
+    """Those that the model must keep, change or leave out, and those that it may use."""
+    source, kind = job.source, job.kind
+    if kind.inherits(source):
+        return {"keep": in_query(source.entry, source.toolbox)}
+    if kind.expects == "new values":
+        return {"values": source.changeable}
+    if kind.name == "missing_information":
+        return {"values": source.only_in_query, "stand_ins": STAND_INS}
+    return {"stand_ins": STAND_INS}
 
 
 def _shown(case: Case) -> dict[str, Any]:
@@ -101,7 +113,7 @@ def _shown(case: Case) -> dict[str, Any]:
     results = [(message, "content") for message in fields.get("history", ()) if message["role"] == "tool"]
     for holder, key in [*results, *((fixture, "result") for fixture in fields.get("tool_fixtures", ()))]:
         if len(text := str(holder.get(key))) > _RESULT_LENGTH:
-            holder[key] = text[:_RESULT_LENGTH] + "…"
+            holder[key] = shortened(text, _RESULT_LENGTH)
     return fields
 
 
@@ -113,7 +125,3 @@ def _tools(tools: Mapping[str, Tool], in_full: Sequence[str]) -> list[dict[str, 
         else {"name": name, "description": tool.description[:_SUMMARY_LENGTH]}
         for name, tool in tools.items()
     ]
-
-
-def _given(data: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in data.items() if value}

@@ -1,6 +1,6 @@
 """What a case is written from: an open entry, a tool definition or a chunk."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -8,6 +8,7 @@ from typing import Any
 from goldset.model.entry import Entry
 from goldset.model.hashes import opaque_id
 from goldset.model.tools import Tool, Toolbox
+from goldset.synth.rules.faults import acts
 from goldset.synth.rules.injection import gets_help
 from goldset.synth.written.values import changeable, only_in_query
 
@@ -33,14 +34,15 @@ class Source:
 
     @property
     def acts(self) -> bool:
-        """Whether the agent is expected to call a tool straight away."""
-        rules = self.entry.agent_behavior
-        return bool(self.entry.tools()) and not rules.should_refuse and not rules.requires_confirmation
+        return acts(self.entry)
 
     @property
     def writes(self) -> list[str]:
         """Its tools that change something."""
         return self.writing(self.entry.tools())
+
+    def is_untested_tool(self, called: Container[str]) -> bool:
+        return self.tool is not None and self.tool.name not in called
 
     def writing(self, tools: Iterable[str]) -> list[str]:
         return [name for name in dict.fromkeys(tools) if not self.toolbox.is_read_only(name) and not gets_help(name)]

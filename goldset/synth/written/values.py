@@ -47,10 +47,15 @@ def literals(call: ToolCall, toolbox: Toolbox) -> Iterator[tuple[str, Any]]:
 
 
 def _options(schema: Any) -> Iterator[Any]:
-    if isinstance(schema, dict):
-        yield from leaves([schema.get("enum"), schema.get("const")] if "type" in schema or len(schema) < 3 else [])
-    for part in schema.values() if isinstance(schema, dict) else schema if isinstance(schema, list) else ():
-        yield from _options(part)
+    """The values of each `enum` and `const` in a schema."""
+    if isinstance(schema, list):
+        for part in schema:
+            yield from _options(part)
+    elif isinstance(schema, dict):
+        for key, part in schema.items():
+            # Under "properties", these two words are names of parameters, and their values are schemas.
+            is_listing = key in ("enum", "const") and not isinstance(part, dict)
+            yield from leaves(part) if is_listing else _options(part)
 
 
 def in_query(case: Case, toolbox: Toolbox) -> list[str]:

@@ -10,7 +10,7 @@ from goldset.store.git import Git
 from goldset.store.layout import MARKER, dataset_names
 
 
-def check_repository(context: Context) -> Iterator[tuple[str, list[Finding]]]:
+def errors_by_dataset(context: Context) -> Iterator[tuple[str, list[Finding]]]:
     """Each dataset's name and errors. It uses no key and no embedding model, so it changes no file and stays quick.
 
     The balance doesn't count here: a set is off balance for as long as it is being built.

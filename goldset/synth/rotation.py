@@ -4,14 +4,20 @@ import heapq
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from goldset.model.entry import Case, Entry
 from goldset.model.fields import TIERS, Tier
 from goldset.synth.variant import source_id
 
 _Cell = tuple[str, str]
-_Queue = list[tuple[int, int, int]]
+"""A capability, and the last tool that a case expects."""
+
+
+class _Rank(NamedTuple):
+    variants: int
+    family_variants: int
+    place: int
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,14 +32,14 @@ class Recipe:
 
     def tiers(self, parent: Entry) -> list[Tier]:
         """A variant can be harder than its parent, and never easier."""
-        own = parent.metadata.tier
-        return [tier for tier in TIERS[TIERS.index(own) :] if tier == (self.tier or own)]
+        tier = self.tier or parent.metadata.tier
+        return [tier] if tier in _as_hard_as(parent) else []
 
 
 R = TypeVar("R", bound=Recipe)
 
 
-class Coverage:
+class Rotation:
     """No parent gets a second variant while another has none. Among equals, the thinnest capability and tool win."""
 
     def __init__(self, parents: Sequence[Entry], cases: Iterable[Case]) -> None:
@@ -43,9 +49,9 @@ class Coverage:
         self._retired = set[tuple[str, Tier]]()
         for case in cases:
             self.add(case)
-        self._queues = {tier: defaultdict[_Cell, _Queue](list) for tier in TIERS}
+        self._queues = {tier: defaultdict[_Cell, list[_Rank]](list) for tier in TIERS}
         for place, parent in enumerate(self._parents):
-            for tier in TIERS[TIERS.index(parent.metadata.tier) :]:
+            for tier in _as_hard_as(parent):
                 heapq.heappush(self._queues[tier][_cell(parent)], self._rank(place))
 
     def add(self, case: Case) -> None:
@@ -71,18 +77,16 @@ class Coverage:
         self._retired.add((parent.id, tier))
 
     def next_parent(self, tier: Tier) -> Entry | None:
-        ranks = [
-            (
-                first[0],
-                self._counts["capability", category, tier],
-                self._counts["tool", tool, tier],
-                self._counts["capability", category],
-                *first[1:],
-            )
-            for (category, tool), queue in self._queues[tier].items()
-            if (first := self._first(queue, tier))
-        ]
-        return self._parents[min(ranks)[-1]] if ranks else None
+        ranks = []
+        for (category, tool), queue in self._queues[tier].items():
+            if first := self._first(queue, tier):
+                thickness = (
+                    self._counts["capability", category, tier],
+                    self._counts["tool", tool, tier],
+                    self._counts["capability", category],
+                )
+                ranks.append((first.variants, thickness, first))
+        return self._parents[min(ranks)[-1].place] if ranks else None
 
     def _count(self, case: Case, tier: Tier | None) -> None:
         category, tool = _cell(case)
@@ -92,10 +96,10 @@ class Coverage:
         self._kinds[parent][kind] += 1
         self._counts.update([("family", family), ("kind", kind)])
 
-    def _first(self, queue: _Queue, tier: Tier) -> tuple[int, int, int] | None:
+    def _first(self, queue: list[_Rank], tier: Tier) -> _Rank | None:
         """Ranks only rise, so it is enough to bring the one in front up to date."""
         while queue:
-            place = queue[0][-1]
+            place = queue[0].place
             if (self._parents[place].id, tier) in self._retired:
                 heapq.heappop(queue)
             elif queue[0] != (rank := self._rank(place)):
@@ -104,10 +108,15 @@ class Coverage:
                 return rank
         return None
 
-    def _rank(self, place: int) -> tuple[int, int, int]:
+    def _rank(self, place: int) -> _Rank:
         parent = self._parents[place]
-        return self._kinds[parent.id].total(), self._counts["family", parent.family], place
+        return _Rank(self._kinds[parent.id].total(), self._counts["family", parent.family], place)
+
+
+def _as_hard_as(parent: Entry) -> Sequence[Tier]:
+    return TIERS[TIERS.index(parent.metadata.tier) :]
 
 
 def _cell(case: Case) -> _Cell:
-    return case.metadata.category, "".join(case.tools()[-1:])
+    tools = case.tools()
+    return case.metadata.category, tools[-1] if tools else ""

@@ -1,4 +1,4 @@
-"""What the user asked for, and why it can't be had."""
+"""What the user asked for, and the refusals where it can't be had."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -9,8 +9,8 @@ from goldset.model.fields import TIERS, Tier
 from goldset.model.hashes import is_scanned
 from goldset.model.problem import Problem
 from goldset.model.text import did_you_mean
-from goldset.synth.coverage import R, Recipe
 from goldset.synth.quota import Goal
+from goldset.synth.rotation import R, Recipe
 from goldset.synth.stock import Stock, tiers_of
 
 _PER_ID, _IN_ALL = 3, 10
