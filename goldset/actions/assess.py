@@ -84,13 +84,13 @@ class Assessor:
         self.agent_commit = self._store.agent.resolve("HEAD")
         self._agent_dirty = bool(self.agent_commit and self._store.agent.changes())
 
-    def _dataset(self, version: str | None) -> tuple[str | None, str, Sequence[Entry]]:
+    def _dataset(self, version: str | None) -> tuple[str, str, Sequence[Entry]]:
         """The version, the hash and the open entries."""
         store = self._store
         is_work_tree = version.lower() == WORK if version else not store.releases.versions()
         if is_work_tree:
             entries = store.entries.read_all()
-            return None, Snapshot(entries, ()).sha256[ENTRIES], entries
+            return WORK, Snapshot(entries, ()).sha256[ENTRIES], entries
         manifest = store.releases.select(version)
         with suppress(InvalidError):  # A half-edited entry doesn't keep a release from being graded.
             if not version and {facts.id: facts.grading_hash for facts in store.open_facts()} != manifest.entries:
@@ -170,7 +170,7 @@ class Assessor:
 def _chosen(entries: Sequence[Entry], only: Sequence[str]) -> list[Entry]:
     if not entries:
         raise NotFoundError("There is no open entry to grade. Approve some drafts: goldset review")
-    wanted = {only} if isinstance(only, str) else set(only)
+    wanted = set(only)
     names = [{entry.id, entry.metadata.tier, entry.metadata.category} for entry in entries]
     known = {name for own in names for name in own}
     if unknown := sorted(wanted - known):

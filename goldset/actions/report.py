@@ -28,13 +28,13 @@ def report(context: Context, version: str | None = None) -> Report:
     releases = [m for m in reversed(store.releases.history()) if not manifest or m.number <= manifest.number]
     stages = [_stage(release) for release in releases]
     if not manifest:
-        stages.append(Stage(None, None, store.agent.resolve("HEAD"), Counts.of(open_split), Counts.of(sealed), []))
+        stages.append(Stage(WORK, None, store.agent.resolve("HEAD"), Counts.of(open_split), Counts.of(sealed), []))
     major = releases[-1].number.major if releases else 0
     ledger = [use for use in store.holdout.ledger() if use.major <= major or not manifest]
     runs = saved_results(store.layout).read_each()[0]
     return Report(
         dataset=store.name,
-        version=manifest.version if manifest else None,
+        version=stages[-1].version,
         description=store.settings.description,
         balance=Balance(stages[-1].open.tiers, store.settings.balance, stages[-1].open.families),
         capabilities=coverage(open_split, sealed, store.settings.capabilities, lambda facts: [facts.category]),

@@ -7,7 +7,7 @@ from goldset.actions.context import Context
 from goldset.errors import InvalidError
 from goldset.grading.recorded import Recorded, of_trace
 from goldset.model.entry import Entry
-from goldset.model.text import count
+from goldset.model.text import count, some
 from goldset.sources import find_sources
 from goldset.store.layout import PathLike
 
@@ -30,13 +30,17 @@ def score(context: Context, files: Iterable[PathLike], options: GradeOptions) ->
     if not outcomes:
         advice = 'Give files of traces, or lines such as {"id": ID, "tool_calls": [], "response": ""}.'
         raise InvalidError("\n".join([*notes, f"Found no outcome to grade. {advice}"]))
+    if missing := [entry.id for entry in assessor.entries if entry.id not in recorded.outcomes]:
+        notes.append(f"Found no outcome for {some(missing)}.")
     assessor.warnings += notes
-    missing = [entry.id for entry in assessor.entries if entry.id not in recorded.outcomes]
     return assessor.finish("recorded outcomes", outcomes, missing)
 
 
 def _match_by_origin(context: Context, entries: Sequence[Entry], recorded: Recorded) -> int:
-    """The trace that an entry was made from has its words only once it is scrubbed. Gives how many traces matched."""
+    """The trace that an entry was made from has its words only once it is scrubbed. Gives how many traces matched.
+
+    A trace that matched already is not tried: its earlier turns may be a replayed history, which proves nothing.
+    """
     from_traces = (entry for entry in entries if entry.provenance.source == "trace")
     lacking = {entry.provenance.fingerprint: entry for entry in from_traces if entry.id not in recorded.outcomes}
     if not recorded.unmatched_traces:

@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from goldset.model.fields import TIERS
 from goldset.model.grading import JUDGE_CHECKS
 from goldset.model.markdown import escape, markup_table
-from goldset.model.results import Rate, Results
+from goldset.model.results import Rate, Results, version_title
 from goldset.model.text import count, shortened
 
 HEADER = ("", "rate", "95% interval", "entries", "families")
@@ -22,7 +22,7 @@ def brief(text: str, most: int = 300) -> str:
 
 
 def subject(results: Results) -> str:
-    data = f"v{results.version}" if results.version else "work tree"
+    data = version_title(results.version)
     commit = f" at {results.agent_commit[:7]}" if results.agent_commit else ""
     changes = " with changes" if results.agent_dirty else ""
     return f"{results.dataset} {data} (sha256 {results.sha256[:12]}), {results.agent}{commit}{changes}"

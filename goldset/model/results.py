@@ -10,6 +10,7 @@ from goldset.model.entry import Entry
 from goldset.model.fields import Id, Tier
 from goldset.model.hashes import grading_hash
 from goldset.model.labels import Question
+from goldset.model.version import WORK
 from goldset.model.versioned import Versioned
 
 Status = Literal["passed", "failed", "not judged"]
@@ -173,6 +174,10 @@ class JudgeUse(Model):
     """Its verdicts decide nothing: it is not calibrated, and the user didn't say to trust it."""
 
 
+def version_title(version: str) -> str:
+    return "work tree" if version == WORK else f"v{version}"
+
+
 class Results(Versioned):
     """.goldset/results/NAME/ID.json, and what `run --json` prints. It never holds a sealed entry."""
 
@@ -181,8 +186,8 @@ class Results(Versioned):
     ok: bool
     """The gates passed, and the judge, if there was one, could be reached to the end."""
     dataset: str
-    version: str | None
-    """None for the work tree."""
+    version: str
+    """A release's number, or "work"."""
     sha256: str
     agent: str
     agent_commit: str | None

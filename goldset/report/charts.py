@@ -15,6 +15,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from goldset.model.balance import Balance
 from goldset.model.fields import TIERS
+from goldset.model.results import version_title
 from goldset.report.summary import Run, Stage
 
 _NAMES = (*TIERS, "sealed", "open", "gold", "ink", "soft", "line")
@@ -75,7 +76,7 @@ def bars(rows: Mapping[str, Mapping[str, int]]) -> Markup:
 
 
 def growth(stages: Sequence[Stage]) -> Markup:
-    axes, tops = _columns([f"v{s.version}" if s.version else "work tree" for s in stages], _HALF), [0] * len(stages)
+    axes, tops = _columns([version_title(stage.version) for stage in stages], _HALF), [0] * len(stages)
     parts: dict[str, list[int]] = {tier: [stage.open.tiers.get(tier, 0) for stage in stages] for tier in TIERS}
     for part, sizes in (parts | {"sealed": [stage.holdout.entries for stage in stages]}).items():
         axes.bar(range(len(stages)), sizes, 0.55, bottom=tops, color=_COLOR[part])

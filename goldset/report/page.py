@@ -7,6 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from goldset.model.fields import TIERS
 from goldset.model.finding import Finding
+from goldset.model.results import version_title
 from goldset.model.text import count, some
 from goldset.report import charts
 from goldset.report.summary import Coverage, Report
@@ -20,7 +21,9 @@ def render(report: Report) -> str:
     templates = Environment(
         loader=PackageLoader("goldset.report"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
-    templates.filters.update(counted=count, some=some, number="{:,}".format, percent="{:.0%}".format)
+    templates.filters.update(
+        counted=count, titled=version_title, some=some, number="{:,}".format, percent="{:.0%}".format
+    )
     now, runs = report.stages[-1], report.runs[-_MOST_RUNS:]
     sources: Coverage = {
         name: {"open": now.open.sources.get(name, 0), "sealed": now.holdout.sources.get(name, 0)}

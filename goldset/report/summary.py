@@ -12,6 +12,7 @@ from goldset.model.fields import TIERS, Tier
 from goldset.model.finding import Finding
 from goldset.model.ledger import KeyUse
 from goldset.model.results import Rate, Results
+from goldset.model.version import WORK
 
 Coverage = dict[str, dict[str, int]]
 """By name, the open entries of each tier and the `sealed` ones. The largest comes first."""
@@ -19,9 +20,9 @@ Coverage = dict[str, dict[str, int]]
 
 @dataclass(frozen=True)
 class Stage:
-    """A release, or the work tree, which has no version and no date."""
+    """A release, or the work tree, whose version is "work" and which has no date."""
 
-    version: str | None
+    version: str
     at: str | None
     agent_commit: str | None
     open: Counts
@@ -32,7 +33,7 @@ class Stage:
 @dataclass(frozen=True)
 class Run:
     at: str
-    version: str | None
+    version: str
     agent_commit: str | None
     agent_dirty: bool
     pass_rate: Rate
@@ -56,7 +57,7 @@ class Run:
 @dataclass(frozen=True)
 class Report:
     dataset: str
-    version: str | None
+    version: str
     description: str
     balance: Balance
     capabilities: Coverage
@@ -68,6 +69,10 @@ class Report:
     budget: int
     budget_used: int
     runs: list[Run]
+
+    @property
+    def is_release(self) -> bool:
+        return self.version != WORK
 
     def to_html(self) -> str:
         from goldset.report.page import render

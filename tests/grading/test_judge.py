@@ -4,7 +4,7 @@ import pytest
 
 from goldset.actions.context import Context
 from goldset.actions.review.labels import Unlabelled, record_label
-from goldset.errors import RefusedError
+from goldset.errors import NotFoundError, RefusedError
 from goldset.grading import guard
 from goldset.grading.judge import same_family
 from goldset.model.grading import JUDGE_CHECKS
@@ -85,6 +85,7 @@ def test_a_judge_that_fails_passes_nothing(cli, entries, outcomes, server, works
     server.answer = lambda request: Error(401)
     result = cli(*score, "--json", exit=1)
     assert "HTTP 401" in result.stderr and values(result)["word_count"] == 1
+    assert json.loads(result.stdout)["ok"] is False
     (workspace / "goldset.yaml").write_text("")
     assert "ANTHROPIC_API_KEY" in cli(*score, exit=1).stderr
 
@@ -179,6 +180,11 @@ def test_nothing_that_grading_kept_of_an_entry_outlives_its_sealing(cli, entries
     assert b"striped" not in everything()
     assert [one.question.entry for one in labels(store.layout).read_all()] == ["a"]
     assert [entry.id for entry in saved_results(store.layout).read_all()[0].entries] == ["a"]
+
+
+def test_the_guard_takes_no_default_model_for_a_workspace_that_is_not_there(server, tmp_path):
+    with pytest.raises(NotFoundError, match=r"No goldset\.yaml"):
+        guard("How long?", lambda reason: ("Fine.", ["30 days"]), root=tmp_path / "mistyped")
 
 
 def test_model_families():

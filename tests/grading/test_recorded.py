@@ -32,11 +32,16 @@ def test_what_is_missing_unknown_or_damaged_is_said_and_fails_a_gate(cli, entrie
     entries(a=SAYS_OK, b=SAYS_OK, c=SAYS_OK)
     score = outcomes({"id": "a", "response": "ok"}, {"id": "z", "response": "ok"}, {"id": "b", "tool_calls": 1}, [])
     said = cli(*score).stderr
-    assert "1 failed, 1 without an outcome" in said and "Left out 1 record" in said
+    assert "1 failed, 1 without an outcome" in said and "Left out 1 record" in said and "no outcome for c." in said
     assert "line 3: the outcome: tool_calls must be a list" in said and "line 4: this is no outcome" in said
     assert "no outcome was found for 1 entry" in cli(*score, "--min", "pass=0.1", exit=1).stderr
     cli(*score, "--min", "pass=1", "--only", "a")
     assert "Found no outcome" in cli(*outcomes({"what": 1}), exit=1).stderr
+
+
+def test_a_record_without_an_id_is_not_that_of_the_entry_named_none(cli, entries, outcomes):
+    entries(none=SAYS_OK, b=SAYS_OK)
+    assert statuses(cli(*outcomes({"query": "b", "response": "ok"}), "--json")) == {"b": [True]}
 
 
 def trace(*said, results=("found",)):
@@ -91,6 +96,8 @@ def test_compare(cli, entries, scored, workspace, monkeypatch):
         change | {"before": 0, "after": 1} for change in found["regressions"]
     ]
     assert "is not the JSON" in cli("compare", "a.json", "outcomes.jsonl", exit=1).stderr
+    (workspace / "newer.json").write_text('{"format": 99}')
+    assert "upgrade goldset" in cli("compare", "a.json", "newer.json", exit=1).stderr
     assert "no such file" in cli("compare", "a.json", "c.json", exit=1).stderr
 
     monkeypatch.chdir(workspace.parent)

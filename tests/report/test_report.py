@@ -55,7 +55,7 @@ def test_a_release_and_the_work_tree(workspace):
     assert now["capabilities"]["refunds"]["adversarial"] == 6
     assert not any(release["tools"]["cancel_order"].values())
     assert (release["balance"]["ok"], now["balance"]["ok"]) == (True, False)
-    assert [(stage["version"], stage["open"]["entries"]) for stage in now["stages"]] == [("1.0.0", 20), (None, 26)]
+    assert [(stage["version"], stage["open"]["entries"]) for stage in now["stages"]] == [("1.0.0", 20), ("work", 26)]
     assert [(run["agent_commit"], run["pass_rate"]["value"]) for run in release["runs"]] == [
         (commits[0], 0.5),
         (commits[1], 0.9),

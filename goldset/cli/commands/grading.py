@@ -149,7 +149,7 @@ def _report(assessment: Assessment, format: str | None, outputs: tuple[Path, ...
         emit_bytes(formats.FORMATS[_SUFFIXES[path.suffix.lower()]](results).encode(), path)
     _say_all(assessment.warnings, formats.tally(results), results.gates)
     advice = "" if results.gates else " No gate is set: try --min pass=0.9."
-    suggest("compare", f"This is run {results.id}.{advice} After the next")
+    suggest("compare", f"This is run {results.id}.{advice} After the next one")
     sys.exit(0 if assessment.ok else 1)
 
 

@@ -55,7 +55,7 @@ def report(context: Context, version: str | None, output: Path | None, as_json: 
     if as_json:
         emit_json(summary)
     if output or not as_json:
-        name = f"{summary.dataset}-v{summary.version}" if summary.version else summary.dataset
+        name = f"{summary.dataset}-v{summary.version}" if summary.is_release else summary.dataset
         output = output or Path(f"{name}-report.html")
         emit_bytes(summary.to_html().encode(), output)
         if str(output) != "-":
