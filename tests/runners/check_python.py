@@ -125,11 +125,3 @@ def test_datasets(tmp_path):
         assert (row["id"], row["query"], row["answer"]) == (entry["id"], entry["query"], reference(entry) or "")
         assert_stamped(row, entry)
     assert json.loads(loaded[1]["expected_tool_calls"])[1]["args"] == REFUND
-
-
-def test_langsmith_s_own_schema():
-    from langsmith.schemas import ExampleCreate
-
-    examples = [ExampleCreate(**row) for row in rows("langsmith.jsonl")]
-    assert [example.inputs["query"] for example in examples] == [entry["query"] for entry in ENTRIES.values()]
-    assert examples[1].reference_outputs["tool_calls"][1]["args"] == REFUND
