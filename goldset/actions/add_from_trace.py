@@ -58,7 +58,16 @@ def add_from_trace(context: Context, files: Iterable[PathLike], options: TraceOp
     if idle := sum(not any(turn.handled for turn in trace.turns) for trace in traces):
         cause = f"{count(idle, 'conversation')} gave no draft, as no answer, call or error was recorded."
         intake.problems.append(Problem("The traces", cause))
+    if sign_offs := sum(map(_follows_the_calls, intake.drafts)):
+        hint = f"{count(sign_offs, 'conversation')} called tools, but none in the last turn."
+        intake.problems.append(Problem("The traces", f"{hint} For a draft per turn that did: --turn each"))
     return take_unknown(context, intake, approve=approve)
+
+
+def _follows_the_calls(draft: Draft) -> bool:
+    """Such as "No, that's all" at the end of a conversation."""
+    acted = draft.observed and (draft.observed.tool_calls or draft.observed.chunk_ids)
+    return not acted and any(message.tool_calls for message in draft.history)
 
 
 def _distinct(drafts: list[Draft]) -> list[Draft]:

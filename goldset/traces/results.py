@@ -14,7 +14,7 @@ _ERROR_TEXT = re.compile(
 )
 _DENIAL = re.compile(r"(?:success|ok)\W+[fF]alse")
 _BAD_STATUS = re.compile(r"status(?:_code|Code)?\W+[45]\d\d\b")
-_BLOCK_KEYS = frozenset("type text content annotations meta _meta cache_control id".split())
+_BLOCK_KEYS = frozenset("type block_type text content annotations meta _meta cache_control id".split())
 _FUNCTION_RESPONSE = frozenset("id name response will_continue scheduling parts".split())
 _HTTP_KEYS = frozenset(
     "status status_code statusCode code message detail title type reason body content text data headers url".split()
@@ -40,7 +40,7 @@ def unwrapped(result: Result) -> tuple[Any, bool]:
 def _is_block(value: Any) -> bool:
     if type(value) is not dict:
         return False
-    if value.get("type") in ("text", "input_text"):
+    if first(value, "type", "block_type") in ("text", "input_text"):
         is_passage = not str(value.get("id") or "lc_").startswith("lc_")  # LangChain gives each block such an id.
         return value.keys() <= _BLOCK_KEYS and not is_passage
     return value.keys() in ({"text"}, {"json"})

@@ -167,7 +167,34 @@ def test_dspys_tools_under_mlflow(tmp_path, asked):
     spans = [
         span("ReAct", None, 0, mlflow("AGENT", {"question": QUERY}, {"answer": ANSWER})),
         span("Predict", "ReAct", 1, mlflow("LLM", {"question": QUERY}, {"tool_calls": asked})),
-        span("Tool.get_order", "ReAct", 10, mlflow("TOOL", {"id": 7}, "packed")),
+        span("Tool.get_order", "ReAct", 10, mlflow("TOOL", {"id": 7}, "packed") | {"name": '"get_order"'}),
+    ]
+    assert summary(only(tmp_path, request(spans)).turns[0]) == EXPECTED
+
+
+@pytest.mark.parametrize("api", ["responses", "chat"])
+def test_the_agents_sdk_under_logfire(tmp_path, api):
+    def model(heard, reply):
+        if api == "responses":
+            return {"raw_input": heard, "response": {"output": [reply]}, "events": [*heard, reply]}
+        return {"model_config": {}, "input": heard, "output": [reply], "request_data": {"messages": [*heard, reply]}}
+
+    spans = [
+        span("ask", None, 0, model([USER], ASKED)),
+        span("run", None, 10, {"name": "get_order", "input": {"id": 7}, "output": "packed", "mcp_data": "null"}),
+        span("answer", None, 20, model([USER, ASKED], text("assistant", ANSWER))),
+    ]
+    assert summary(only(tmp_path, request(spans)).turns[0]) == EXPECTED
+
+
+@pytest.mark.parametrize("output", ["<generator object>", {"messages": [USER, ASKED, told("packed")]}])
+def test_a_streaming_model_whose_replies_were_not_recorded(tmp_path, output):
+    returned = {"result": {"response": {"role": "assistant", "blocks": [{"block_type": "text", "text": ANSWER}]}}}
+    spans = [
+        span("root", None, 0, inference("AGENT", {"user_msg": QUERY}, returned)),
+        span("ask", "root", 1, inference("LLM", [USER], "<generator object>")),
+        span("Function.call", "root", 10, inference("TOOL", {"id": 7}, "packed")),
+        span("answer", "root", 20, inference("LLM", [USER, ASKED, told("packed")], output)),
     ]
     assert summary(only(tmp_path, request(spans)).turns[0]) == EXPECTED
 

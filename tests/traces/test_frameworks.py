@@ -126,9 +126,15 @@ CITED = [{"type": "text", "text": "It ships "}, {"type": "text", "text": "today"
             {"type": "FunctionExecutionResultMessage", "content": [{"call_id": "c", "content": "packed"}]},
             {"finish_reason": "stop", "content": ANSWER},
         ],
+        [
+            {"type": "ToolCallRequestEvent", "source": "a", "content": [{"name": "get_order", "arguments": {"id": 7}}]},
+            {"type": "ToolCallExecutionEvent", "source": "a", "content": [{"content": "packed"}]},
+            {"type": "TextMessage", "source": "a", "content": ANSWER},
+            {"type": "ThoughtEvent", "source": "a", "content": "That went well."},
+        ],
         [{"role": "assistant", "parts": [*HOSTED, *CITED]}],
     ],
-    ids=["useChat", "useChat 4", "AutoGen", "GenAI server tool"],
+    ids=["useChat", "useChat 4", "AutoGen", "AgentChat", "GenAI server tool"],
 )
 def test_more_dialects(tmp_path, messages):
     seen = turn(tmp_path, [USER, *messages]).observed

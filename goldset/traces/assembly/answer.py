@@ -3,6 +3,7 @@
 from typing import Any
 
 from goldset.traces.assembly.inputs import REPR
+from goldset.traces.dialects import is_message, read_messages
 from goldset.traces.dialects.harness import answer_part
 from goldset.traces.pieces import Step
 from goldset.traces.speech import Said
@@ -10,7 +11,7 @@ from goldset.traces.values import as_object, as_text, decode
 
 _ANSWER_KEYS = (
     "answer final_answer final_output final_response response reply output outputs result generation completion raw "
-    "text content message return_values"
+    "text content message return_values _value"
 ).split()
 _PROVIDER_KEYS = ("role", "choices", "candidates", "generations", "messages", "usage", "object", "type", "error")
 _ANSWER_TOOLS = ("final_answer", "final_output", "final_result")
@@ -112,4 +113,6 @@ def _named_answer(value: Any, depth: int) -> str | None:
         return value if value.strip() and value not in ("None", "null") and not REPR.match(value) else None
     if type(value) is not dict or depth >= _DEEPEST:
         return None
+    if is_message(value):
+        return _closing_text(messages) if (messages := read_messages(value)) else None
     return next(filter(None, (_named_answer(value[key], depth + 1) for key in _ANSWER_KEYS if key in value)), None)

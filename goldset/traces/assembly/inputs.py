@@ -117,9 +117,9 @@ def recorded_arguments(recorded: Any) -> Any:
         return decode(call[1])
     if value.get("type") == "tool_call" and "args" in value:
         return value["args"]
-    if "kwargs" in value and value.keys() <= {"args", "kwargs", "sanitize_inputs_outputs"}:
+    if value.keys() <= {"args", "kwargs", "sanitize_inputs_outputs"} and value.keys() != {"args"}:
         positional = value.get("args") or []
-        return value["kwargs"] or (positional[0] if len(positional) == 1 else None if positional else {})
+        return value.get("kwargs") or (positional[0] if len(positional) == 1 else None if positional else {})
     if value.keys() == {"input"} and type(inner := decode(value["input"])) is dict:
         return inner
     return value

@@ -8,7 +8,7 @@ from goldset.traces.assembly.inputs import recorded_arguments
 from goldset.traces.assembly.queries import after_query
 from goldset.traces.pieces import Step
 from goldset.traces.recording import parameters, split_turns
-from goldset.traces.speech import Call, Result, Said
+from goldset.traces.speech import Call, Result, Said, count_queries
 from goldset.traces.values import Json, decode, first
 
 _NO_TOOLS = ("(merged", "handoff to ")
@@ -42,7 +42,12 @@ class Ledger:
 
     def add_reply(self, model: Step) -> None:
         replied = model.replied
-        for said in replied if len(replied) < 2 else split_turns(after_query(replied))[0]:
+        if len(replied) > 1:
+            if self.spoken and count_queries(replied):  # It repeats the conversation, with calls that are known.
+                self.add_transcript(after_query(replied))
+                return
+            replied = split_turns(after_query(replied))[0]
+        for said in replied:
             asked = [call for call in said.calls if call.tool or call.id or call.arguments]
             if asked and (calls := [call for call in asked if not self._is_repeat(call, model)]):
                 self._add(Said("assistant", said.text, calls), model)
@@ -149,7 +154,9 @@ class Ledger:
         places = {call: place for place, said in enumerate(self.spoken) for call in said.calls}
         order, anchor = {said: (place, 0) for place, said in enumerate(self.spoken)}, -1
         counts: Counter[str] = Counter()
-        for said in split_turns(messages)[0]:
+        transcript = split_turns(messages)[0]
+        self._rename([told for said in transcript for told in said.calls])
+        for said in transcript:
             new = []
             for told in said.calls:
                 if known := self._merge(told, counts[told.tool]):
@@ -161,6 +168,15 @@ class Ledger:
                 self._add(added := Said("assistant", said.text, new), None)
                 order[added] = anchor, 1
         self.spoken.sort(key=order.__getitem__)
+
+    def _rename(self, told: list[Call]) -> None:
+        """A span that is named for a class or a function gets the name under which the model asked for the call."""
+        names = {call.tool for call in told}
+        for known, call in zip(self._asked_by, told, strict=False):
+            is_stranger = known.tool not in names and not self._asked_by[known]
+            if is_stranger and call.id not in self._by_id and _agree(parameters(call), decode(known.arguments)):
+                known.tool = call.tool
+                self._by_tool.setdefault(call.tool, []).append(known)
 
     def _merge(self, told: Call, earlier: int) -> Call | None:
         """The known call that a transcript tells of, after so many of the same tool."""

@@ -12,7 +12,7 @@ def _read(span: Span) -> Step:
         KINDS.get(str(decode(fields.get("mlflow.spanType"))).lower(), "other"),
         _given(fields.get("mlflow.spanInputs")),
         _given(fields.get("mlflow.spanOutputs")),
-        tool=span.name.removeprefix("Tool.") if span.name.startswith("Tool.") else None,  # DSPy
+        tool=decode(_given(fields.get("name"))),  # DSPy and LlamaIndex name the span for a class.
         call_id=decode(_given(fields.get("tool_call_id"))),
         conversation_id=decode(_given(fields.get("session.id"))),
     )

@@ -1,8 +1,8 @@
-"""What pydantic-ai and Logfire record beside the GenAI conventions: a run's messages and result, and raw requests."""
+"""What pydantic-ai records beside the GenAI conventions: a run's messages and result, and its older names."""
 
 from goldset.traces.conventions.genai import read_events
 from goldset.traces.pieces import Convention, Span, Step
-from goldset.traces.values import as_object, decode, first
+from goldset.traces.values import decode, first
 
 _MESSAGES = ("pydantic_ai.all_messages", "all_messages_events")
 
@@ -14,8 +14,6 @@ def _read(span: Span) -> Step:
     if "gen_ai.operation.name" in fields and type(events := decode(fields.get("events"))) is list:
         read_events(step := Step("model"), events)
         return step
-    if "messages" in as_object(fields.get("request_data")):
-        return Step("model", fields["request_data"], fields.get("response_data"))
     if (messages := first(fields, *_MESSAGES)) is None:
         return Step()
     return Step("other", messages, fields.get("final_result"))
@@ -23,7 +21,7 @@ def _read(span: Span) -> Step:
 
 CONVENTION = Convention(
     "pydantic-ai",
-    frozenset({*_MESSAGES, "tool_arguments", "events", "request_data"}),
+    frozenset({*_MESSAGES, "tool_arguments", "events"}),
     _read,
     "Set include_content=True in pydantic-ai's InstrumentationSettings",
 )

@@ -15,3 +15,11 @@ def test_a_repeated_turn_is_not_called_known_and_keeps_its_bad_rating(cli, works
 def test_a_conversation_that_gives_no_draft_is_counted(cli, workspace, tmp_path):
     file = write(tmp_path / "log.jsonl", [{"messages": OPENAI}, {"messages": [{"role": "user", "content": "Hi?"}]}])
     assert "1 conversation gave no draft" in cli("add-from-trace", file, "--dry-run", "--no-scrub").stderr
+
+
+def test_a_last_turn_without_calls_points_to_the_earlier_ones(cli, workspace, tmp_path):
+    farewell = [{"role": "user", "content": "That's all"}, {"role": "assistant", "content": "Goodbye"}]
+    file = write(tmp_path / "log.jsonl", [{"messages": [*OPENAI, *farewell]}, {"messages": farewell}])
+    command = "add-from-trace", file, "--dry-run", "--no-scrub"
+    assert "1 conversation called tools, but none in the last turn" in cli(*command).stderr
+    assert "--turn each" not in cli(*command, "--turn", "each").stderr
