@@ -51,7 +51,7 @@ def check(context: Context, *, rescan: bool = False, holdout: bool = True, simil
             passes.run("near", open_state, MODEL_CHECKS, [])
         if subject.sealed:
             inspection.add(exposing(store.drafts.read_each()[0], subject.sealed, context.salt))
-            why = _check_holdout(passes, open_state) if holdout else "To use the key: goldset check"
+            why = _check_holdout(passes, open_state) if holdout else "To open the holdout, leave out --no-holdout."
             if why:
                 inspection.add([_unchecked(len(subject.sealed), why)])
     return inspection
@@ -93,8 +93,8 @@ def _unseal(store: DatasetStore, seals: list[Seal]) -> list[Entry]:
 def _unchecked(sealed: int, why: str) -> Finding:
     return Finding.warning(
         "holdout",
-        f"Without the key, {count(sealed, 'sealed entry')} could not be checked for stale arguments and chunks, "
-        f"contradictions, paraphrases in the open split, or text in the agent's files. {why}",
+        f"{count(sealed, 'sealed entry')} could not be checked for stale arguments and chunks, contradictions, "
+        f"paraphrases in the open split, or text in the agent's files. {why}",
     )
 
 

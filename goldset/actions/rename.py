@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 from goldset.actions.context import Context
 from goldset.actions.holdout import key_use
+from goldset.checks.variants import parent_hash
 from goldset.errors import InvalidError
+from goldset.model.entry import Case, Entry
 from goldset.model.renaming import C, Renaming
 from goldset.model.text import count, did_you_mean, some
 from goldset.store.dataset import DatasetStore
@@ -44,13 +46,15 @@ def rename(
         _require_known(renaming.chunks, store.chunks.texts, "a chunk in the index")
     unrepaired: list[str] = []
     with store.change() as change:
-        entries = _in_folder(change, store.entries, renaming, unrepaired)
-        drafts = _in_folder(change, store.drafts, renaming, unrepaired)
+        entries, drafts = _readable(store.entries, unrepaired), _readable(store.drafts, unrepaired)
+        hashes = _new_parent_hashes(entries, [*entries, *drafts], renaming, context.salt)
+        in_entries = _rewrite(change, store.entries, entries, renaming, hashes)
+        in_drafts = _rewrite(change, store.drafts, drafts, renaming, hashes)
         sealed = _in_holdout(change, store, renaming, unrepaired, holdout=holdout)
         before = store.layout.settings.read_bytes().decode()
         if (after := with_tools_renamed(before, renaming.tools)) != before:
             change.write(store.layout.settings, after)
-    return Renamed(entries, sealed, drafts, after != before, unrepaired)
+    return Renamed(in_entries, sealed, in_drafts, after != before, unrepaired)
 
 
 def _require_known(names: Mapping[str, str], known: Collection[str], what: str) -> None:
@@ -74,15 +78,36 @@ def _require_gone(names: Mapping[str, str], known: Collection[str]) -> None:
         )
 
 
-def _in_folder(change: Transaction, folder: Folder[C], renaming: Renaming, unrepaired: list[str]) -> list[str]:
+def _readable(folder: Folder[C], unrepaired: list[str]) -> list[C]:
     cases, faults = folder.read_each()
     if faults:
         which = some(faults, _MOST_NAMED)
         unrepaired.append(f"Not repaired, since their files are invalid: {which}. Mend them, and repeat.")
-    renamed = list(filter(None, map(renaming.apply, cases)))
-    for case in renamed:
-        folder.write(change, case)
-    return [case.id for case in renamed]
+    return cases
+
+
+def _new_parent_hashes(entries: list[Entry], cases: list[Case], renaming: Renaming, salt: str) -> dict[str, str]:
+    """By the old hash. A new name is no correction, so a parent's variants stay as current as they were."""
+    parents = {case.provenance.parent for case in cases}
+    return {
+        parent_hash(entry, salt): parent_hash(renamed, salt)
+        for entry in entries
+        if entry.id in parents and (renamed := renaming.apply(entry))
+    }
+
+
+def _rewrite(
+    change: Transaction, folder: Folder[C], cases: list[C], renaming: Renaming, parent_hashes: dict[str, str]
+) -> list[str]:
+    changed = []
+    for case in cases:
+        renamed = renaming.apply(case)
+        if new_hash := parent_hashes.get(case.provenance.parent_hash or ""):
+            renamed = (renamed or case).with_provenance(parent_hash=new_hash)
+        if renamed:
+            folder.write(change, renamed)
+            changed.append(case.id)
+    return changed
 
 
 def _in_holdout(

@@ -15,6 +15,7 @@ from goldset.checks import (
     stale_chunks,
     stale_tools,
     text_leaks,
+    variants,
 )
 from goldset.checks.subject import Subject
 from goldset.model.finding import Finding
@@ -34,6 +35,7 @@ CHECKS: dict[str, Check] = {
     "pii": personal_data.check_sealed,
     "stale": stale_tools.check_sealed,
     "chunk": stale_chunks.check,
+    "variant": variants.check,
     "duplicate": duplicates.check,
     "leak": leaks.check,
     "balance": balance.check,

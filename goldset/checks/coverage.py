@@ -8,8 +8,8 @@ from goldset.checks.subject import Subject
 from goldset.model.finding import Finding
 from goldset.model.text import count, some
 
-_MOST_NAMES = 25
-_WAYS_TO_ADD = "goldset add-from-trace FILE, or goldset add"
+_MOST_TOOLS = 25
+_MOST_AMOUNTS = 3
 _BUNCHED = 3
 """How many times the others' mean a tool or a document must have, besides most of the entries."""
 
@@ -29,8 +29,7 @@ def _worth_testing(subject: Subject) -> list[str]:
 def _uncovered(subject: Subject) -> Iterator[str]:
     expected = {name for facts in (*subject.open, *subject.sealed) for name in facts.tools}
     if names := [name for name in _worth_testing(subject) if name not in expected]:
-        listed = f"{count(len(names), 'tool')}: {some(names, _MOST_NAMES)}"
-        yield f"No entry expects {listed}. Add at least one for each: {_WAYS_TO_ADD}"
+        yield f"No entry expects {count(len(names), 'tool')}: {some(names, _MOST_TOOLS)}. Add one for each."
 
 
 def _thin(subject: Subject) -> Iterator[str]:
@@ -38,10 +37,7 @@ def _thin(subject: Subject) -> Iterator[str]:
     sizes = Counter(dict.fromkeys([*subject.settings.capabilities, *(facts.category for facts in subject.sealed)], 0))
     sizes.update(facts.category for facts in subject.open)
     if lacking := {name: least - size for name, size in sizes.items() if size < least}:
-        yield (
-            f"Fewer than {least} open entries, too few to tell a change from noise, in "
-            f"{count(len(lacking), 'capability')}. Add {_amounts(lacking)}: {_WAYS_TO_ADD}"
-        )
+        yield f"Under {least} open entries in {count(len(lacking), 'capability')}. Add {_amounts(lacking)}."
 
 
 def _bunched(subject: Subject) -> Iterator[str]:
@@ -62,10 +58,7 @@ def _bunch(kind: str, sizes: Counter[str], min_entries: int) -> Iterator[str]:
     rest = sizes.total() - most
     if most >= min_entries and most > rest and most * (len(sizes) - 1) >= _BUNCHED * rest:
         to_add = _level({name: size for name, size in sizes.items() if name != top}, most - rest)
-        yield (
-            f"Entries bunch on the {kind} {top}: it has {most:,}, and all other {kind}s together have {rest:,}. "
-            f"To bring it down to half, add {_amounts(to_add)}."
-        )
+        yield f"Entries bunch on the {kind} {top}: {most:,} of {sizes.total():,}. For half, add {_amounts(to_add)}."
 
 
 def _level(sizes: Mapping[str, int], number: int) -> Counter[str]:
@@ -80,7 +73,10 @@ def _level(sizes: Mapping[str, int], number: int) -> Counter[str]:
 
 def _amounts(to_add: Mapping[str, int]) -> str:
     ranked = sorted(to_add.items(), key=lambda item: (-item[1], item[0]))
-    return some((f"{number:,} for {name}" for name, number in ranked), _MOST_NAMES)
+    amounts = [f"{number:,} for {name}" for name, number in ranked[:_MOST_AMOUNTS]]
+    if rest := sum(number for _, number in ranked[_MOST_AMOUNTS:]):
+        amounts.append(f"{rest:,} for the rest")
+    return ", ".join(amounts)
 
 
 def _mostly_synthetic(subject: Subject) -> Iterator[Finding]:
@@ -88,6 +84,6 @@ def _mostly_synthetic(subject: Subject) -> Iterator[Finding]:
     if 2 * made > total:
         yield Finding.warning(
             "synthetic",
-            f"{made:,} of {total:,} open entries are synthetic ({made / total:.0%}), so scores say more about the "
-            f"generator than about users. Add {count(2 * made - total, 'real entry')}: goldset add-from-trace FILE",
+            f"{made:,} of {total:,} open entries are synthetic ({made / total:.0%}). "
+            f"Add {count(2 * made - total, 'real entry')}: goldset add-from-trace FILE",
         )

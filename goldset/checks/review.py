@@ -11,11 +11,11 @@ def check(subject: Subject) -> Iterator[Finding]:
     everything = [*subject.open, *subject.sealed]
     if unread := [facts.id for facts in everything if facts.unreviewed]:
         report = Finding.error if subject.settings.require_review else Finding.warning
-        fixes = [f"No person has read {count(len(unread), 'entry')}."]
+        fixes = [f"{count(len(unread), 'entry')} {'was' if len(unread) == 1 else 'were'} approved unread."]
         if any(facts.unreviewed for facts in subject.open):
-            fixes.append("Read one with goldset show ID, then: goldset approve ID.")
+            fixes.append("After reading one: goldset approve ID.")
         if any(facts.unreviewed for facts in subject.sealed):
-            fixes.append("Read a sealed one on the record: goldset edit ID --reason TEXT.")
+            fixes.append("For a sealed one: goldset edit ID --reason TEXT.")
         yield report("review", " ".join(fixes).removesuffix("."), *unread)
     if light := [facts.id for facts in everything if facts.patterns_only]:
         message = f"The scan of {count(len(light), 'entry')} used patterns only, so names may remain."

@@ -26,6 +26,7 @@ class Provenance(Model):
         None, description="Shared with its variants and the other turns of its conversation. Default: its own id."
     )
     parent: Id | None = Field(None, description="The entry that this is a variant of.")
+    parent_hash: Text | None = Field(None, description="A hash of the parent as it was then, to notice a correction.")
     fingerprint: Text | None = Field(None, description="A hash of the source, so that it isn't added twice.")
     origin: Text | None = Field(None, description="The format or the file that it was read from.")
     variant: Text | None = Field(None, description="The kind of variant, such as `typos` or `paraphrase`.")

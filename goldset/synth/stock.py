@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from goldset.checks import expectations, personal_data, stale_chunks, stale_tools
+from goldset.checks import expectations, personal_data, stale_chunks, stale_tools, variants
 from goldset.model.chunks import ChunkIndex
 from goldset.model.draft import Draft
 from goldset.model.entry import Case, Entry
@@ -59,6 +59,8 @@ class Stock:
             return "its expectation is empty or can't be met"
         if any(finding.severity == "error" for finding in stale_chunks.check_case(case, self.chunks)):
             return "it expects a chunk that is gone"
+        if variants.is_outdated(case, self.entries.get(case.provenance.parent or ""), self.settings.salt):
+            return "its own parent was changed or removed"
         return None
 
     def parents(

@@ -2,8 +2,9 @@
 
 from typing import Any
 
+from goldset.checks.variants import parent_hash
 from goldset.model.draft import Draft
-from goldset.model.entry import EXPECTATION_FIELDS, INPUT_FIELDS, Case
+from goldset.model.entry import EXPECTATION_FIELDS, INPUT_FIELDS, Case, Entry
 from goldset.model.fields import Tier
 from goldset.model.hashes import digest, input_hash, opaque_id
 
@@ -21,7 +22,7 @@ def source_id(case: Case) -> str:
     return case.provenance.parent or case.family
 
 
-def new_draft(fields: Fields, parent: Case, tier: Tier, salt: str, /, **provenance: Any) -> Draft:
+def new_draft(fields: Fields, parent: Entry, tier: Tier, salt: str, /, **provenance: Any) -> Draft:
     """The same input always gets the same fingerprint, so a variant that was rejected doesn't come back."""
     labels = parent.metadata.to_dict() | {"tier": tier}
     if parent.metadata.tier != tier:
@@ -30,6 +31,8 @@ def new_draft(fields: Fields, parent: Case, tier: Tier, salt: str, /, **provenan
     draft = Draft.parse({**given, "id": "new", "metadata": labels}, "The new case")
     fingerprint = digest("synthetic", input_hash(draft))
     record = {"parent": parent.id, "surrogates": parent.provenance.surrogates, **provenance}
+    if record["parent"]:
+        record["parent_hash"] = parent_hash(parent, salt)
     return draft.replace(id=opaque_id(salt, fingerprint)).with_provenance(
         source="synthetic",
         family=parent.family,

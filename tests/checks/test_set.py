@@ -94,6 +94,8 @@ def test_thin_capabilities_and_a_mostly_synthetic_set(shop):
     shop.set(capabilities={"billing": ["search"]})
     shop.put("real"), shop.put("v1", provenance={"source": "synthetic"})
     assert "Add 30 for billing, 28 for orders" in shop.messages("coverage")
+    shop.set(capabilities={name: [] for name in "abcd"})
+    assert "5 capabilities. Add 30 for a, 30 for b, 30 for c, 58 for the rest." in shop.messages("coverage")
     assert shop.messages("synthetic") == ""
     shop.put("v2", provenance={"source": "synthetic"})
     assert "2 of 3 open entries are synthetic" in shop.messages("synthetic")

@@ -66,7 +66,7 @@ def mine(
 
 @click.command()
 @_archive
-@click.option("--release", "version", metavar="VERSION", help="Default: the latest.")
+@click.option("--version", metavar="VERSION", help="The release to compare with. Default: the latest.")
 @click.option("--threshold", metavar="SHARE", callback=_share, help="Exit 1 if more queries have no near entry.")
 @click.option("--tool-threshold", metavar="SHARE", callback=_share, help="Exit 1 if the tool mix shifted by more.")
 @_scheduler
