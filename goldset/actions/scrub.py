@@ -9,6 +9,7 @@ from goldset.actions.context import Context
 from goldset.model.draft import Draft
 from goldset.model.hashes import new_scan, scanned_text
 from goldset.model.problem import Problem
+from goldset.privacy.text.own_fields import FREE_FORM
 from goldset.sources import find_sources, read_records
 from goldset.store.layout import PathLike
 
@@ -48,14 +49,11 @@ def _unapproved_text(draft: Draft) -> dict[str, Any]:
     return draft.model_dump(mode="json", include={"observed", "notes"}, exclude_defaults=True)
 
 
-_FREE_FORM = frozenset({"context", "params", "params_schema", "result", "extra"})
-
-
 def _overlay(given: Any, scrubbed: Any) -> Any:
     """The scrubbed text, plus the fields that were given at their default, which the scrubber didn't see."""
     if isinstance(given, list) and isinstance(scrubbed, list):
         return [_overlay(*pair) for pair in zip(given, scrubbed, strict=True)]
     if isinstance(given, dict) and isinstance(scrubbed, dict):
         # In free-form values the keys themselves may have been replaced, so nothing of the old one is kept.
-        return given | {k: v if k in _FREE_FORM else _overlay(given.get(k), v) for k, v in scrubbed.items()}
+        return given | {k: v if k in FREE_FORM else _overlay(given.get(k), v) for k, v in scrubbed.items()}
     return scrubbed

@@ -9,7 +9,7 @@ from goldset.model.hashes import digest
 from goldset.privacy.text.document import Document, Found
 from goldset.privacy.text.escapes import Unescaped
 from goldset.privacy.text.folding import fold
-from goldset.privacy.text.spans import Span
+from goldset.privacy.text.spans import Span, Value
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Hit:
     """Such as `history[0].content`. A key that is itself personal data is given as `*`."""
 
 
-def values_in(document: Document, found: Found) -> dict[tuple[str, str], None]:
+def values_in(document: Document, found: Found) -> dict[Value, None]:
     return {
         (s.of(field.text), s.kind): None for field, spans in zip(document.fields, found, strict=True) for s in spans
     }
@@ -60,7 +60,7 @@ def replaced(documents: Sequence[Document], found: Sequence[Found], known: Colle
     ]
 
 
-def _distinct(values: Collection[tuple[str, str]]) -> Counter[str]:
+def _distinct(values: Collection[Value]) -> Counter[str]:
     """Spellings of one value count once, and a part of a name doesn't count beside the whole."""
     parts = {(word, kind) for value, kind in values if kind == "name" and " " in value for word in fold(value).split()}
     spellings = {("".join(filter(str.isalnum, fold(value))), kind) for value, kind in values}

@@ -6,12 +6,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from goldset.bulk import collector_paused
 from goldset.errors import InvalidError, ScanError
 from goldset.model.privacy import PrivacySettings
 from goldset.privacy.results import Hit, Scrubbed, hits, replaced, values_in
 from goldset.privacy.text.document import Document
 from goldset.privacy.text.folding import fold
-from goldset.privacy.text.spans import merged
+from goldset.privacy.text.spans import Value, merged
 from goldset.progress import Progress, silent
 
 if TYPE_CHECKING:
@@ -67,9 +68,10 @@ class Scrubber:
 
     @cached_property
     def _detector(self) -> "Detector":
-        from goldset.privacy.find.detector import Detector
+        with collector_paused():
+            from goldset.privacy.find.detector import Detector
 
-        return Detector(self.settings, self.root, self.patterns_only, self.progress)
+            return Detector(self.settings, self.root, self.patterns_only, self.progress)
 
     def _batches(self, documents: Sequence[Any], known: Known | None) -> Iterator[tuple[list[Document], Known]]:
         for start in range(0, len(documents), _BATCH):
@@ -81,7 +83,7 @@ class Scrubber:
         """Each result is scanned, since surrogates change what the model sees. What that finds is replaced too."""
         found = self._detector.find(documents, known, keep_reserved)
         results = [replaced([d], [f], k)[0] for d, f, k in zip(documents, found, known, strict=True)]
-        extra: list[dict[tuple[str, str], None]] = [{} for _ in documents]
+        extra: list[dict[Value, None]] = [{} for _ in documents]
         unsure = [i for i, result in enumerate(results) if result.surrogates]
         for _ in range(_MOST_ROUNDS):
             outputs = [Document(results[i].value) for i in unsure]

@@ -1,6 +1,8 @@
 """Fit the weights in goldset/privacy/find/names/verdict.py, by logistic regression, and print them.
 
-python -m tests.privacy.fit_weights [LABELLED.jsonl ...]     (besides texts/tuning.txt)
+python -m tests.privacy.fit_weights ../shared/data/pii/agent.jsonl ../shared/data/pii/public.jsonl
+
+It reads texts/tuning.txt besides the files that are named.
 """
 
 import json
@@ -21,7 +23,7 @@ from tests.privacy.labelled_text import records
 
 RIDGE = 1.0
 # A missed name costs more than a lost product.
-WEIGHT_OF_A_NAME = 1.3
+WEIGHT_OF_A_NAME = 2
 
 
 def words(values):

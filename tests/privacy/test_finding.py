@@ -39,6 +39,24 @@ from goldset.privacy import Hit, Scrubber
         (r"C:\Users\nreinholt\notes", r"C:\Users\<USERNAME>\notes"),
         ("name,phone\nIda Prydderch,98450 27716", "name,phone\n<NAME>,<PHONE>"),
         ('{"first_name": "Ida", "zip": "22030", "tot', '{"first_name": "<NAME>", "zip": "<POSTCODE>", "tot'),
+        ("refund 4539 2292 4407 9726 please", "refund <CARD> please"),
+        ("error: 529-41-7736 not found", "error: <GOVERNMENT_ID> not found"),
+        ("request id 702-441-8820", "request id 702-441-8820"),
+        ("the balance for 415-836-2207", "the balance for <PHONE>"),
+        ("NINO JT482173B, update KB5034441", "NINO <GOVERNMENT_ID>, update KB5034441"),
+        ("\x1b[1m4539229244079726\x1b[0m", "\x1b[1m<CARD>\x1b[0m"),
+        (r"b'name: Jos\xc3\xa9 Ib\xc3\xa1\xc3\xb1ez'", "b'name: <NAME>'"),
+        ("Name: JosÃ© IbÃ¡Ã±ez", "Name: <NAME>"),
+        ("ana%2540corp.io eve&amp;#64;corp.io иван@почта.рф", "<EMAIL> <EMAIL> <EMAIL>"),
+        ("415–836–2207", "<PHONE>"),
+        (r"A:\n529-41-7736", r"A:\n<GOVERNMENT_ID>"),
+        ("{'phones': ['4158362207', '4158362208']}", "{'phones': ['<PHONE>', '<PHONE>']}"),
+        ('<input name="password" value="hunter22">', '<input name="password" value="<SECRET>">'),
+        ('<ns:FirstName type="legal">Will</ns:FirstName>', '<ns:FirstName type="legal"><NAME></ns:FirstName>'),
+        ("/find?first=darnell&last=whitlock", "/find?first=<NAME>&last=<NAME>"),
+        ("I'm at H.No 4-1-77, Banjara Hills, Pune 411001", "I'm at <ADDRESS>, Pune <POSTCODE>"),
+        ("its 88 camino del sol, tucson az 85718", "its <ADDRESS>, tucson az <POSTCODE>"),
+        ("order five one two eight eight three four", "order five one two eight eight three four"),
         ("Payee: Ольга Белоусова", "Payee: <NAME>"),
         ("add محمد الخطيب to the booking", "add <NAME> to the booking"),
         ("佐藤美咲です。電話は080-4471-2209です。", "<NAME>です。電話は<PHONE>です。"),
@@ -53,6 +71,7 @@ def test_rules(patterns, text, masked):
     ("text", "masked"),
     [
         ("tell oyelowo it has shipped", "tell <NAME> it has shipped"),
+        ("and add priyanka too", "and add <NAME> too"),
         ("REFUND FOR WENDELL OKAFOR TODAY", "REFUND FOR <NAME> TODAY"),
         ("Two seats to Lisbon for Min-seo Baek", "Two seats to Lisbon for <NAME>"),
         ("It broke again.\n\nRegards,\nAnouk Thistlewood", "It broke again.\n\nRegards,\n<NAME>"),
@@ -83,6 +102,10 @@ def test_names(scrubber, text, masked):
         "Hallo! Waar is mijn bestelling 4711?",
         "kb-returns-policy-0007#3",
         "zebrafinch",
+        "Thaks for the help!",
+        "Plese check. Thnaks",
+        "I take Xarelto daily",
+        '{"medication": "Humira", "pharmacy": "Duane Reade"}',
         "A | b <img src=x> [c](d)",
         "I forgot my password and the reset link has expired",
         "Write to jane@example.com or call 415-555-0134 about card 4242 4242 4242 4242",
@@ -124,6 +147,49 @@ def test_clean_with_and_without_the_model(scrubber, patterns, text):
 def test_a_stated_birth_date_asks_for_none(patterns, question, reply, masked):
     (result,) = patterns.scrub([{"history": [{"role": "assistant", "content": question}], "query": reply}])
     assert result.masked["query"] == masked
+
+
+@pytest.mark.parametrize(
+    ("question", "reply", "masked"),
+    [
+        ("May I have your last name?", "hope", "<NAME>"),
+        ("May I have your last name?", "no", "no"),
+        ("What is your password?", "purplegiraffe", "<SECRET>"),
+        ("What is your password?", "forgot", "forgot"),
+    ],
+)
+def test_a_reply_of_one_word(patterns, question, reply, masked):
+    (result,) = patterns.scrub([{"history": [{"role": "assistant", "content": question}], "query": reply}])
+    assert result.masked["query"] == masked
+
+
+@pytest.mark.parametrize(
+    ("document", "masked"),
+    [
+        ({"ssns": ["529417736"], "api_keys": ["abc123def"]}, {"ssns": ["<GOVERNMENT_ID>"], "api_keys": ["<SECRET>"]}),
+        ({"name": "dob", "type": "date", "value": "1979-12-04"}, {"value": "<BIRTH_DATE>"}),
+        ({"key": "user.phone", "value": {"stringValue": "4158362207"}}, {"value": {"stringValue": "<PHONE>"}}),
+        ({"rows": [{"name": "dob"}, {"value": "1979-12-04"}]}, {}),
+        ({"headers": [["Authorization", "abc123def"]]}, {"headers": [["Authorization", "<SECRET>"]]}),
+        ({"tags": ["password", "reset"], "max_tokens": 1024}, {}),
+        ({"dob": {"day": 14, "month": 7, "year": 1984}}, {"dob": {"day": 0, "month": 0, "year": 1984}}),
+        ({"phone": {"national_number": "7911482306"}}, {"phone": {"national_number": "<PHONE>"}}),
+        ({"street": "Hauptstraße", "city": "Ulm"}, {"street": "<ADDRESS>"}),
+        ({"password": "[hunter2]", "token": "<YOUR TOKEN>"}, {"password": "<SECRET>"}),
+        ({"status": "529-41-7736", "job": "sk_test_notRealKey4471"}, {"status": "<GOVERNMENT_ID>", "job": "<SECRET>"}),
+        ({"attributes": {"name": "Wendell Okafor"}}, {"attributes": {"name": "<NAME>"}}),
+        ({"provider": "Ingrid Goldfarb"}, {"provider": "<NAME>"}),
+    ],
+)
+def test_keys(patterns, document, masked):
+    plain, inside = patterns.scrub([document, json.dumps(document)])
+    assert plain.masked == json.loads(inside.masked) == document | masked
+
+
+def test_a_private_key_with_headers(patterns):
+    begin, end = (f"-----{edge} RSA PRIVATE KEY-----" for edge in ("BEGIN", "END"))
+    body = "Proc-Type: 4,ENCRYPTED\n\n" + "\n".join(["notAKey0" * 8] * 5)
+    assert patterns.scrub([f"{begin}\n{body}\n{end}"])[0].masked == f"{begin}\n<SECRET>\n{end}"
 
 
 def test_a_question_labels_its_answer(patterns):

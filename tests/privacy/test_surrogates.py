@@ -84,6 +84,39 @@ def test_formats_and_checksums(patterns):
     assert re.fullmatch(expected, new["text"])
 
 
+def test_a_name_is_one_surrogate_in_every_spelling(patterns):
+    text = "MUELLER/JOERG, invoiceJörgMüllerCopy.pdf, M-Ü-L-L-E-R"
+    first, last, new = patterns.scrub([{"first_name": "Jörg", "last_name": "Müller", "t": text}])[0].value.values()
+    assert new == f"{last.upper()}/{first.upper()}, invoice{first}{last}Copy.pdf, {'-'.join(last.upper())}"
+
+
+def test_the_name_in_an_email_address_is_found_elsewhere(patterns):
+    email, reply = patterns.scrub([["thandeka.mokoena@corp.io", "sure thandeka, done"]])[0].value
+    assert reply == f"sure {email.split('.')[0]}, done" != "sure thandeka, done"
+
+
+def test_a_number_is_one_surrogate_in_every_spelling(patterns):
+    text = "4158362207 2 times; 836-2207; 415/836/2207; four one five eight three six two two oh seven; 02139-4307"
+    phone, zip_code, new = patterns.scrub([{"phone": "4158362207", "zip": "02139", "t": text}])[0].value.values()
+    spoken = " ".join("zero one two three four five six seven eight nine".split()[int(digit)] for digit in phone)
+    expected = rf"{phone} 2 times; 555-{phone[6:]}; {phone[:3]}/555/{phone[6:]}; {spoken}; {zip_code}-(?!4307)\d{{4}}"
+    assert re.fullmatch(expected, new)
+
+
+def test_a_birth_date_is_one_surrogate_in_parts_too(patterns):
+    document = {"t": "born June 30; 19850630", "birth": {"day": 30, "month": 6}, "dob": "1985-06-30"}
+    new = patterns.scrub([document])[0].value
+    born = date.fromisoformat(new["dob"])
+    assert new["t"] == f"born {born:%B} {born.day}; {born:%Y%m%d}"
+    assert new["birth"] == {"day": born.day, "month": born.month} != document["birth"]
+
+
+def test_more_addresses_than_the_documentation_ranges_hold(patterns):
+    addresses = [f"81.2.{number // 250}.{number % 250}" for number in range(900)]
+    new = patterns.scrub([" ".join(addresses)])[0].value.split()
+    assert len(set(new) - set(addresses)) == len(addresses)
+
+
 def test_a_particle_stays_unless_it_is_the_surname(patterns):
     document = {"passengers": [{"full_name": "Anouk van Dijk"}, {"full_name": "Harper Le"}], "text": "Ms Le flies."}
     assert patterns.scrub([document])[0].masked == {

@@ -18,7 +18,7 @@ from goldset.privacy.find.shapes.emails import emails
 from goldset.privacy.find.shapes.government_ids import national_ids
 from goldset.privacy.find.shapes.ips import ip_addresses
 from goldset.privacy.find.shapes.payments import cards, ibans
-from goldset.privacy.find.shapes.phones import phones
+from goldset.privacy.find.shapes.phones import phones, spoken_phones
 from goldset.privacy.find.shapes.secrets import random_keys, secrets
 from goldset.privacy.find.shapes.usernames import handles, named_ids
 from goldset.privacy.text.patterns import CJK, UUID, compiled, find_spans, fullmatch, search
@@ -29,8 +29,9 @@ Rule = Callable[[str], Iterable[Span]]
 _BLOB = r"(?<![A-Za-z\d+/_-])(?:[A-Za-z\d+/_-]{200,}+|(?:[A-Za-z\d+/]{60,80}+\r?\n){4,}+[A-Za-z\d+/]*+)"
 # Presidio compares each result with every other, so long text goes in windows.
 _WINDOW, _MARGIN = 4000, 400
+# Presidio's scores. A business label overrules a shape, and no other label.
+_SHAPE, _LABEL = 0.6, 0.9
 _STOCK: dict[Any, str] = {
-    stock.UkNinoRecognizer: "government_id",
     stock.EsNifRecognizer: "government_id",
     stock.EsNieRecognizer: "government_id",
     stock.ItFiscalCodeRecognizer: "government_id",
@@ -65,9 +66,6 @@ def _from_stock(recognizer: Any, kind: str) -> Rule:
     return rule
 
 
-_SHAPE, _LABEL = 0.6, 0.9
-
-
 class Analyzer:
     def __init__(self, patterns: Mapping[str, str]) -> None:
         self._patterns = patterns
@@ -75,12 +73,13 @@ class Analyzer:
         by_shape += [_from_stock(recognizer(), kind) for recognizer, kind in _STOCK.items()]  # type: ignore[misc]
 
         def numbers(text: str) -> Iterator[Span]:
-            return (
-                (span for rule in by_shape for span in rule(text)) if search(r"\d|\bliv|corner of", text) else iter(())
-            )
+            if search(r"\d|\bliv|corner of", text):  # Only two forms of address have no digit.
+                for rule in by_shape:
+                    yield from rule(text)
 
         recognizers = [
             _Recognizer("numbers", numbers, _SHAPE),
+            _Recognizer("spoken", spoken_phones, _SHAPE),
             _Recognizer("handles", handles, _LABEL),
             _Recognizer("named ids", named_ids, _SHAPE),
             _Recognizer("labelled", labelled, _LABEL),

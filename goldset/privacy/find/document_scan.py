@@ -9,13 +9,15 @@ from goldset.privacy.find.case_data import case_ids, things
 from goldset.privacy.find.labels.answers import answers, exchanges
 from goldset.privacy.find.labels.json_keys import announced_kinds
 from goldset.privacy.find.labels.values import whole_value
-from goldset.privacy.find.names.candidates import Passage
 from goldset.privacy.find.names.latin import names
 from goldset.privacy.find.names.namesakes import brands
 from goldset.privacy.find.names.other_scripts import other_scripts
+from goldset.privacy.find.names.passage import Passage
 from goldset.privacy.find.repeats import Repeats
 from goldset.privacy.find.reserved import is_reserved
+from goldset.privacy.find.shapes.secrets import secrets
 from goldset.privacy.text.dates import LONG_AGO
+from goldset.privacy.text.dictation import spoken_digits
 from goldset.privacy.text.document import Document, Field, Found
 from goldset.privacy.text.folding import fold
 from goldset.privacy.text.literals import Literals
@@ -52,19 +54,22 @@ class DocumentScan:
         self._ruled = [by_rule(field.text, kind) for field, kind in zip(self._fields, self._kinds, strict=True)]
         for question, place in exchanges(self._fields):
             text = self._fields[place].text
-            given = (span for span in answers(question, text) if span.of(text) not in self._case_ids)
+            given = (span for span in answers(question, text) if not self._is_case_id(span.of(text)))
             self._ruled[place] = [*self._ruled[place], *given]
         self.passages = self._passages()
 
     def _by_rule(self, text: str, kind: str | None) -> Iterator[Span]:
         if kind == BUSINESS and len(text) < 100 and fullmatch(r"[#\w.-]*\d[\w.-]*", text):
-            yield from (Span(0, len(text), BUSINESS), *self._rules.custom(text))
+            yield from (Span(0, len(text), BUSINESS), *secrets(text), *self._rules.custom(text))
             return
         spans = self._rules.find(text)
         yield from self._missed.find(text)
-        yield from (s for s in spans if s.kind not in ("account_id", "phone") or s.of(text) not in self._case_ids)
+        yield from (s for s in spans if s.kind not in ("account_id", "phone") or not self._is_case_id(s.of(text)))
         if kind not in ("address", "role") or not any(span.kind in ("address", "email") for span in spans):
             yield from whole_value(text, kind)
+
+    def _is_case_id(self, value: str) -> bool:
+        return (spoken_digits(value) or value) in self._case_ids
 
     def _passages(self) -> dict[str, Passage]:
         repeats, passages = self._repeats(self._ruled), {}

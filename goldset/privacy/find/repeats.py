@@ -1,55 +1,71 @@
 """A value found once is found wherever else it occurs in the document, in any spelling."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
+from itertools import product
 
-from goldset.privacy.text.dates import DATE, date_key
+from goldset.privacy.text.dates import COMPACT_DATE, DATE, date_key
+from goldset.privacy.text.dictation import SPELLED_WORD, spelled_word
 from goldset.privacy.text.folding import digits, fold
 from goldset.privacy.text.literals import Literals
 from goldset.privacy.text.patterns import CJK, WORD, fullmatch, match_at, match_before, matches, search
-from goldset.privacy.text.spans import Span
+from goldset.privacy.text.spans import Span, Value
 from goldset.privacy.words.lexicon import lexicon
-from goldset.privacy.words.name_parts import name_parts, own_words
+from goldset.privacy.words.name_parts import name_parts, own_words, spellings
 
 _NUMERIC = {"phone", "card", "government_id", "account_id", "iban"}
+_SHORTEST_TEXT, _SHORTEST_NUMBER = 4, 7
+"""Anything shorter recurs by chance."""
+_NATIONAL_DIGITS = 9
+"""The last digits of a phone number, which are the same with and without a country code."""
+_NUMBER = r"(?:\+|\((?=\d+\)))?\d(?:[ .()/-]{0,2}\d){6,30}"
 _ID = r"(?<![^\W_])[^\W_]{1,40}+(?:[_.-][^\W_]{1,40}+){0,8}"
+_VERBS_AND_MONTHS = frozenset({"will", "may", "mark", "april", "june", "august"})
 
 
 class Repeats:
-    def __init__(self, values: Iterable[tuple[str, str]]) -> None:
-        literals, self.words = [], set[str]()
+    def __init__(self, values: Collection[Value]) -> None:
+        self.words = {spelling for value in values for word in _name_words(*value) for spelling in spellings(word)}
+        self._literals = Literals(literal for value in values for literal in _literals(*value))
+        self._dates = {date_key(value) for value, kind in values if kind == "birth_date"}
         self._numbers: dict[str, str] = {}
-        self._dates = set()
         for value, kind in values:
-            if kind == "name":
-                self.words |= {fold(word.of(value)) for word in own_words(value) if len(word.of(value)) > 1}
-                literals += [(value, kind)] if " " in value or search(f"[{CJK}]", value) else []
-                literals += [(part, kind) for part in _cjk_parts(value)]
-            elif len(value) >= 4 and not (
-                value.isalpha() and kind in ("secret", "username") and lexicon().is_everyday(value)
-            ):
-                literals.append((value, kind))
-            if kind == "email" and search(r"[\d._]", local := value.partition("@")[0]) and len(local) > 5:
-                literals.append((local, "username"))
-            if kind == "birth_date":
-                self._dates.add(date_key(value))
-            if kind in _NUMERIC and len(number := digits(value)) >= 7:
-                self._numbers[number[-9:] if kind == "phone" else number] = kind
-        self._literals = Literals(literals)
+            if kind in _NUMERIC and len(number := digits(value)) >= _SHORTEST_NUMBER:
+                self._numbers[number[-_NATIONAL_DIGITS:] if kind == "phone" else number] = kind
 
     def find(self, text: str) -> Iterator[Span]:
-        yield from (span for span in self._literals.find(text) if _stands_alone(text, span))
-        for match in matches(r"(?:\+|\((?=\d+\)))?\d(?:[ .()-]{0,2}\d){6,30}", text) if self._numbers else ():
-            number = digits(match[0])
-            if kind := self._numbers.get(number) or (len(number) < 15 and self._numbers.get(number[-9:])):
-                yield Span(match.start(), match.end(), kind)
-        for match in matches(DATE, text) if self._dates else ():
+        for span in self._literals.find(text):
+            if span.kind == "postcode" and (plus_four := match_at(r"(?<=\b\d{5})-\d{4}\b", text, span.end)):
+                yield span._replace(end=plus_four.end())
+            elif _stands_alone(text, span):
+                yield span
+        for match in matches(_NUMBER, text) if self._numbers else ():
+            yield from self._numbers_in(match[0], match.start())
+        for match in matches(rf"{DATE}|\b(?:{COMPACT_DATE})\b", text) if self._dates else ():
             if date_key(match[0]) in self._dates:
                 yield Span(match.start(), match.end(), "birth_date")
-        folded = fold(text)
-        if len(self.words) > 50 or any(word in folded for word in self.words):
-            yield from self._names(text, folded)
+        if self.words:
+            yield from self._names(text)
 
-    def _names(self, text: str, folded: str) -> Iterator[Span]:
+    def _numbers_in(self, run: str, offset: int) -> Iterator[Span]:
+        """The run may go on with another number, as in "4158362207 2 times"."""
+        starts = [0, *(gap.end() for gap in matches(" ", run))]
+        ends = [group.end() for group in matches(r"\d+(?= |$)", run)]
+        for start, end in product(starts, reversed(ends)):
+            number = digits(run[start:end])
+            kind = self._numbers.get(number)
+            if kind or (len(number) < 15 and (kind := self._numbers.get(number[-_NATIONAL_DIGITS:]))):
+                yield Span(offset + start, offset + end, kind)
+                yield from self._numbers_in(run[end:], offset + end)
+                return
+
+    def _names(self, text: str) -> Iterator[Span]:
+        for match in matches(SPELLED_WORD, text):
+            if fold(spelled_word(match[0])) in self.words:
+                yield Span(match.start(), match.end(), "name")
+        folded = fold(text)
+        # A shortcut, which with many names would be the long way.
+        if len(self.words) <= 50 and not any(word in folded for word in self.words):
+            return
         for match in matches(WORD, text):
             if folded[match.start() : match.end()] in self.words and _is_used_as_name(text, match.start(), match.end()):
                 yield Span(match.start(), match.end(), "name")
@@ -73,14 +89,43 @@ class Repeats:
             yield from (Span(a, b, "name") for a, b in parts)
 
 
+def _name_words(value: str, kind: str) -> list[str]:
+    """Those of a name, or of an email address that spells one out."""
+    if kind == "name":
+        return [word.of(value) for word in own_words(value) if word.end - word.start > 1]
+    if kind == "email" and (parts := match_at(r"(\p{L}{3,})[._](\p{L}{3,})\d*@", value, 0)):
+        words, known = parts.groups(), lexicon()
+        if any(known.is_name(word) and not known.is_everyday(word) for word in words):
+            return [word for word in words if not known.is_everyday(word)]
+    return []
+
+
+def _literals(value: str, kind: str) -> Iterator[Value]:
+    """The value, and the other forms in which it is still itself."""
+    if kind == "name":
+        if " " in value or search(f"[{CJK}]", value):
+            yield from ((form, kind) for form in (value, *_cjk_parts(value)))
+        return
+    is_a_word = kind in ("secret", "username") and value.isalpha() and lexicon().is_everyday(value)
+    if len(value) >= _SHORTEST_TEXT and not is_a_word:
+        yield value, kind
+    if kind == "email" and search(r"[\d._]", local := value.partition("@")[0]) and len(local) > 5:
+        yield local, "username"
+    elif kind == "address" and " " in value:
+        yield value.replace(" ", "+"), kind
+    elif kind == "postcode" and fullmatch(r"\d{5}-\d{4}", value):
+        yield value[:5], kind
+    elif kind == "phone" and len(number := digits(value)) > _NATIONAL_DIGITS:
+        yield f"{number[-7:-4]}-{number[-4:]}", kind
+
+
 def _cjk_parts(name: str) -> list[str]:
+    """The family name and the given name, where it is plain which is which."""
     if not fullmatch(f"[{CJK} ]+", name):
         return []
-    return [
-        part
-        for part in (name.split() if " " in name else [name[:2], name[2:]] if len(name) == 4 else [])
-        if len(part) > 1
-    ]
+    if " " in name:
+        return [part for part in name.split() if len(part) > 1]
+    return [name[:2], name[2:]] if len(name) == 4 else []
 
 
 def _is_used_as_name(text: str, start: int, end: int) -> bool:
@@ -90,20 +135,12 @@ def _is_used_as_name(text: str, start: int, end: int) -> bool:
         return True
     if word.islower():
         return bool(match_before(r"(?i)\b(?:hi|hello|thanks|dear|mrs?|ms|i['’]?m),? ", text, start))
-    return not match_at(r" (?:I|you|we|it|they|the|this|that|\d+)\b", text, end) or fold(word) not in (
-        "will",
-        "may",
-        "mark",
-        "april",
-        "june",
-        "august",
-    )
+    return fold(word) not in _VERBS_AND_MONTHS or not match_at(r" (?:I|you|we|it|they|the|this|that|\d+)\b", text, end)
 
 
 def _stands_alone(text: str, span: Span) -> bool:
     """A short number inside a price or another code is a coincidence."""
-    if span.end - span.start > 6 or not span.of(text).isdigit():
+    if not fullmatch(r"\d{1,6}|\d{3}-\d{4}", span.of(text)):
         return True
-    return not match_before(r"[$€£#A-Za-z]|\w[.,-]", text, span.start) and not match_at(
-        r"[.,-]\d|[A-Za-z]", text, span.end
-    )
+    is_preceded = match_before(r"[$€£#A-Za-z]|\w[.,-]", text, span.start)
+    return not is_preceded and not match_at(r"[.,-]\d|[A-Za-z]", text, span.end)

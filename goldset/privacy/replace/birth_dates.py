@@ -14,26 +14,37 @@ def day_and_month(value: str) -> list[tuple[int, int, int]]:
 class Birthdays:
     def __init__(self, random: Random) -> None:
         self._random = random
-        self._dates: dict[tuple[int, ...], dict[int, int]] = {}
+        self._moves: dict[tuple[int, ...], dict[int, int]] = {}
 
     def moved(self, value: str) -> str:
         """The year stays, since a case may turn on someone's age. Both new numbers can be a day or a month."""
         parts = day_and_month(value)
-        old = sorted({number for _, _, number in parts})
-        new = self._random.sample([n for n in range(1, 13) if n not in old], len(old))
-        mapping = self._dates.setdefault(date_key(value), dict(zip(old, new, strict=True)))
-        is_padded = not search(r"\p{L}{3}|(?<!\d)\d(?!\d)", value)
-        for start, end, number in reversed(parts):
-            number, text = mapping.get(number, number % 12 + 1), value[start:end]
+        move = self._move(date_key(value), sorted({number for _, _, number in parts}))
+        is_padded = len(parts) > 1 and not search(r"\p{L}{3}|(?<!\d)\d(?!\d)", value)
+        for start, end, old in reversed(parts):
+            number, text = move.get(old, old % 12 + 1), value[start:end]
             if fold(text) in MONTH_NUMBERS:
-                name = next((names for names in MONTHS if fold(text) in map(fold, names)), MONTHS[1])[number - 1]
-                text = name.upper() if text.isupper() else name if text.islower() else name.title()
+                text = _month_name(number, like=text)
             elif value[end : end + 2] in ("st", "nd", "rd", "th"):
                 text, end = ordinal(number), end + 2
             else:
                 text = f"{number:02}" if is_padded or text[0] == "0" else str(number)
             value = value[:start] + text + value[end:]
         return value
+
+    def _move(self, date: tuple[int, ...], old: list[int]) -> dict[int, int]:
+        """A part of a date, such as one without its year, moves as the whole date did."""
+        if date not in self._moves:
+            new = self._random.sample([n for n in range(1, 13) if n not in old], len(old))
+            self._moves[date] = dict(zip(old, new, strict=True))
+            for part in tuple(old), *((number,) for number in old):
+                self._moves.setdefault(part, self._moves[date])
+        return self._moves[date]
+
+
+def _month_name(number: int, *, like: str) -> str:
+    name = next((names for names in MONTHS if fold(like) in map(fold, names)), MONTHS[1])[number - 1]
+    return name.upper() if like.isupper() else name if like.islower() else name.title()
 
 
 def ordinal(number: int) -> str:

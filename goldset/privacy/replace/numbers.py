@@ -12,19 +12,22 @@ from stdnum.es import dni, nie
 from stdnum.fr import nir
 
 from goldset.privacy.find.reserved import TEST_CARD_PREFIXES
+from goldset.privacy.text.dictation import SPOKEN_NUMBER, spoken_as, spoken_digits
 from goldset.privacy.text.folding import digits
-from goldset.privacy.text.patterns import fullmatch
+from goldset.privacy.text.patterns import UUID, fullmatch
 
 _AREA_CODES = "202 206 212 213 303 305 312 404 415 503 512 602 617 702 713 808".split()
 _RUN = 6
+"""So many digits in a row identify a number."""
+_MOST_ATTEMPTS = 200
 
 
 class Numbers:
     def __init__(self, random: Random, text: str) -> None:
-        self.random, self._text = random, text
+        self.random = random
         runs = [digits(run) for run in re.findall(r"\d(?:[ .()/-]{0,3}\d)*", text)]
         self._taken = {run[i : i + _RUN] for run in runs for i in range(len(run) - _RUN + 1)}
-        self._used = set(re.findall(r"\d+", text))
+        self._used = {*re.findall(r"\d+", text), *re.findall(r"\b\d{1,3}(?:\.\d{1,3}){3}|2001:db8::[\w:]+", text)}
         self._new: dict[str, str] = {}
 
     def _draw(self, count: int) -> str:
@@ -33,11 +36,11 @@ class Numbers:
     def _mapped(self, old: str, make: Callable[[int], str], endings: tuple[int, ...] = (4,), prefix: str = "") -> str:
         """One new number for each old one, that shares no run of digits with the document if that can be had."""
         if old not in self._new:
-            for attempt in range(200):
+            for attempt in range(_MOST_ATTEMPTS):
                 new = make(attempt)
                 runs = {(prefix + new)[i : i + _RUN] for i in range(len(new))}
                 is_fresh = new not in self._used and self._taken.isdisjoint(runs)
-                if new != old and (is_fresh or attempt > 100):
+                if new != old and (is_fresh or attempt > _MOST_ATTEMPTS // 2):
                     break
             self._used.add(new)
             self._new[old] = new
@@ -62,12 +65,14 @@ class Numbers:
         value = "".join(
             (next(new, "x").upper() if c.isupper() else next(new, "x")) if c.isalpha() else c for c in value
         )
-        if fullmatch(r"(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", value):
+        if fullmatch(UUID, value):
             value = _laid_out(value, self.digits(number)) if number else value
             return f"{value[:14]}4{value[15:19]}8{value[20:]}"
         return _laid_out(value, self.digits(number)) if number else value
 
     def phone(self, value: str) -> str:
+        if fullmatch(SPOKEN_NUMBER, value):
+            return spoken_as(value, self.phone(spoken_digits(value)))
         main, extension = re.fullmatch(r"(?s)(.*?)((?:x|ext\.?) ?\d+)?", value).groups("")  # type: ignore[union-attr]
         number = digits(main)
         if len(number) < 7:
@@ -118,18 +123,30 @@ class Numbers:
             return next(filter(scheme.is_valid, (f"{new[:-2]}{check:02}" for check in range(100))), new)
         return new
 
+    def postcode(self, value: str) -> str:
+        """A ZIP+4 code starts as its ZIP code does."""
+        parts = value.split("-") if fullmatch(r"\d{5}-\d{4}", value) else [value]
+        return "-".join(map(self.scrambled, parts))
+
     def ip(self, value: str) -> str:
         if (key := value.lower()) not in self._new:
-            for attempt in range(1000):
-                block = self.random.choice(("192.0.2", "198.51.100", "203.0.113"))
-                new = f"2001:db8::{self.random.getrandbits(16):x}:{self.random.getrandbits(16):x}"
-                new = new if ":" in value else f"{block}.{self.random.randint(1, 254)}"
-                is_alike = digits(new)[:4] == digits(value)[:4] and attempt < 20
-                if new not in self._used and new not in self._text and not is_alike:
+            for attempt in range(_MOST_ATTEMPTS):
+                new = self._draw_ip(":" in value, is_crowded=attempt > 20)
+                if new not in self._used and digits(new)[:4] != digits(value)[:4]:
                     break
             self._used.add(new)
             self._new[key] = new
         return self._new[key]
+
+    def _draw_ip(self, is_v6: bool, *, is_crowded: bool) -> str:
+        """The documentation ranges hold 762 addresses. After them comes the range for benchmarks."""
+        if is_v6:
+            return f"2001:db8::{self.random.getrandbits(16):x}:{self.random.getrandbits(16):x}"
+        if is_crowded:
+            block = f"198.{self.random.randint(18, 19)}.{self.random.randint(0, 255)}"
+        else:
+            block = self.random.choice(("192.0.2", "198.51.100", "203.0.113"))
+        return f"{block}.{self.random.randint(1, 254)}"
 
 
 def _laid_out(value: str, number: str) -> str:

@@ -9,11 +9,14 @@ from goldset.privacy.find.shapes import streets
 from goldset.privacy.find.shapes.secrets import VENDOR
 from goldset.privacy.replace.birth_dates import Birthdays, ordinal
 from goldset.privacy.replace.numbers import Numbers
+from goldset.privacy.text.dates import date_parts
+from goldset.privacy.text.dictation import SPELLED_WORD, spelled_word
 from goldset.privacy.text.folding import digits, fold
 from goldset.privacy.text.patterns import CJK, WORD, any_of, compiled, fullmatch, match_at, matches, search
+from goldset.privacy.text.spans import Value
 from goldset.privacy.words.lexicon import lexicon
 from goldset.privacy.words.lists import names_of
-from goldset.privacy.words.name_parts import name_parts, name_words, own_words
+from goldset.privacy.words.name_parts import name_parts, name_words, own_words, spellings
 
 _LOCALES = {
     "Cyrillic": "ru_RU",
@@ -45,6 +48,13 @@ def _pool(locale: str, kind: str) -> list[str]:
     return [name for name in names if fullmatch(WORD, name) and not search(r"\p{Latin}", name)]
 
 
+def _turn(value: Value) -> tuple[bool, bool, int]:
+    """Names go first, since emails and ids are made of them, and whole names and numbers before their parts."""
+    text, kind = value
+    size = len(date_parts(text)) if kind == "birth_date" else len(digits(text))
+    return kind != "name", kind == "name" and " " not in text, -size
+
+
 class Surrogates:
     """`text` is the document's own text, which no invented word or number may be part of."""
 
@@ -56,8 +66,7 @@ class Surrogates:
         self._domains: dict[str, str] = {}
         self._birthdays = Birthdays(self.random)
 
-    def of(self, values: Iterable[tuple[str, str]]) -> dict[tuple[str, str], str]:
-        """Names go first, since emails and ids are made of them, and whole numbers before their last digits."""
+    def of(self, values: Iterable[Value]) -> dict[Value, str]:
         makers: dict[str, Callable[[str], str]] = {
             "name": self._name,
             "email": self._email,
@@ -70,19 +79,20 @@ class Surrogates:
             "iban": self.numbers.iban,
             "ip": self.numbers.ip,
             "government_id": self.numbers.government_id,
-            "postcode": self.numbers.scrambled,
+            "postcode": self.numbers.postcode,
         }
-        ordered = sorted(values, key=lambda v: (v[1] != "name", v[1] == "name" and " " not in v[0], -len(digits(v[0]))))
         result = {}
-        for value, kind in ordered:
+        for value, kind in sorted(values, key=_turn):
             new = makers.get(kind, self._code)(value)
             result[value, kind] = new if fold(new) != fold(value) else self.numbers.scrambled(value)
         return result
 
     def _word(self, word: str, kind: str) -> str:
-        if (key := fold(word)) not in self._words:
-            self._words[key] = self._invent(word, kind)
-        new = self._words[key]
+        forms = sorted(spellings(word))
+        new = next((self._words[form] for form in forms if form in self._words), None) or self._invent(word, kind)
+        for form in forms:
+            self._words.setdefault(form, new)
+        new = self._words[fold(word)]
         return new.upper() if word.isupper() else new.lower() if word.islower() else new
 
     def _invent(self, word: str, kind: str) -> str:
@@ -102,6 +112,8 @@ class Surrogates:
         return new
 
     def _name(self, value: str) -> str:
+        if spelled := fullmatch(SPELLED_WORD, value):
+            return str(spelled["gap"].join(self._word(spelled_word(value), "last")))
         new = value
         for start, end, _ in reversed(own_words(value)):
             is_family = start > 0 or (end == len(value) and not lexicon().is_given(value))
@@ -150,9 +162,9 @@ class Surrogates:
         if any(name_parts(run[0], self._words) for run in matches(r"\p{L}{3,}", value)):
             return self._username(value)
         prefix = match_at(r"(?:\p{L}+[_ #:|-])+(?=.*\d)|\p{L}{1,4}(?=\d+$)|", value, 0)[0]
-        if any(
-            len(w[0]) > 4 and not lexicon().is_english(w[0]) and w[0] != "paypal" for w in matches(WORD, prefix)
-        ) or (fullmatch(r"(?:[a-z]+_){2}\d+", value) and lexicon().is_given(value.split("_")[0])):
+        words = [word[0] for word in matches(WORD, prefix)]
+        has_rare_word = any(len(word) > 4 and word != "paypal" and not lexicon().is_english(word) for word in words)
+        if has_rare_word or (fullmatch(r"(?:[a-z]+_){2}\d+", value) and lexicon().is_given(words[0])):
             return self._username(value)
         return str(prefix + self.numbers.scrambled(value[len(prefix) :]))
 

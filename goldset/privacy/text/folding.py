@@ -3,11 +3,14 @@
 import unicodedata
 from functools import lru_cache
 
+_END_OF_CYRILLIC = "\u0530"
+"""In later scripts, such as Hangul, a letter's parts are no accents."""
+
 
 @lru_cache(maxsize=2**16)
 def _fold_letter(letter: str) -> str:
     parts = unicodedata.normalize("NFD", letter.lower())
-    return parts[0] if parts[0] < "\u0530" else letter
+    return parts[0] if parts[0] < _END_OF_CYRILLIC else letter
 
 
 def fold(text: str) -> str:

@@ -7,7 +7,8 @@ from pydantic import BaseModel
 
 FieldPath = tuple[str | int, ...]
 
-_FREE_FORM = frozenset({"context", "params", "params_schema", "result", "extra"})
+FREE_FORM = frozenset({"context", "params", "params_schema", "result", "extra"})
+"""The fields whose keys are the user's."""
 _MESSAGE = r"(history|opening|turns\.messages)"
 _CALL = rf"({_MESSAGE}\.tool_calls|(turns\.)?observed\.tool_calls|(expected|alternative)_tool_calls|tool_fixtures)"
 _FIXED = re.compile(
@@ -31,7 +32,7 @@ def _own_keys() -> frozenset[str]:
 
 def is_own_key(path: FieldPath) -> bool:
     keys = [key for key in path if isinstance(key, str)]
-    return _FREE_FORM.isdisjoint(keys[:-1]) and _own_keys().issuperset(keys)
+    return FREE_FORM.isdisjoint(keys[:-1]) and _own_keys().issuperset(keys)
 
 
 def is_fixed(path: FieldPath, value: object) -> bool:

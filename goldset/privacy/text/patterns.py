@@ -9,6 +9,7 @@ import regex  # type: ignore[import-untyped]
 from goldset.privacy.text.spans import Span
 
 TIMEOUT_SECONDS = 20.0
+_LOOK_BACK = 120
 CJK = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}ー"
 WORD = rf"[{CJK}]+|(?:[^\W\d_{CJK}]['’](?=\p{{L}}{{3}}))?[^\W\d_{CJK}]+"
 
@@ -32,8 +33,8 @@ def fullmatch(pattern: str, text: str) -> Any:
 
 
 def match_before(pattern: str, text: str, position: int) -> Any:
-    """The match of a pattern that ends at the position."""
-    return compiled(f"(?r){pattern}").match(text, max(0, position - 120), position)
+    """The match of a pattern that ends at the position. It sees few characters, so it needs no time limit."""
+    return compiled(f"(?r){pattern}").match(text, max(0, position - _LOOK_BACK), position)
 
 
 def match_at(pattern: str, text: str, position: int) -> Any:

@@ -1,16 +1,14 @@
 """Which words are everyday ones, and which are people's names."""
 
-import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from importlib import metadata
-from pathlib import Path
+from string import ascii_lowercase
 from typing import Any
 
 from goldset.privacy.text.folding import fold
 from goldset.privacy.text.patterns import fullmatch
-from goldset.privacy.words.lists import build_lists, stems_of
+from goldset.privacy.words.lists import stems_of, word_lists
 
 
 @dataclass(frozen=True)
@@ -57,6 +55,14 @@ class Lexicon:
         halves = ((folded[:cut], folded[cut:]) for cut in range(5, len(folded) - 3))
         return any(a in self.foreign and (b in self.foreign or b in self.frequent) for a, b in halves)
 
+    def is_typo(self, word: str) -> bool:
+        """Whether it is a frequent English word with a letter left out, or with two letters swapped."""
+        typed = word.lower()
+        cuts = [(typed[:cut], typed[cut:]) for cut in range(1, len(typed))]
+        meant = {left + letter + right for left, right in cuts for letter in ascii_lowercase}
+        meant |= {left + right[1::-1] + right[2:] for left, right in cuts}
+        return any(form in self.frequent and form in self.english and not self.is_name(form) for form in meant)
+
     def for_words(self, words: Iterable[str], around: "Lexicon | None" = None) -> "Lexicon":
         """In English text, "nina" and "ravi" are names, whatever they mean in Spanish and French.
 
@@ -94,9 +100,5 @@ def _base_forms(word: str) -> Iterator[str]:
 
 @cache
 def lexicon() -> Lexicon:
-    from goldset.inference.files import built_from
-
-    recipe = f"words-{metadata.version('faker')}-{metadata.version('pyspellchecker')}.json"
-    lists = json.loads(built_from(Path(__file__), recipe, build_lists).read_bytes())
-    sets: dict[str, Any] = {name: frozenset(words.split("\n")) for name, words in lists.items()}
+    sets: dict[str, Any] = word_lists()
     return Lexicon(**sets)

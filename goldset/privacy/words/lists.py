@@ -4,7 +4,8 @@ import json
 import pkgutil
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from importlib import import_module
+from importlib import import_module, metadata
+from pathlib import Path
 
 from goldset.privacy.text.folding import fold
 
@@ -24,7 +25,16 @@ def stems_of(word: str) -> Iterator[str]:
     yield from (word.removeprefix(beginning) for beginning in _BEGINNINGS if word.startswith(beginning))
 
 
-def build_lists() -> bytes:
+def word_lists() -> dict[str, frozenset[str]]:
+    """Making them takes many seconds, so they are kept in the user's cache."""
+    from goldset.inference.files import built_from
+
+    recipe = f"words-{metadata.version('faker')}-{metadata.version('pyspellchecker')}.json"
+    lists = json.loads(built_from(Path(__file__), recipe, _build).read_bytes())
+    return {name: frozenset(words.split("\n")) for name, words in lists.items()}
+
+
+def _build() -> bytes:
     from spellchecker import SpellChecker
 
     given, family = ({fold(part) for name in _names(kind) for part in name.split()} for kind in ("first", "last"))

@@ -1,6 +1,6 @@
 """The words that a name, or an id made of one, consists of."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from goldset.privacy.text.folding import fold
 from goldset.privacy.text.patterns import WORD, find_spans, matches, search
@@ -13,6 +13,10 @@ TITLES = frozenset(
 LINKS = frozenset("de del della di da das do dos du des la le el al van von der den ten ter bin binti ibn".split())
 
 _AFFIXES = TITLES | {"jr", "ii", "iii", "iv", "md", "phd", "dds", "dvm"}
+_IN_ASCII = str.maketrans(
+    {"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss", "ø": "oe", "å": "aa", "ł": "l", "'": "", "’": ""}
+)
+_LONGEST_NAME = 40
 
 
 def own_words(name: str) -> list[Span]:
@@ -28,19 +32,24 @@ def name_words(surrogates: Iterable[str]) -> dict[str, str]:
     return {fold(word[0]): word[0] for name in names for word in matches(WORD, name)}
 
 
-def name_parts(run: str, names: set[str] | dict[str, str]) -> list[tuple[int, int]]:
-    """Where names are in a run of letters that is a name, two names, or a name and an initial."""
+def spellings(word: str) -> set[str]:
+    """Folded. Ids and tickets write Müller as mueller, and O'Brien as obrien."""
+    return {fold(word), fold(word.lower().translate(_IN_ASCII))}
+
+
+def name_parts(run: str, names: Container[str]) -> list[tuple[int, int]]:
+    """Where names are in a run of letters: one name, two, one with an initial, or any in camel case."""
     folded = fold(run)
     if folded in names:
         return [(0, len(run))]
-    for cut in range(1, len(run)):
-        left, right = folded[:cut] in names, folded[cut:] in names
-        if left and right:
+    for cut in range(1, min(len(run), _LONGEST_NAME)):
+        if folded[:cut] in names and folded[cut:] in names:
             return [(0, cut), (cut, len(run))]
-        is_hump = run[cut].isupper() and run[cut - 1].islower()
-        if (left or right) and not lexicon().is_everyday(run):
-            if right and len(run) - cut > 3 and (cut == 1 or is_hump):
-                return [(cut, len(run))]
-            if left and cut > 3 and (cut == len(run) - 1 or is_hump):
-                return [(0, cut)]
+    humps = [hump.span() for hump in matches(r"\p{Lu}?\p{Ll}+", run) if fold(hump[0]) in names]
+    if len(humps) > 1:
+        return humps
+    # One short name inside a longer word is a coincidence.
+    for start, end in (*humps, (1, len(run)), (0, len(run) - 1)):
+        if end - start > 3 and folded[start:end] in names and not lexicon().is_everyday(run):
+            return [(start, end)]
     return []

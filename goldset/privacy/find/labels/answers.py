@@ -3,15 +3,19 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from goldset.privacy.find.labels.credentials import is_prose
 from goldset.privacy.find.labels.meaning import labels_in
 from goldset.privacy.find.labels.sentences import CALLING, by_label, codes_in
 from goldset.privacy.find.labels.values import as_kind
+from goldset.privacy.find.names.wording import FUNCTION_WORDS
 from goldset.privacy.text.dates import LONG_AGO
 from goldset.privacy.text.document import Field
 from goldset.privacy.text.patterns import fullmatch, match_at, match_before, matches, search
 from goldset.privacy.text.spans import BUSINESS, Span
+from goldset.privacy.words.lexicon import lexicon
 
 _MESSAGE_KEYS = ("content", "query", "text", "response", "message")
+_NO_ANSWERS = FUNCTION_WORDS | {"yes", "ok", "okay", "sure", "why", "later", "skip", "hi", "hey"}
 
 
 def exchanges(fields: Sequence[Field]) -> Iterator[tuple[str, int]]:
@@ -47,8 +51,20 @@ def answers(question: str, answer: str) -> Iterator[Span]:
                 continue
             if kind and not match_before(r"#|\byear ", answer, code.start):
                 yield code._replace(kind=kind)
-    if "postcode" in asked and as_kind(answer.strip(" ."), "postcode"):
-        yield Span(len(answer) - len(answer.lstrip(" .")), len(answer.rstrip(" .")), "postcode")
+    reply = answer.strip(" .")
+    if kind := _kind_of_whole_reply(asked, reply):
+        yield Span(answer.index(reply), answer.index(reply) + len(reply), kind)
+
+
+def _kind_of_whole_reply(asked: Sequence[str], reply: str) -> str | None:
+    if "postcode" in asked and as_kind(reply, "postcode"):
+        return "postcode"
+    if asked == ["name"] and as_kind(reply, "name"):
+        words = reply.split()
+        return "name" if all(lexicon().is_name(w) and w.lower() not in _NO_ANSWERS for w in words) else None
+    if asked in (["secret"], ["username"]) and " " not in reply and not is_prose(reply):
+        return as_kind(reply, asked[0])
+    return None
 
 
 def answers_in_transcript(text: str) -> Iterator[Span]:

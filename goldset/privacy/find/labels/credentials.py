@@ -20,7 +20,7 @@ _STRONG = (
 )
 _LOGINS = (
     r"\b(?:password|publickey|[Ll]ogin|failure) for (?:invalid user |user )?(?P<value>[a-z][\w.-]{2,31}) from\b",
-    r"\b(?:ssh|scp|sftp) (?:-\w+ (?:\S+ )?)*(?P<value>[a-z][\w.-]{2,31})@",
+    r"\b(?:ssh|scp|sftp) (?:-\w+ (?:\S+ )?){0,6}(?P<value>[a-z][\w.-]{2,31})@",
     r"(?i:\b(?:user|logged in as|signed in as))[ =]['\"]?(?P<value>[a-z]{2,}(?:\.[a-z]+)?\d{0,4})\b(?![_@(-])",
 )
 
@@ -37,9 +37,7 @@ def credentials(text: str) -> Iterator[Span]:
                 yield Span(mention.end() + start, mention.end() + end, kind)
     for pattern in _LOGINS:
         yield from (
-            s
-            for s in find_spans(pattern, text, "username")
-            if as_kind(s.of(text), s.kind) and not _is_prose(s.of(text))
+            s for s in find_spans(pattern, text, "username") if as_kind(s.of(text), s.kind) and not is_prose(s.of(text))
         )
 
 
@@ -48,16 +46,16 @@ def _after(text: str, label: Label) -> Iterator[Span]:
         return
     value = match["value"].split("&")[0] if text[label.end] == "=" else match["value"]
     is_stated = search(rf"[:=]|{_VERB} ", text[label.end : match.start("value")])
-    is_prose = _is_prose(value) or (not is_stated and value.isalpha())
+    goes_on = is_prose(value) or (not is_stated and value.isalpha())
     if (
-        (match["quote"] or not is_prose)
+        (match["quote"] or not goes_on)
         and as_kind(value, label.kind)
         and not search(rf"://|^{DATE}|^\d{{1,3}}$|\w[(\[]", value)
     ):
         yield Span(match.start("value"), match.start("value") + len(value), label.kind)
 
 
-def _is_prose(value: str) -> bool:
+def is_prose(value: str) -> bool:
     """An everyday word is the sentence going on."""
     words = [word[0].lower() for word in matches(WORD, value) if len(word[0]) > 2]
     return bool(fullmatch(r"\(?[\p{L}'’/-]+[!*]*", value)) and len(words) < 3 and all(map(lexicon().is_everyday, words))

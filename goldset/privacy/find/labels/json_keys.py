@@ -1,40 +1,77 @@
 """What the keys around a value, or the heading of its column, announce."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from goldset.privacy.find.labels.meaning import kind_of_keys, kind_of_label
 from goldset.privacy.find.labels.tables import headings
 from goldset.privacy.text.document import Field
 from goldset.privacy.text.patterns import search
 
+_SAYS_WHAT = frozenset({"name", "key", "field", "label", "type", "system", "path", "attribute", "column"})
+_MOST_SIBLINGS = 200
+
 
 def announced_kinds(fields: Sequence[Field]) -> list[str | None]:
-    """For each field, the kind that its keys or its column's heading announce."""
+    """For each field, the kind that its keys, its partner in a pair, or its column's heading announce."""
     kinds = [_of_key(field) if field.form == "key" else kind_of_keys(*place_of(field)) for field in fields]
     rows = defaultdict(list)
     for place, field in enumerate(fields):
         if field.row is not None:
             rows[field.row].append(place)
+    for place, kind in (*_in_pairs(fields, rows.values()), *_in_columns(fields, rows.values()), *_named(fields)):
+        kinds[place] = kind
+    return kinds
+
+
+def _named(fields: Sequence[Field]) -> Iterator[tuple[int, str]]:
+    """As in `{"name": "dob", "value": ...}`, also where the value is wrapped in one more object."""
+    latest: dict[tuple[str, ...], tuple[object, str | None]] = {}
+    for place, field in enumerate(fields):
+        if field.form == "key" or not field.keys:
+            continue
+        last, around = field.keys[-1].lower(), field.keys[:-1]
+        if last in _SAYS_WHAT:
+            siblings, earlier = latest.get(around, (None, None))
+            latest[around] = field.siblings, (earlier if siblings is field.siblings else None) or _label(field)
+        elif last.endswith(("value", "values")):
+            is_wrapped = around[-1:] == ("value",)
+            siblings, kind = latest.get(around[:-1] if is_wrapped else around, (None, None))
+            if kind and (is_wrapped or siblings is field.siblings):
+                yield place, kind
+
+
+def _in_pairs(fields: Sequence[Field], rows: Collection[list[int]]) -> Iterator[tuple[int, str]]:
+    """As in a list of headers. Without a digit, the second is more likely one more tag."""
+    for first, second in (row for row in rows if len(row) == 2):
+        if fields[first].text[:1].isalpha() and search(r"\d", fields[second].text) and (kind := _label(fields[first])):
+            yield second, kind
+
+
+def _in_columns(fields: Sequence[Field], rows: Collection[list[int]]) -> Iterator[tuple[int, str]]:
+    """The first array that reads as headings labels the others of its length."""
     by_width: dict[int, tuple[list[int], list[str | None]]] = {}
-    for row in rows.values():
-        if any(columns := headings([fields[place].text for place in row])):
-            by_width.setdefault(len(row), (row, columns))
-    for row in rows.values():
+    for row in rows:
+        if len(row) not in by_width and any(columns := headings([fields[place].text for place in row])):
+            by_width[len(row)] = row, columns
+    for row in rows:
         heading, columns = by_width.get(len(row), (row, []))
         for place, kind in zip(row, columns if heading is not row else [], strict=False):
-            is_word = fields[place].text.isidentifier() and kind_of_label(fields[place].text)
-            kinds[place] = kinds[place] if is_word else kind or kinds[place]
-    return kinds
+            if kind and not (fields[place].text.isidentifier() and _label(fields[place])):
+                yield place, kind
+
+
+def _label(field: Field) -> str | None:
+    return kind_of_label(field.text) if len(field.text) < 60 else None
 
 
 def place_of(field: Field) -> tuple[tuple[str, ...], frozenset[str]]:
     """Siblings matter only beside a name, and an object may have thousands."""
-    is_name = field.keys and len(field.siblings) < 200 and search(r"(?i)n[ao]m|title", field.keys[-1])
+    is_name = field.keys and len(field.siblings) < _MOST_SIBLINGS and search(r"(?i)n[ao]m|title", field.keys[-1])
     return field.keys[-2:], frozenset(field.siblings if is_name else ())
 
 
 def _of_key(field: Field) -> str | None:
     """The keys of `{"customers": {...}}` are customers."""
-    owner = kind_of_label(field.keys[-1].removesuffix("s")) if field.keys and field.keys[-1].endswith("s") else None
+    owner = kind_of_label(field.keys[-1]) if field.keys and field.keys[-1].endswith("s") else None
     return "account_id" if owner in ("role", "account_id") and search(r"\d{3}", field.text) else None

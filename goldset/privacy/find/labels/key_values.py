@@ -5,23 +5,28 @@ from collections.abc import Iterator
 from goldset.privacy.find.labels.meaning import kind_of_label
 from goldset.privacy.find.labels.values import whole_value
 from goldset.privacy.text.folding import fold
-from goldset.privacy.text.patterns import WORD, compiled, match_at, matches, search
+from goldset.privacy.text.patterns import WORD, compiled, fullmatch, match_at, matches, search
 from goldset.privacy.text.spans import Span
 from goldset.privacy.words.lexicon import lexicon
 
-_LABEL = (
-    r"(?<![\w-])(?P<label>\p{L}[\w.-]{0,40}+(?: \p{L}[\w.-]{0,20}+){0,3})"
-    r"(?:[\"'*]{0,3} ?(?:=>|[:=])[* \t]{0,20}|(?<=<\w+)>)(?=\S)"
+_NOTATIONS = (
+    r"<(?:\w+:)?(?P<label>\w{1,40})(?: [^<>]{0,80})?>(?=[^\s<])",
+    r"\bname=[\"'](?P<label>\w{1,40})[\"'][^<>]{0,80}? value=",
+    r"(?<![\w-])(?P<label>\p{L}[\w.-]{0,40}+(?: \p{L}[\w.-]{0,20}+){0,3})[\"'*]{0,3} ?(?:=>|[:=])[* \t]{0,20}(?=\S)",
 )
 _VALUE = r"\"(?P<value>[^\"\n]{1,4000})\"|'(?P<value>[^'\n]{1,4000})'|(?P<value>[^\n,;|<&\"(){}]{1,200})"
 _NAME = r"(?:\p{Lu}[\p{L}'’-]*+(?:(?<=\b\w)\.)? ?){1,4}(?![\w:=@]|\.\w)|(?:\p{L}[\p{L}'’-]*+\.? ?){1,3}$"
+_NAME_PART = r"(?:.* )?(?:first|last|given|family)(?:=|['\"]: ?)"
 _MAYBE_PEOPLE = ("name", "nombre", "nom", "nome", "from", "to", "cc")
 
 
 def key_values(text: str) -> Iterator[Span]:
     """As in forms, YAML, logs, query strings, XML and Python's spelling of a dict."""
-    for label in matches(_LABEL, text) if search("[:=>]", text) else ():
-        kind = "role" if fold(label["label"]) in _MAYBE_PEOPLE else kind_of_label(label["label"])
+    if not search("[:=>]", text):
+        return
+    for label in (match for notation in _NOTATIONS for match in matches(notation, text)):
+        is_name_part = fullmatch(_NAME_PART, label[0])
+        kind = "role" if is_name_part or fold(label["label"]) in _MAYBE_PEOPLE else kind_of_label(label["label"])
         if not kind or not (match := match_at(_VALUE, text, label.end())):
             continue
         is_bare = match[0][0] not in "\"'" and kind != "address"

@@ -4,15 +4,18 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from goldset.privacy.find.labels.vocabulary import LABELS, NUMBER, ROLES, THINGS
+from goldset.privacy.find.labels.vocabulary import LABELS, LOOSE, NUMBER, ROLES, THINGS
 from goldset.privacy.text.folding import fold
 from goldset.privacy.text.patterns import any_of, compiled, fullmatch, match_at, search
 from goldset.privacy.text.spans import BUSINESS
 
 _LABEL = "(?:" + "|".join(f"(?P<{kind}>{any_of(words)})" for kind, words in LABELS.items()) + ")"
 _IN_PROSE = rf"(?p)(?<![^\W_]){_LABEL}(?!\p{{L}})"
-_AT_END = rf"(?:^| ){_LABEL}(?: (?:{NUMBER}|value|text|hash|digits|plain|list|date|\d))*$"
-_TRANSPARENT = {"value", "values", "number", "id", "const", "enum", "default", "old", "new", "home", "work", "primary"}
+_AT_END = rf"(?:^| ){_LABEL}(?: (?:{NUMBER}|value|text|hash|digits|plain|list|date|day|month|\d))*$"
+_TRANSPARENT = any_of(r"""
+    (?:\w+_)?values? (?:\w+_)?number id const enum default old new home work primary raw formatted e_164 day month pass
+""")
+"""Keys that leave it to the key around them to say what a value is."""
 _PERSONAL = {"email", "phone", "birth_date", "government_id", "username"}
 
 
@@ -56,7 +59,10 @@ def kind_of_label(label: str) -> str | None:
         return "secret"
     if is_role(label):
         return None if fullmatch(r"(?:\p{Lu}\w+ )+(?:Speaker|Holder|Driver|Manager|Seller)", label) else "role"
-    match = search(_AT_END, words)
+    if search(rf"(?:^| ){LOOSE}$", words):
+        return None
+    is_plural = words.endswith("s") and not words.endswith(("tokens", "ss"))
+    match = search(_AT_END, words) or (is_plural and search(_AT_END, words[:-1]))
     return match.lastgroup if match else None
 
 
@@ -76,8 +82,8 @@ def kind_of_keys(keys: tuple[str, ...], siblings: frozenset[str]) -> str | None:
         return "role" if is_role(parent) or beside or kind_of_label(parent) in ("card", "address") else None
     if words in ("first", "last", "given", "family", "middle") and "name" in key_words(parent):
         return "name"
-    if words in _TRANSPARENT and parent:
-        kind = kind_of_label(parent.removesuffix("s")) or kind_of_label(parent)
+    if parent and fullmatch(_TRANSPARENT, words) and not (" " in words and kind_of_label(keys[-1])):
+        kind = kind_of_label(parent)
         return "account_id" if kind == "role" and words == "id" else kind
     return kind_of_label(keys[-1])
 
@@ -88,7 +94,7 @@ def names_a_thing(keys: tuple[str, ...], siblings: frozenset[str]) -> bool:
     words = [key_words(key) for key in keys[-2:]]
     if not words or search(rf"(?:^| ){THINGS}s?(?: name)?$", words[-1]):
         return bool(words)
-    if words[0] in ("options", "attributes", "specs") and not kind_of_label(keys[-1]):
+    if words[0] in ("options", "attributes", "specs") and "name" not in words[-1] and not kind_of_label(keys[-1]):
         return True
     is_for_sale = any(search(r"\b(?:sku|price|ean|upc|stock|product id)\b", key_words(key)) for key in siblings)
     return words[-1] in ("name", "title") and (is_for_sale or bool(search(rf"{THINGS}s?$", words[0])))

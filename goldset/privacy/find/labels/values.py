@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from goldset.privacy.find.shapes.addresses import with_the_rest
 from goldset.privacy.find.shapes.secrets import is_placeholder
-from goldset.privacy.find.shapes.streets import POSTCODE
+from goldset.privacy.find.shapes.streets import POSTCODE, STREETS
 from goldset.privacy.text.dates import COMPACT_DATE, DATE
 from goldset.privacy.text.folding import digits
-from goldset.privacy.text.patterns import UUID, WORD, fullmatch, match_at, matches, search
+from goldset.privacy.text.patterns import UUID, WORD, any_of, find_spans, fullmatch, match_at, matches, search
 from goldset.privacy.text.spans import Span
 from goldset.privacy.words.lexicon import lexicon
 
@@ -16,9 +16,16 @@ _NO_ONE = (
     r"|none|null|n/a|string|str|true|false|required|failed"
 )
 _COMPANY = r"(?i)\b(?:inc|llc|ltd|plc|gmbh|corp|co|team|support|bot|bank|group|desk|services?|dept|department)\b"
-_NAME = r"(?:\p{L}[\p{L}\p{M}'’.-]*+,? ?){1,6}"
+_NAME = r"(?:\p{L}[\p{L}\p{M}'’.-]*+,? ?(?:& )?){1,6}"
 _CODE = r"[+#(]?[\w./#()|:-]{1,64}(?: [A-Z\d(][A-Z\d./()-]{0,20}){0,8}"
+_DAY_OR_MONTH = r"[0-2]?[1-9]|[123]0|31"
 _QUANTITY = r"\d+[.,]\d\d?|\d+(?:st|nd|rd|th|[kKmMxs])|(?:19|20)\d\d"
+_STREET = rf"(?i:{any_of(STREETS)})\b"
+_PROPER = r"(?:\p{Lu}[\p{L}'’-]*+,? )"
+_UNNUMBERED = (
+    rf"{_PROPER}{{1,5}}{_STREET}|\p{{Lu}}[\p{{L}} -]{{2,30}}(?i:straße|strasse|weg|gasse|allee|straat)\b"
+    rf"|(?i:rue|calle|rua|avenida|via) [\p{{L}} '’-]{{3,40}}(?=,|$)"
+)
 # A database's key for a record, such as cus_9aXk2, which no one outside that system can resolve.
 _RECORD_KEY = rf"{UUID}|(?:u|usr|user|cus|cust|acc|acct|c|pm|emp)[_-][A-Za-z\d]+"
 
@@ -28,8 +35,12 @@ def whole_value(text: str, kind: str | None) -> Iterator[Span]:
     start = len(text) - len(text.lstrip())
     if kind == "birth_date" and (date := search(DATE, text)):
         yield Span(date.start(), date.end(), kind)
+    elif kind == "birth_date" and fullmatch(_DAY_OR_MONTH, value):
+        yield Span(start, start + len(value), kind)
     elif kind == "address" and value:
         yield from _address(text, start)
+    elif kind == "phone" and search("[,;]", value):
+        yield from (part for part in find_spans(r"[^,;\s][^,;]*", text, kind) if as_kind(part.of(text), kind))
     elif kind and (actual := as_kind(value, kind)):
         yield Span(start, start + len(value), actual)
 
@@ -38,6 +49,8 @@ def _address(text: str, start: int) -> Iterator[Span]:
     line = match_at(r"(?:\d+\w?, )?[^,\n]{1,80}(?:, \d{1,4}\w?\b)?", text, start)
     if line and fullmatch(r"(?=.*\d)(?=.*\p{L})(?=.*(?:\s|[^\x00-\x7f]))[^@:]*", line[0]):
         yield from with_the_rest(text, Span(start, start + len(line[0].rstrip(" .")), "address"))
+    elif street := match_at(_UNNUMBERED, text, start):
+        yield Span(start, street.end(), "address")
 
 
 def as_kind(value: str, kind: str) -> str | None:
@@ -51,6 +64,8 @@ def as_kind(value: str, kind: str) -> str | None:
             return "name" if fullmatch(_NAME, value) and _has_a_name(value) else as_kind(value, "account_id")
         case "name":
             fits = fullmatch(_NAME, value) and not fullmatch(_NO_ONE, value)
+        case "email":
+            fits = fullmatch(r"[\w.+-]+@[\w.-]+", value)
         case "phone":
             fits = 7 <= count <= 20 and not is_date and fullmatch(r"[\d ()+./-]+(?:(?:x|ext\.?) ?\d+)?", value)
         case "birth_date":

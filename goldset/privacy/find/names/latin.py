@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from goldset.privacy.find.labels.meaning import is_role
 from goldset.privacy.find.names import wording
-from goldset.privacy.find.names.candidates import Passage, Word
+from goldset.privacy.find.names.candidates import Word
+from goldset.privacy.find.names.passage import Passage
 from goldset.privacy.find.names.verdict import is_name
 from goldset.privacy.text.folding import fold
 from goldset.privacy.text.patterns import match_at, match_before
@@ -79,7 +80,7 @@ def _continues(passage: Passage, name: Word, word: Word, is_joined: bool, is_exp
     """`is_joined` by a hyphen, as in Min-seo; `is_expected` after an initial or a particle."""
     known, text, is_after = word.known, word.text, word.start > name.start
     if len(text) == 1:
-        is_word = text in "AIaiyeosàé" and passage.text[word.end : word.end + 1] != "."
+        is_word = text in "AIaiyeosàéwu" and passage.text[word.end : word.end + 1] != "."
         return not is_word and not match_before(r"\w['’]", passage.text, word.start)
     if text.lower() in wording.FUNCTION_WORDS and not (is_after and text.istitle() and word.tag.person >= 0.5):
         return False

@@ -3,8 +3,9 @@
 import math
 
 from goldset.privacy.find.names import wording
-from goldset.privacy.find.names.candidates import Passage, Word
+from goldset.privacy.find.names.candidates import Word
 from goldset.privacy.find.names.namesakes import single_namesakes
+from goldset.privacy.find.names.passage import Passage
 from goldset.privacy.text.folding import fold
 from goldset.privacy.text.patterns import match_at, match_before, search
 from goldset.privacy.words.lexicon import Lexicon
@@ -20,6 +21,7 @@ def _of_model(word: Word) -> dict[str, float]:
         "model: person": math.log((word.tag.person + 0.001) / (1.001 - word.tag.person)) / 6,
         "model: place": word.tag.place,
         "model: organisation or product": word.tag.other,
+        "model: organisation or product, not in English": word.tag.other * word.known.is_foreign,
     }
 
 
@@ -68,6 +70,8 @@ def _of_phrase(passage: Passage, first: Word, last: Word) -> dict[str, float]:
         "after an article": is_owned,
         "between an article and a noun": is_owned and is_before_noun,
         "after a verb of buying": preceded(wording.BOUGHT),
+        "after a verb of using": preceded(wording.USED) and first is last,
+        "unlisted, in talk of medicine": first is last and not known.is_name(first.text) and passage.is_about_medicine,
         "after a word of place": preceded(wording.OF_A_PLACE),
         "before a model number": followed(r"[ -](?:[A-Z]{0,4}-?\d{1,4}[A-Za-z]{0,3}\b(?![-/.: ]\d)|Pro\b)"),
         "before a capitalised word": bool(after and after.text.istitle() and len(after.text) > 1),
@@ -88,7 +92,7 @@ def _is_pair(known: Lexicon, given: Word, other: Word) -> bool:
 
 
 def _is_initial(word: Word) -> bool:
-    return len(word.text) == 1 and not search(r"[aAIyeosx]", word.text)
+    return len(word.text) == 1 and not search(r"[aAIyeosxwu]", word.text)
 
 
 def run_edge(word: Word, side: str) -> Word:

@@ -23,6 +23,7 @@ MONSIEUR = r"(?<!\S|(?i:taille|talla|tamanho|größe|size|en) )M\. "
 _GREETINGS = any_of("""
     hi hello hey dear thanks thank_you thx regards cheers sincerely best love morning afternoon evening sorry hallo
     liebe[rs]? grüße gruß danke hola gracias saludos bonjour merci cordialement olá oi obrigad[oa] abraços?
+    lg vg mfg bises
 """)
 _PEOPLE = any_of(f"""
     wife husband son daughter mother father mom mum dad brother sister friend colleague coworker partner boss niece
@@ -64,6 +65,17 @@ _INSTITUTIONS = any_of("""
     library stadium arena bridge theat(?:er|re) foundation institute inc llc ltd gmbh &_(?:co|sons) team support
     disease syndrome palsy algorithm theorem law razor day
 """)
+_USING = any_of(r"""
+    take takes taking took try tried start started stop stopped skip skipped prescribed refill allergic_to
+    (?:been|is|am|i['’]m|was|me|her|him|still|now)_(?:on|off)
+    (?:switch|chang|upgrad|migrat|subscrib)\w*_(?:to|from) (?:dose|bottle|box|pack|tube|case|price|effects|units)s?_of
+""")
+_MEDICINE = any_of(r"""
+    \d+_?(?:mg|mcg|ml) doses? dosage dosing prescri\w+ refills? pills? tablets? capsules? injections? inhaler drugs?
+    meds medications? medicines? pharmac\w+ side_effects? generic interactions? formulary
+""")
+USED = rf"(?i)\b{_USING} "
+ABOUT_MEDICINE = rf"(?i)\b{_MEDICINE}\b"
 DEALT_WITH = rf"(?i)\b{_DEALINGS} "
 ADDRESSED = r"(?i)\b(?:tell|told|remind|invite|ask for|loop in|(?:speak|spoke|talked) (?:to|with)) "
 ACTS = rf"(?i),? {_ACTIONS}\b"

@@ -9,6 +9,7 @@ from goldset.privacy.find.shapes.streets import (
     BEFORE_A_POSTCODE,
     GAP,
     HOUSE,
+    IN_ANY_FORM,
     LETTERED,
     LOWER_CASE,
     POSTCODE,
@@ -20,7 +21,7 @@ from goldset.privacy.find.shapes.streets import (
     UNIT,
     WORDED_UNIT,
 )
-from goldset.privacy.text.dates import MONTH_NUMBERS
+from goldset.privacy.text.dates import DATE, MONTH_NUMBERS
 from goldset.privacy.text.folding import fold
 from goldset.privacy.text.patterns import WORD, find_spans, match_at, match_before, matches
 from goldset.privacy.text.spans import BUSINESS, Span
@@ -32,6 +33,10 @@ _MEASURES = frozenset("minute minutes min mins hour hours day days mile miles km
 def addresses(text: str) -> Iterator[Span]:
     for line in _street_lines(text):
         yield from with_the_rest(text, line)
+    for match in matches(IN_ANY_FORM, text):
+        if _may_be_town(town := match["town"].split()[0]) and not labels_in(town):
+            yield Span(match.start("value"), match.end("value"), "address")
+            yield Span(match.start("code"), match.end("code"), "postcode")
     yield from find_spans(rf"\b(?:{LETTERED})\b", text, "postcode")
     state = rf"(?:\p{{Ll}},? |[AFD]PO ){STATES},? (?<! ID )"
     yield from find_spans(rf"(?<={state})\d{{5}}(?:-\d{{4}})?\b|(?<=〒 ?)\d{{3}}-\d{{4}}", text, "postcode")
@@ -52,19 +57,28 @@ def _street_lines(text: str) -> Iterator[Span]:
         if not known.is_everyday(match["name"]):
             yield Span(match.start(), match.end(), "address")
     for span in find_spans(ANNOUNCED, text, "address"):
-        if not any(
-            fold(word) in MONTH_NUMBERS or word == "Line" or labels_in(word) for word in _words(span.of(text))[:1]
-        ):
+        if not any(_is_month(word) or word == "Line" or labels_in(word) for word in _words(span.of(text))[:1]):
             yield span
     for match in matches(BEFORE_A_POSTCODE, text):
-        last, town = _words(match["value"])[-1], match["town"]
-        is_town = fold(town) in known.places or not (known.is_english(town) and known.is_frequent(town.rstrip("s")))
-        if is_town and fold(last) not in MONTH_NUMBERS and not labels_in(last):
+        last = _words(match["value"])[-1]
+        if _may_be_town(match["town"]) and not _is_month(last) and not labels_in(last):
             yield Span(match.start("value"), match.end("value"), "address")
     for span in find_spans(UNANNOUNCED, text, "address"):
         words = [word for word in _words(span.of(text)) if word.istitle() and len(word) > 3]
-        if any(not known.is_everyday(word.lower()) and fold(word) not in MONTH_NUMBERS for word in words):
+        is_date = match_at(DATE, text, span.start) and "." in span.of(text)  # "to 16 Jan. Haddad agreed"
+        if not is_date and any(not known.is_everyday(word.lower()) and not _is_month(word) for word in words):
             yield span
+
+
+def _is_month(word: str) -> bool:
+    return fold(word) in MONTH_NUMBERS
+
+
+def _may_be_town(word: str) -> bool:
+    known = lexicon()
+    if fold(word) in known.places:
+        return True
+    return not (known.is_english(word) and (word.islower() or known.is_frequent(word.rstrip("s"))))
 
 
 def _words(line: str) -> list[str]:
@@ -85,11 +99,11 @@ def with_the_rest(text: str, line: Span) -> Iterator[Span]:
     if after := match_at(rf"(?: (?!{UNIT}){PROPER}){{0,3}}(?:{GAP}{UNIT}){{1,3}}", text, end):
         end = after.end()
     yield Span(start, end, "address")
-    if (code := match_at(rf"{TOWN}(?P<value>{POSTCODE})", text, end)) and _is_town(code["town"]):
+    if (code := match_at(rf"{TOWN}(?P<value>{POSTCODE})", text, end)) and _is_only_a_town(code["town"]):
         yield Span(code.start("value"), code.end("value"), "postcode")
 
 
-def _is_town(gap: str) -> bool:
+def _is_only_a_town(gap: str) -> bool:
     words = _words(gap)
     prose = [word for word in words if word.islower() and len(word) > 3 and lexicon().is_frequent(word)]
     return (

@@ -9,7 +9,7 @@ _LETTER = rf"[^\W{CJK}]"
 # It starts at the @ and looks back, so that long runs of letters cost nothing.
 _EMAIL = (
     rf"(?=@)(?<=(?P<local>{_LETTER}(?:{_LETTER}|[.+%-]|'(?=\p{{L}})){{0,63}}))"
-    rf"@(?:(?:{_LETTER}|-){{1,63}}\.){{1,8}}[a-zA-Z]{{2,24}}"
+    rf"@(?:(?:{_LETTER}|-){{1,63}}\.){{1,8}}(?:[a-zA-Z]{{2,24}}|\p{{Cyrillic}}{{2,8}})"
 )
 _AT, _DOT = (
     r"(?: ?[\[({]at[\])}] ?| at | @ | arroba )",

@@ -4,15 +4,23 @@ from collections.abc import Iterator
 
 import phonenumbers
 
+from goldset.privacy.find.labels.meaning import labels_in
 from goldset.privacy.text.dates import DATE
+from goldset.privacy.text.dictation import SPOKEN_NUMBER
 from goldset.privacy.text.folding import digits
-from goldset.privacy.text.patterns import fullmatch, matches, search
-from goldset.privacy.text.spans import Span
+from goldset.privacy.text.patterns import find_spans, fullmatch, match_before, matches, search
+from goldset.privacy.text.spans import BUSINESS, Span
 
 _PHONE = (
     r"(?<![\d#$€£]|\d[.,/-]|[A-Z_]|\w-)(?:\(?\+ ?)?\(?\d{1,15}(?:(?:\) ?-?|[ .-]?\(|[ ./-])\d{1,10}){0,6}"
     r"(?P<extension> ?(?:x|ext\.? ?)\d{1,6})?(?![\w%]|[.,:-]\d|-(?!(?i:office|fax|home|work|mobile))\w)"
 )
+_ZIP_PLUS_FOUR = r"\d{5}-\d{4}"
+_NORTH_AMERICAN = r"\(?(?:(?:00)?1[ .-]?)?(?:\(\d{3}\)[ -]?|\d{3}[ .-])\d{3}[ .-]\d{4}"
+_WITH_AREA_CODE = r"\(\d{2,5}\) ?\d[\d -]{5,}"
+_IN_SHORT_GROUPS = r"(?!.*000|(?:19|20)\d\d )\d{2,4}( \d{2,4}){2,4}|\d\d(-\d\d){3,4}"
+_WITH_TRUNK_ZERO = ("GB", "DE", "FR", "AU", "JP", "NL", "IT")
+_WITHOUT_TRUNK_ZERO = ("ES", "PT", "BR", "IN", "CN")
 
 
 def phones(text: str) -> Iterator[Span]:
@@ -26,22 +34,28 @@ def phones(text: str) -> Iterator[Span]:
             yield Span(match.start() + inner.start(), match.start() + inner.end(), "phone")
 
 
+def spoken_phones(text: str) -> Iterator[Span]:
+    """Seven or more digits in words, whatever they number, unless a label says that it is an order or the like."""
+    for span in find_spans(SPOKEN_NUMBER, text, "phone"):
+        labels = labels_in(match_before(r"[^.!?\n]*", text, span.start)[0])
+        if not labels or labels[-1].kind != BUSINESS:
+            yield span
+
+
 def _is_phone(value: str) -> bool:
     if "+" in value:
         return len(digits(value)) >= 8 and not fullmatch(r"\+\d+\.\d+", value)
+    if fullmatch(_ZIP_PLUS_FOUR, value):
+        return False
     if search(DATE, value) and not fullmatch(r"0\d([ .-]\d\d){4}", value):
         return False
-    if fullmatch(
-        r"\(?(?:(?:00)?1[ .-]?)?(?:\(\d{3}\)[ -]?|\d{3}[ .-])\d{3}[ .-]\d{4}|\(\d{2,5}\) ?\d[\d -]{5,}", value
-    ):
+    if fullmatch(f"{_NORTH_AMERICAN}|{_WITH_AREA_CODE}", value):
         return True
     if value.isdigit():
         return bool(fullmatch(r"07\d{9}", value))
-    if 8 <= len(digits(value)) <= 11 and fullmatch(
-        r"(?!.*000|(?:19|20)\d\d )\d{2,4}( \d{2,4}){2,4}|\d\d(-\d\d){3,4}", value
-    ):
+    if 8 <= len(digits(value)) <= 11 and fullmatch(_IN_SHORT_GROUPS, value):
         return True
-    regions = ("GB", "DE", "FR", "AU", "JP", "NL", "IT") if value[0] in "0(" else ("ES", "PT", "BR", "IN", "CN")
+    regions = _WITH_TRUNK_ZERO if value[0] in "0(" else _WITHOUT_TRUNK_ZERO
     grouped = value[0] in "0(" or fullmatch(r"\d{2,5}( \d{2,5}){1,3}|\d\d \d{4,5}-\d{4}", value)
     return bool(grouped) and len(digits(value)) >= 9 and any(_is_valid(value, region) for region in regions)
 

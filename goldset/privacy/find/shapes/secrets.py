@@ -12,7 +12,7 @@ VENDOR = (
     r"|AGE-SECRET-KEY-1|eyJ)"
 )
 _PATTERNS = (
-    r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,10}-----\s*+(?P<value>[^-]*[^-\s])",
+    r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,10}-----\s*+(?P<value>(?:[^-]|-(?!----))*[^-\s])",
     rf"(?<![^\W_]|-)(?={VENDOR}[\w.-]{{0,200}}?[\dA-Z]){VENDOR}[\w-]{{12,}}+(?:\.[\w-]{{8,}}+){{0,4}}",
     r"://[^\s/:@]{0,64}:(?P<value>[^\s/]{1,200})@[\w\[]",
     r"\b(?:Bearer|Basic|Token) (?P<value>(?=[\w.~+/-]{0,200}(?:\d|[a-z][A-Z]))[\w.~+/-]{11,}[\w]=*)",
@@ -23,6 +23,10 @@ _PATTERNS = (
     r"(?:\s-u|--user) [\w.@-]{1,64}:(?P<value>[^\s\"']{3,})",
 )
 _PUBLIC_ID = r"(?i)(?:\bid|_ids?|sha\d*|hash|digest|commit|integrity|cursor|etag|base64|page_?token|/)\W{0,5}"
+_PLACEHOLDER = (
+    r"[*•xX.#-]+|[<\[{][\p{L}\s_.:*$-]*(?:[_ ]\d+)?[>\]}]|\$?\{\{.*\}\}|\$\{?[A-Z_]+\}?"
+    r"|(?i:your[_-].*|none|null|true|false|redacted|n/a)|os\.env.*"
+)
 
 
 def secrets(text: str) -> Iterator[Span]:
@@ -35,12 +39,8 @@ def random_keys(text: str) -> Iterator[Span]:
     for span in find_spans(r"(?<![\w+/=-])[\w+/-]{24,120}+={0,2}(?![\w+/-])", text, "secret"):
         value = span.of(text)
         is_id = fullmatch(r"(?!.*(?:key|tok|sec|live|pat))[a-z]{2,10}[_-].*", value) or search(UUID, value)
-        if (
-            _is_random(value)
-            and not is_id
-            and not match_before(_PUBLIC_ID, text, span.start)
-            and text[span.start - 1 :][:1] != "."
-        ):
+        is_public = is_id or match_before(_PUBLIC_ID, text, span.start) or text.endswith(".", 0, span.start)
+        if _is_random(value) and not is_public:
             yield span
 
 
@@ -52,7 +52,4 @@ def _is_random(value: str) -> bool:
 
 
 def is_placeholder(value: str) -> bool:
-    pattern = (
-        r"[*•xX.#-]+|<.*>|\[.*\]|\{.*\}|\$\{?[A-Z_]+\}?|(?i:your[_-].*|none|null|true|false|redacted|n/a)|os\.env.*"
-    )
-    return bool(fullmatch(pattern, value))
+    return bool(fullmatch(_PLACEHOLDER, value))

@@ -50,7 +50,8 @@ SURE = (
     rf"{_NUMBERED}{_NAME} {_STREET}{_COMPASS}(?:(?<=Road|Highway|Hwy) \d{{1,3}}\b)?",
     rf"{_NUMBERED}(?:{_NAME} (?=\p{{Lu}})(?i:{any_of(RARE_STREETS)})|Broadway|{_NAME} str)\b{_COMPASS}",
     rf"{_NUMBERED}(?:{_LEADING} {_NAME})",
-    rf"{_NUMBERED}(?i:rue|chemin|impasse|quai|allée|avenue) {_LINKS}(?!to |is |and )\p{{L}}[\p{{L}}-]+(?: {_NAME})?",
+    rf"{_NUMBERED}(?i:rue|chemin|impasse|quai|allée|avenue|boulevard|bd(?! ba)|camino|calle|avenida|paseo) "
+    rf"{_LINKS}(?!to |is |and )\p{{L}}[\p{{L}}-]+(?: {_NAME})?",
     rf"\b(?=\p{{Lu}}|ul\.|rue ){_LEADING} (?:\d\d? de )?{_NAME},? (?:(?i:n[º°o.]{{1,2}}|número|#) ?)?{HOUSE}",
     rf"\b(?i:calle|avenida|rua|travessa|paseo|carrera) (?:\p{{L}}+,? ){{0,4}}{HOUSE}",
     rf"\b(?:\p{{Lu}}\p{{L}}+(?:er|e) )?\p{{Lu}}[\p{{L}}-]{{2,40}}(?i: ?{any_of(ENDINGS)})\.? {HOUSE}",
@@ -71,13 +72,16 @@ LOWER_CASE = (
     rf"|{_NUMBERED}(?<=(?:at|to) \w+ )[nsew] (?P<name>\p{{L}}{{3,}})"
 )
 _EITHER_ORDER = rf"(?P<value>(?:{HOUSE},? )?{_NAME},? {HOUSE}|{HOUSE},? {_NAME})"
-ANNOUNCED = (
+_ANNOUNCEMENT = (
     r"(?i:\b(?:address(?:es)?|addr|adresse|anschrift|dirección|endereço|morada)"
     r"(?: is| to| with| lautet| ist| es| est| é)?:?"
     r"|\b(?:live[sd]?|living|resides?|located|moved|moving|wohne|vivo|habite|moro) (?:at|to|in|on|en|au|na|no)"
     r"|\bwohn(?:e|t|haft)(?: (?:jetzt|nun))?(?: (?:am|im|(?:an|auf|in) de[rm]))?"
     r"|\b(?:ship|deliver|sen[dt]|mail|return)\w*(?: \w+){0,3} to:?)"
-    rf"\s{{1,6}}(?:{_EITHER_ORDER}|(?<=(?i:live[sd]?|living) (?:at|on) )(?P<value>(?:{_NAME}, )?{_NAME} {_STREET}))"
+)
+ANNOUNCED = (
+    rf"{_ANNOUNCEMENT}\s{{1,6}}"
+    rf"(?:{_EITHER_ORDER}|(?<=(?i:live[sd]?|living) (?:at|on) )(?P<value>(?:{_NAME}, )?{_NAME} {_STREET}))"
 )
 UNANNOUNCED = rf"(?:(?<=\b(?:at|to) )(?=\d)|(?<=(?:^|\n)[ >?]{{0,5}}|, )(?=\d+ {_NAME} \d)){_EITHER_ORDER}"
 BEFORE_A_POSTCODE = (
@@ -89,4 +93,12 @@ POSTCODE = (
     rf"(?:(?i:{LETTERED.replace(' ', ' ?')})|\d{{4}} ?[A-Z]{{2}}|[A-Z]\d\d ?[A-Z\d]{{4}}"
     r"|\d{5}-\d{3,4}|\d{4}-\d{3}|\d{3}-\d{4}|\d\d-\d{3}|\d{3} \d{2,3}|\d{4,6})(?![\w%]|[.,:-]\d)"
 )
+_GERMAN_SENDING = r"\b(?:schick|liefer|send|bitte)\w*(?: \w+){0,3} an"
+IN_ANY_FORM = (
+    rf"(?:{_ANNOUNCEMENT}|(?i:\b(?:i['’]?m|i am|we['’]?re|we are) at|{_GERMAN_SENDING}))\s{{1,6}}"
+    r"(?P<value>(?=[^,\n]{0,30}\d)(?:[\w#/.'’-]++,? ){1,8}?[\w#/'’-]++),\s"
+    rf"(?:(?P<town>\p{{L}}{{3,}}(?: \p{{L}}+){{0,2}}),? (?P<code>{POSTCODE})"
+    rf"|(?P<code>{POSTCODE}) (?P<town>\p{{L}}{{3,}}))"
+)
+"""Whatever stands between the announcement of an address and a town with its postcode."""
 TOWN = r"\.?(?P<town>(?:[\s,>?()/-]{1,10}(?:[^\s\d,:#$()/.!?]{1,30}+|\d\d?\b|St\.)){0,8}?)[\s,>?()/-]{1,10}"
