@@ -1,30 +1,27 @@
-"""What `run`, `score` and `holdout run` share: choose the entries, grade the outcomes, and keep the results."""
+"""What `run`, `score` and `holdout run` share: grade the outcomes, and keep the results."""
 
 import secrets
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
 from goldset.actions.context import Context
+from goldset.actions.selection import select
 from goldset.clock import now
-from goldset.errors import InvalidError, NotFoundError, ScanError
+from goldset.errors import ScanError
 from goldset.grading import metrics, questions, redaction
 from goldset.grading.outcomes import reports_no_calls
 from goldset.grading.rules import ON_CALLS, grade_attempt, with_calls_unknown
-from goldset.loading import read_release
 from goldset.model.draft import Observed
 from goldset.model.entry import Entry
 from goldset.model.fields import TIERS
+from goldset.model.grades import Attempt
 from goldset.model.grading import GradingSettings
-from goldset.model.results import Attempt, EntryResult, Gate, Results
-from goldset.model.text import did_you_mean
+from goldset.model.results import EntryResult, Gate, Results
 from goldset.model.version import WORK
 from goldset.model.versioned import FORMAT
-from goldset.store.releases import ENTRIES
 from goldset.store.results import save_results
-from goldset.store.snapshots import Snapshot
 
 if TYPE_CHECKING:
     from goldset.actions.judging import Judging
@@ -64,8 +61,11 @@ class Assessor:
         """The `holdout` is gated by the options alone, and by no capability, whose total could be of one entry."""
         self._context, self._store, self._holdout = context, context.store, holdout
         self.warnings: list[str] = []
-        self._version, self._sha256, self.all_entries = self._dataset(options.version)
-        self.entries = _chosen(self.all_entries, options.only)
+        self.selection = selection = select(self._store, options.version, options.only)
+        if selection.is_outdated:
+            self.warnings.append(
+                f"Entries changed since v{selection.version}. To grade them as they are, give the version {WORK}."
+            )
         self._judging: Judging | None = None
         if options.judge or options.trust_judge:
             from goldset.actions import judging
@@ -76,28 +76,13 @@ class Assessor:
         scopes: set[str] = set(TIERS)
         if not holdout:
             self._least = self._store.settings.grading.min | self._least
-            scopes |= {entry.metadata.category for entry in self.all_entries}
+            scopes |= {entry.metadata.category for entry in selection.open_split}
         metrics.require_gateable(self._least, scopes, self._judge, repeats)
         self._keeps_outcomes = bool(self._judging) or options.keep_outcomes
         if self._keeps_outcomes:
             context.scrubber.scrub(["This loads the model, or says why it can't."])
         self.agent_commit = self._store.agent.resolve("HEAD")
         self._agent_dirty = bool(self.agent_commit and self._store.agent.changes())
-
-    def _dataset(self, version: str | None) -> tuple[str, str, Sequence[Entry]]:
-        """The version, the hash and the open entries."""
-        store = self._store
-        is_work_tree = version.lower() == WORK if version else not store.releases.versions()
-        if is_work_tree:
-            entries = store.entries.read_all()
-            return WORK, Snapshot(entries, ()).sha256[ENTRIES], entries
-        manifest = store.releases.select(version)
-        with suppress(InvalidError):  # A half-edited entry doesn't keep a release from being graded.
-            if not version and {facts.id: facts.grading_hash for facts in store.open_facts()} != manifest.entries:
-                self.warnings.append(
-                    f"Entries changed since v{manifest.version}. To grade them as they are, give the version {WORK}."
-                )
-        return manifest.version, manifest.sha256, read_release(store.releases, manifest)
 
     def graded(self, outcomes: Outcomes) -> list[EntryResult]:
         """What it gives holds no text of the agent's that wasn't scrubbed."""
@@ -146,8 +131,8 @@ class Assessor:
             at=now(),
             ok=ok,
             dataset=self._store.name,
-            version=self._version,
-            sha256=self._sha256,
+            version=self.selection.version,
+            sha256=self.selection.sha256,
             agent=agent,
             agent_commit=self.agent_commit,
             agent_dirty=self._agent_dirty,
@@ -165,18 +150,6 @@ class Assessor:
         except OSError as error:
             self.warnings.append(f"The results were not saved in the workspace: {error.strerror}.")
         return Assessment(results, self.warnings)
-
-
-def _chosen(entries: Sequence[Entry], only: Sequence[str]) -> list[Entry]:
-    if not entries:
-        raise NotFoundError("There is no open entry to grade. Approve some drafts: goldset review")
-    wanted = set(only)
-    names = [{entry.id, entry.metadata.tier, entry.metadata.category} for entry in entries]
-    known = {name for own in names for name in own}
-    if unknown := sorted(wanted - known):
-        name = unknown[0]
-        raise NotFoundError(f'No open entry has the id, tier or capability "{name}"{did_you_mean(name, known) or "."}')
-    return [entry for entry, own in zip(entries, names, strict=True) if not wanted or own & wanted]
 
 
 def _new_id() -> str:

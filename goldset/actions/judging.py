@@ -6,8 +6,9 @@ from goldset.actions.context import Context
 from goldset.grading.judge import Judge, Verdict, same_family
 from goldset.grading.questions import unanswered
 from goldset.llm import EndpointError, ReplyError
+from goldset.model.grades import Attempt, Check
 from goldset.model.labels import TRUST_RULE, Calibration, Question
-from goldset.model.results import Attempt, Check, JudgeUse
+from goldset.model.results import JudgeUse
 from goldset.model.text import count
 from goldset.store.dataset import DatasetStore
 from goldset.store.results import VerdictCache, labels, read_calibration

@@ -20,8 +20,8 @@ from goldset.model.version import WORK
 def run(context: Context, agent: Agent, options: GradeOptions) -> Assessment:
     assessor = Assessor(context, options, agent.repeats)
     with start(agent, context.start) as runner:
-        outcomes = runner.run(assessor.entries, context.progress)
-    assessor.warnings += _unused_inputs(runner.takes, assessor.entries)
+        outcomes = runner.run(assessor.selection.chosen, context.progress)
+    assessor.warnings += _unused_inputs(runner.takes, assessor.selection.chosen)
     return assessor.finish(runner.name, outcomes)
 
 
@@ -59,7 +59,7 @@ def run_holdout(
 ) -> HoldoutRun:
     """Nothing is written but the ledger, and the agent's output is discarded. Only `options.min` gates it."""
     assessor = Assessor(context, replace(options, version=WORK), agent.repeats, holdout=True)
-    real = [entry for entry in assessor.entries if entry.provenance.source != "synthetic"]
+    real = [entry for entry in assessor.selection.chosen if entry.provenance.source != "synthetic"]
     with start(agent, context.start, mute=True) as runner:
         sealed = open_holdout(context, reason, over_budget=over_budget, action="run")
         outcomes = runner.run([*sealed, *real], context.progress)

@@ -17,20 +17,20 @@ _MOST_PROBLEMS = 20
 def score(context: Context, files: Iterable[PathLike], options: GradeOptions) -> Assessment:
     """An entry without an outcome is left out of the rates, and fails every gate."""
     assessor = Assessor(context, options)
-    recorded = Recorded(assessor.all_entries)
+    entries, recorded = assessor.selection.chosen, Recorded(assessor.selection.open_split)
     recorded.read(find_sources(files))
     unmatched = recorded.unmatched_outcomes + len(recorded.unmatched_traces)
-    unmatched -= _match_by_origin(context, assessor.entries, recorded)
+    unmatched -= _match_by_origin(context, entries, recorded)
     notes = list(map(str, recorded.problems[:_MOST_PROBLEMS]))
     if more := len(recorded.problems[_MOST_PROBLEMS:]):
         notes.append(f"There are {more:,} more problems.")
     if unmatched:
         notes.append(f"Left out {count(unmatched, 'record')} with the id or the words of no open entry.")
-    outcomes = [(entry, recorded.outcomes[entry.id]) for entry in assessor.entries if entry.id in recorded.outcomes]
+    outcomes = [(entry, recorded.outcomes[entry.id]) for entry in entries if entry.id in recorded.outcomes]
     if not outcomes:
         advice = 'Give files of traces, or lines such as {"id": ID, "tool_calls": [], "response": ""}.'
         raise InvalidError("\n".join([*notes, f"Found no outcome to grade. {advice}"]))
-    if missing := [entry.id for entry in assessor.entries if entry.id not in recorded.outcomes]:
+    if missing := [entry.id for entry in entries if entry.id not in recorded.outcomes]:
         notes.append(f"Found no outcome for {some(missing)}.")
     assessor.warnings += notes
     return assessor.finish("recorded outcomes", outcomes, missing)

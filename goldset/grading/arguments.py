@@ -8,8 +8,8 @@ from typing import Any
 from goldset.grading.values import check, differing, folded, quote
 from goldset.model.draft import ObservedCall
 from goldset.model.expectations import ToolCall
+from goldset.model.grades import Check
 from goldset.model.json_values import leaves
-from goldset.model.results import Check
 
 
 def call_checks(expected: ToolCall, call: ObservedCall) -> list[Check]:

@@ -5,7 +5,7 @@ import re
 from goldset.grading.values import check, folded, quote
 from goldset.model.draft import Observed
 from goldset.model.entry import Case
-from goldset.model.results import Check
+from goldset.model.grades import Check
 from goldset.model.text import name_words
 from goldset.model.tools import Toolbox
 

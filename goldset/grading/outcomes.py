@@ -37,6 +37,9 @@ def to_outcome(value: Any, where: str = "outcome") -> Observed:
     if not isinstance(value, dict) or (value and value.keys().isdisjoint(Observed.model_fields)):
         raise InvalidError(f"{where} must be {SHAPE}.")
     fields = _tidy({name: value.get(name) for name in Observed.model_fields})
+    if isinstance(latency := fields.get("latency_ms"), str):
+        with suppress(ValueError):
+            fields["latency_ms"] = float(latency)
     if isinstance(calls := fields.get("tool_calls"), list):
         fields["tool_calls"] = [_call(call) if isinstance(call, dict) else call for call in calls]
     return Observed.parse(fields, where)

@@ -10,7 +10,7 @@ from goldset.grading.values import check, quote
 from goldset.model.draft import ObservedCall
 from goldset.model.entry import Case
 from goldset.model.expectations import AgentBehavior, ToolCall
-from goldset.model.results import Check
+from goldset.model.grades import Check
 from goldset.model.text import count
 
 Options = list[list[int]]

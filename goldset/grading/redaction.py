@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 from goldset.model.draft import Observed
 from goldset.model.entry import Entry
+from goldset.model.grades import Attempt, Check
 from goldset.model.hashes import scanned_text
 from goldset.model.json_values import leaves
-from goldset.model.results import Attempt, Check
 
 if TYPE_CHECKING:
     from goldset.privacy import Scrubber

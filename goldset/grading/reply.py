@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from goldset.grading.values import check, folded, quote, unchecked
 from goldset.model.expectations import UserResponse
-from goldset.model.results import Check
+from goldset.model.grades import Check
 
 
 def reply_checks(rules: UserResponse, reply: str | None) -> Iterator[Check]:

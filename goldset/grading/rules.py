@@ -14,7 +14,7 @@ from goldset.grading.values import check, unchecked
 from goldset.model.draft import Observed
 from goldset.model.entry import Case
 from goldset.model.expectations import ToolCall
-from goldset.model.results import Attempt, Check, Grade
+from goldset.model.grades import Attempt, Check, Grade
 from goldset.model.tools import Toolbox
 
 ON_CALLS = ("tool_selection", "required_tools", "forbidden_tools", "confirmation")

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from goldset.model.results import Check
+from goldset.model.grades import Check
 from goldset.model.text import normalise
 
 _STRAIGHT = str.maketrans("‘’“”", "''\"\"")

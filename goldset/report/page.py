@@ -24,6 +24,7 @@ def render(report: Report) -> str:
     templates.filters.update(
         counted=count, titled=version_title, some=some, number="{:,}".format, percent="{:.0%}".format
     )
+    templates.filters["rate"] = "{:.1%}".format  # Or a run that just missed a gate of 90% would show as 90%.
     now, runs = report.stages[-1], report.runs[-_MOST_RUNS:]
     sources: Coverage = {
         name: {"open": now.open.sources.get(name, 0), "sealed": now.holdout.sources.get(name, 0)}

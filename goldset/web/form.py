@@ -82,14 +82,16 @@ class Form:
             evaluation_types=["agent_behavior", "retrieval", "user_response"],
         )
         self.labels = self._rows(Labels, ("metadata",), _LABELS, tier=[*TIERS], difficulty=["easy", "medium", "hard"])
-        writes = [call.tool for call in seen.tool_calls if not toolbox.is_read_only(call.tool)]
-        self.behavior = self._rows(AgentBehavior, ("agent_behavior",), _BEHAVIOR, forbidden_tools=writes)
         self.reply = self._rows(UserResponse, ("user_response",), _REPLY)
         others = range(len(document.get("alternative_tool_calls", ())))
         paths: list[Place] = [("expected_tool_calls",), *(("alternative_tool_calls", n) for n in others)]
         self.paths = {
             path: [self._call((*path, n)) for n in range(len(value_at(document, path, ())))] for path in paths
         }
+        expected = {call.tool for call in self.calls()}
+        writes = [call.tool for call in seen.tool_calls if not toolbox.is_read_only(call.tool)]
+        unwanted = [tool for tool in writes if tool not in expected]
+        self.behavior = self._rows(AgentBehavior, ("agent_behavior",), _BEHAVIOR, forbidden_tools=unwanted)
 
     def calls(self) -> list[CallForm]:
         return [call for calls in self.paths.values() for call in calls]

@@ -12,8 +12,8 @@ from goldset.actions.review.expecting import on_offer, place_of
 from goldset.actions.review.versions import version
 from goldset.errors import InvalidError
 from goldset.model.draft import Draft, Observed, ObservedCall
+from goldset.model.grades import Grade
 from goldset.model.proposal import fixtures
-from goldset.model.results import Grade
 from goldset.web.difference import Difference, difference
 from goldset.web.fields import Document
 from goldset.web.form import EDITED, Form

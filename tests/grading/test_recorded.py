@@ -17,7 +17,7 @@ def statuses(result):
         '{"id": "a", "response": "ok"}\n\n{"id": "B", "response": "no", "model": "m"}',
         '\ufeff[{"id": "a", "observed": {"response": "ok"}},\r\n {"id": "b", "outcome": "no"}]',
         '{"id": "b", "response": null, "latency_ms": 3}\n{"id": "a", "response": "ok"}',
-        '{"a": {"response": "ok"}, "b": "no"}',
+        '{"a": {"response": "ok", "latency_ms": "12.5"}, "b": "no"}',
         '{"query": " A", "response": "ok"}\n{"id": "b", "error": "It crashed"}',
     ],
 )

@@ -86,6 +86,12 @@ def test_taken_calls_keep_the_order_of_the_run_and_free_text_is_loose(shop):
     assert [call["tool"] for call in shop.read(id)["expected_tool_calls"]] == ["search_docs", "get_order"]
 
 
+def test_only_a_write_that_is_not_expected_is_offered_to_forbid():
+    seen = Observed.parse({"tool_calls": [{"tool": tool} for tool in ("get_order", "cancel", "refund")]}, "test")
+    form = Form({"expected_tool_calls": [{"tool": "cancel"}]}, Toolbox(), seen)
+    assert form.behavior["forbidden_tools"].options == ["refund"]
+
+
 def test_a_tool_without_a_definition_takes_any_argument(shop):
     shop.set(tools=None)
     id = shop.draft(1, expected_tool_calls=[{"tool": "ping"}])

@@ -15,8 +15,8 @@ from goldset.model.base import place
 from goldset.model.draft import Draft
 from goldset.model.facts import Facts
 from goldset.model.finding import Finding
+from goldset.model.grades import Grade
 from goldset.model.hashes import is_scanned
-from goldset.model.results import Grade
 
 Place = tuple[str | int, ...]
 _MOST_TRIALS = 200

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from goldset.cli import options
+from goldset.cli import grading_options, options
 from goldset.cli.commands.holdout import holdout
-from goldset.cli.options import Command
 from goldset.cli.output import emit, emit_bytes, emit_json, emit_table, say, suggest
 
 if TYPE_CHECKING:
@@ -19,65 +17,6 @@ if TYPE_CHECKING:
     from goldset.actions.context import Context
     from goldset.grading.agents import Agent
     from goldset.model.results import Gate
-
-_SUFFIXES = {".json": "json", ".xml": "junit", ".md": "markdown"}
-
-
-def _gates(context: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> dict[str, float]:
-    from goldset.model.grading import Metric
-
-    gates = {}
-    for name, _, number in (value.rpartition("=") for value in values):
-        try:
-            least = float(number.strip().removesuffix("%")) / (100 if "%" in number else 1)
-        except ValueError:
-            least = -1
-        if not name or not 0 <= least <= 1:
-            raise click.BadParameter("write METRIC=VALUE with a value from 0 to 1, as in pass=0.9.")
-        try:
-            gates[str(Metric.parse(name.removesuffix(">")))] = round(least, 9)
-        except ValueError as error:
-            raise click.BadParameter(f'"{name}" {error}') from None
-    return gates
-
-
-def _outputs(context: click.Context, parameter: click.Parameter, paths: tuple[Path, ...]) -> tuple[Path, ...]:
-    if any(path.suffix.lower() not in _SUFFIXES for path in paths):
-        raise click.BadParameter("the name must end in .json, .xml (JUnit) or .md.")
-    return paths
-
-
-def _all(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
-    def decorate(command: Command) -> Command:
-        for decorator in reversed(decorators):
-            command = decorator(command)
-        return command
-
-    return decorate
-
-
-_agent_options = _all(
-    click.option("--agent", metavar="MODULE:FUNCTION", help="A Python function, sync or async."),
-    click.option("--command", metavar="TEXT", help="A program that reads a case as JSON and prints an outcome."),
-    click.option("--repeats", type=click.IntRange(1, 1000), default=1, help="Runs of each entry. Default: 1."),
-    click.option("--concurrency", type=click.IntRange(1, 256), default=4, help="Entries at once. Default: 4."),
-    click.option("--timeout", type=click.FloatRange(0.01, 86_400), default=120, help="Seconds an entry. Default: 120."),
-)
-_gate_options = _all(
-    click.option("--min", metavar="METRIC=VALUE", multiple=True, callback=_gates, help="Exit 1 below this."),
-    click.option("--judge", is_flag=True, help="Send what rules can't check to the model, scrubbed."),
-    click.option("--trust-judge", is_flag=True, help="Ask the judge, and let it gate although it is not calibrated."),
-    options.patterns_only,
-    options.as_json,
-)
-_result_options = _all(
-    click.option("--only", metavar="NAME", multiple=True, help="Just this id, tier or capability."),
-    click.option("--keep-outcomes", is_flag=True, help="Keep replies and calls in the results, scrubbed."),
-    click.option("--format", type=click.Choice(["table", *_SUFFIXES.values()], False), help="Default: table."),
-    click.option(
-        "-o", "--output", type=options.FILE, multiple=True, callback=_outputs, help="Also write .json, .xml or .md."
-    ),
-)
 
 
 def _agent(given: dict[str, Any]) -> Agent:
@@ -98,9 +37,9 @@ def _format(as_json: bool, format: str | None) -> str | None:
 
 @click.command()
 @click.argument("version", required=False)
-@_agent_options
-@_gate_options
-@_result_options
+@grading_options.agent
+@grading_options.gates
+@grading_options.results
 @options.with_context
 def run(context: Context, as_json: bool, format: str | None, output: tuple[Path, ...], **given: Any) -> None:
     """Run an agent on a release's open entries, and grade it.
@@ -118,8 +57,8 @@ def run(context: Context, as_json: bool, format: str | None, output: tuple[Path,
 @click.command()
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
 @click.option("--version", metavar="VERSION", help='A release, or "work" for the work tree. Default: the latest.')
-@_gate_options
-@_result_options
+@grading_options.gates
+@grading_options.results
 @options.with_context
 def score(
     context: Context, files: tuple[str, ...], as_json: bool, format: str | None, output: tuple[Path, ...], **given: Any
@@ -146,7 +85,7 @@ def _report(assessment: Assessment, format: str | None, outputs: tuple[Path, ...
         emit(formats.failed_entries(results) + formats.subject(results))
         emit_table(formats.HEADER, formats.rows(results))
     for path in outputs:
-        emit_bytes(formats.FORMATS[_SUFFIXES[path.suffix.lower()]](results).encode(), path)
+        emit_bytes(formats.FORMATS[grading_options.SUFFIXES[path.suffix.lower()]](results).encode(), path)
     _say_all(assessment.warnings, formats.tally(results), results.gates)
     advice = "" if results.gates else " No gate is set: try --min pass=0.9."
     suggest("compare", f"This is run {results.id}.{advice} After the next one")
@@ -165,8 +104,8 @@ def _say_all(warnings: list[str], summary: str, gates: list[Gate]) -> None:
 @holdout.command("run")
 @options.reason
 @options.over_budget
-@_agent_options
-@_gate_options
+@grading_options.agent
+@grading_options.gates
 @options.with_context
 def run_holdout(context: Context, reason: str, over_budget: bool, as_json: bool, **given: Any) -> None:
     """Run an agent on the sealed entries, and show totals only. It needs the key, and counts against the budget.

@@ -1,0 +1,94 @@
+"""How one outcome met one entry, check by check."""
+
+from typing import Literal
+
+from pydantic import Field, JsonValue
+
+from goldset.model.base import Model
+from goldset.model.draft import Observed
+from goldset.model.labels import Question
+
+Status = Literal["passed", "failed", "not judged"]
+
+
+def overall(parts: set[Status]) -> Status:
+    """Of an outcome by its checks, and of an entry by its repeats."""
+    if "failed" in parts:
+        return "failed"
+    return "passed" if "passed" in parts else "not judged"
+
+
+class Check(Model):
+    """What one rule, or the judge, made of an outcome."""
+
+    name: str
+    status: Status
+    expected: str = ""
+    reason: str = ""
+    """What happened instead, or why it was not judged."""
+    by_judge: bool = False
+    advisory: bool = False
+    """The verdict of a judge that may not gate. It is shown, and decides nothing."""
+    needs_scrub: bool = Field(False, exclude=True, repr=False)
+    """`reason` quotes the agent's own text."""
+
+    def __str__(self) -> str:
+        if not self.expected:
+            return f"{self.name}: {self.status}"
+        return f"{self.name}: expected {self.expected}; {self.reason}"
+
+
+class Retrieval(Model):
+    """Where the expected chunks came, which gives precision and recall at any K."""
+
+    expected: int
+    ranks: list[int]
+    """For each one that was retrieved, its best place in any search, from 1."""
+    searches: int
+
+    def recall(self, k: int) -> float:
+        return sum(rank <= k for rank in self.ranks) / self.expected
+
+    def precision(self, k: int) -> float:
+        return sum(rank <= k for rank in self.ranks) / (k * max(self.searches, 1))
+
+
+class Grade(Model):
+    """What `goldset.grade` gives."""
+
+    checks: list[Check]
+    retrieval: Retrieval | None = None
+
+    @property
+    def status(self) -> Status:
+        return overall({check.status for check in self.checks if not check.advisory})
+
+    @property
+    def passed(self) -> bool:
+        """At least one check ran, and none failed."""
+        return self.status == "passed"
+
+    @property
+    def failures(self) -> list[str]:
+        """For each failed check: its name, what was expected and what happened."""
+        return [str(check) for check in self.checks if check.status == "failed" and not check.advisory]
+
+    @property
+    def not_judged(self) -> list[str]:
+        """The checks that need a judge, or something that the outcome doesn't record."""
+        return [str(check) for check in self.checks if check.status == "not judged"]
+
+    def __bool__(self) -> bool:
+        """So that `assert grade(...)` can fail."""
+        return self.passed
+
+
+class Attempt(Grade):
+    """One repeat of an entry in a run."""
+
+    latency_ms: float | None = None
+    outcome: Observed | None = None
+    """A results file has this and the next two, scrubbed, where the run had `--keep-outcomes` or `--judge`."""
+    input: dict[str, JsonValue] = Field(default_factory=dict)
+    """The query, and any history, context and criterion."""
+    questions: list[Question] = Field(default_factory=list)
