@@ -9,6 +9,7 @@ from goldset.sources import Source
 from goldset.traces.grouping import read_groups
 from goldset.traces.joining import Group, Joiner, misshapen
 from goldset.traces.recording import Recording
+from goldset.traces.sequels import Sequels
 from goldset.traces.values import MISSHAPEN
 
 WINDOW = 256_000_000
@@ -20,18 +21,13 @@ _NO_AGENT = "has spans, but none from a model or a tool. Instrument the agent: d
 
 def read_traces(sources: Iterable[Source]) -> Iterator[Trace | Problem]:
     """Every conversation in the files, and a `Problem` for each part of them that gives none."""
-    joiner, found, plain = Joiner(WINDOW), False, None
-    for group in _joined(sources, joiner):
-        item = group.read() if isinstance(group, Group) else group
-        if item is None:
-            plain = plain or group.where
+    for item in _recordings(sources):
+        if isinstance(item, Problem):
+            yield item
             continue
-        found = True
-        yield item if isinstance(item, Problem) else to_trace(item)
-        if isinstance(item, Recording) and (nameless := item.nameless_calls):
+        yield to_trace(item)
+        if nameless := item.nameless_calls:
             yield Problem(item.where, f"has {count(nameless, 'call')} with no tool name. {_ADD_CALLS}")
-    if plain and not found:
-        yield Problem(plain, _NO_AGENT)
 
 
 def to_trace(recording: Recording) -> Trace | Problem:
@@ -41,7 +37,22 @@ def to_trace(recording: Recording) -> Trace | Problem:
         return misshapen(recording.where, recording.format)
 
 
-def _joined(sources: Iterable[Source], joiner: Joiner) -> Iterator[Group | Problem]:
+def _recordings(sources: Iterable[Source]) -> Iterator[Recording | Problem]:
+    sequels, found, plain = Sequels(), False, None
+    for group in _joined(sources):
+        item = group.read() if isinstance(group, Group) else group
+        if item is None:
+            plain = plain or group.where
+        else:
+            found = True
+            yield from sequels.add(item) if isinstance(item, Recording) else [item]
+    yield from sequels.rest()
+    if plain and not found:
+        yield Problem(plain, _NO_AGENT)
+
+
+def _joined(sources: Iterable[Source]) -> Iterator[Group | Problem]:
+    joiner = Joiner(WINDOW)
     for source in sources:
         for group in read_groups(source):
             if isinstance(group, Problem):

@@ -43,6 +43,8 @@ class Recording(Struct, gc=False):
     """A system prompt that is not in `opening`, as it was recorded."""
     retold: int = 0
     """How many of the turns are only history here, and have traces of their own."""
+    is_one_request: bool = False
+    """Whether the trace is one call of a model and no more, so that the turn may go on in another."""
 
     @property
     def nameless_calls(self) -> int:

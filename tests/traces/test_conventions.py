@@ -99,22 +99,23 @@ def test_code_is_no_answer(tmp_path, code, handed_in, answer):
 
 
 @pytest.mark.parametrize(
-    ("place", "result", "errors"),
+    ("place", "kind", "result", "errors"),
     [
-        ("root", "packed", ("OSError", None)),
-        ("tool", "packed", ("OSError", None)),
-        ("tool", None, ("OSError", "OSError")),
-        ("queue", "packed", (None, None)),
+        ("root", "OSError", "packed", ("OSError", None)),
+        ("root", "CancelledError", "packed", (None, None)),
+        ("tool", "OSError", "packed", ("OSError", None)),
+        ("tool", "OSError", None, ("OSError", "OSError")),
+        ("queue", "OSError", "packed", (None, None)),
     ],
 )
-def test_an_exception_in_the_agents_work_counts_without_an_error_status(tmp_path, place, result, errors):
+def test_an_exception_in_the_agents_work_counts_without_an_error_status(tmp_path, place, kind, result, errors):
     spans = [
         span("root", None, 0, agent(**{"gen_ai.input.messages": [USER]})),
         span("queue", "root", 1, {}),
         span("tool", "root", 2, tool(*CALL, result)),
         span("chat", "root", 10, chat([USER], text("assistant", ANSWER))),
     ]
-    raised = {"name": "exception", "attributes": [{"key": "exception.type", "value": {"stringValue": "OSError"}}]}
+    raised = {"name": "exception", "attributes": [{"key": "exception.type", "value": {"stringValue": kind}}]}
     seen = observed(tmp_path, [one | {"events": [raised]} if one["name"] == place else one for one in spans])
     assert (seen.error, seen.tool_calls[0].error, seen.response) == (*errors, ANSWER)
 
@@ -140,7 +141,12 @@ NAMELESS = calling("c", None, {"id": 7})
 
 
 @pytest.mark.parametrize(
-    "record", [{"messages": [USER, NAMELESS]}, request([span("chat", None, 0, chat([USER], NAMELESS))])]
+    "record",
+    [
+        {"messages": [USER, NAMELESS]},
+        request([span("chat", None, 0, chat([USER], NAMELESS))]),
+        request([span("chat", None, 0, chat([USER, told()], text("assistant", ANSWER)))]),
+    ],
 )
 def test_a_call_with_no_name_is_reported(tmp_path, record):
     [trace], [problem] = read(write(tmp_path / "in.jsonl", [record]))

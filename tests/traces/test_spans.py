@@ -128,6 +128,19 @@ def test_one_trace_may_hold_two_turns(tmp_path):
     ]
 
 
+@pytest.mark.parametrize(("ending", "error"), [("Done.", "busy"), (OSError("down"), "down")])
+def test_requests_that_are_each_a_trace_make_one_turn(tmp_path, ending, error):
+    def requests(name):
+        spans = run(name, QUERY, [("count", {"n": 1}, "3"), ("log", {}, name)], ending, start=10)
+        return [one | {"traceId": one["spanId"] * 2} for one in spans if "chat" in one["name"]]
+
+    refused = span("refused", None, 0, chat([USER], None), error="busy")
+    traces, _ = read(write(tmp_path / "spans.jsonl", [request([refused, *requests("a"), *requests("b")])]))
+    seen = [trace.turns[0].observed for trace in traces]
+    assert sorted([call.result for call in one.tool_calls] for one in seen) == [["3", "a"], ["3", "b"]]
+    assert error in [one.error for one in seen]
+
+
 def test_a_trace_split_over_rotated_files_is_joined(tmp_path):
     spans = run("t", QUERY, [("count", {}, "3")])
     write(tmp_path / "spans.jsonl", [request(spans[2:])])

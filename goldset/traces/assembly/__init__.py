@@ -41,11 +41,21 @@ def assemble(spans: list[Span], container: str, where: str) -> Recording | Probl
             recording.system = step.system
         if step.feedback or step.span.feedback:
             recording.feedback = [*step.span.feedback, *step.feedback, *recording.feedback]
+    recording.is_one_request = _is_one_request(steps)
     asks[0].place = 0
     for number, ask in enumerate(asks, start=1):
         end = asks[number].place if number < len(asks) else None
         exchanges.append(_exchange(ask, steps[ask.place : end]))
     return recording
+
+
+def _is_one_request(steps: list[Step]) -> bool:
+    found = False
+    for step in steps:
+        if step.kind == "tool" or (step.kind == "model" and found):
+            return False
+        found = found or step.kind == "model"
+    return found
 
 
 def _format(container: str, convention: str) -> str:
@@ -56,7 +66,8 @@ def _exchange(ask: Ask, steps: list[Step]) -> Exchange:
     exchange, start, end = Exchange(ask.query), 0, 0
     for step in steps:
         if error := step.error or step.caught:
-            if _CONTROL_FLOW.search(error, 0, _HEADLINE) or _is_routine(step):
+            is_closed_stream = not step.error and "CancelledError" in error
+            if is_closed_stream or _CONTROL_FLOW.search(error, 0, _HEADLINE) or _is_routine(step):
                 step.error = None
             else:
                 exchange.error = summary(error)

@@ -6,7 +6,7 @@ from goldset.traces.assembly.ledger import Ledger
 from goldset.traces.assembly.queries import Ask, after_query
 from goldset.traces.chunks import chunk_ids
 from goldset.traces.pieces import Step
-from goldset.traces.speech import Said
+from goldset.traces.speech import Call, Said
 
 
 def gather_calls(ask: Ask, steps: list[Step]) -> tuple[list[Said], list[str]]:
@@ -30,7 +30,14 @@ def gather_calls(ask: Ask, steps: list[Step]) -> tuple[list[Said], list[str]]:
             call.chunk_ids = [*call.chunk_ids, *chunk_ids(step.output)]
         else:
             outside += chunk_ids(step.output)
-    return ledger.spoken, outside
+    return ledger.spoken or _unasked(steps), outside
+
+
+def _unasked(steps: list[Step]) -> list[Said]:
+    """Some recorders drop a model's calls and keep their results. The turn must not pass for one without calls."""
+    last = next((step for step in reversed(steps) if step.kind == "model" and step.input is not None), None)
+    results = [said.result for said in after_query(last.heard) if said.result] if last else []
+    return [Said("assistant", calls=[Call(result.id, result.tool, None, result)]) for result in results]
 
 
 def _untyped_retrieval(steps: list[Step], ledger: Ledger) -> list[str]:
