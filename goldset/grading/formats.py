@@ -2,14 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from goldset.model.fields import TIERS
 from goldset.model.grading import JUDGE_CHECKS
-from goldset.model.markdown import escape, markup_table
-from goldset.model.results import Rate, Results, version_title
+from goldset.model.markdown import bullets, escape, table
+from goldset.model.results import Rate, Results
 from goldset.model.text import count, shortened
+from goldset.model.version import version_title
 
 HEADER = ("", "rate", "95% interval", "entries", "families")
 HOLDOUT_HEADER = ("", "holdout", "95% interval", "entries", "open, not synthetic", "95% interval", "entries")
@@ -78,26 +79,16 @@ def failed_entries(results: Results) -> str:
 
 
 def markdown(results: Results) -> str:
-    parts = [f"### {_plain(subject(results))}", tally(results)]
+    parts = [f"### {escape(subject(results))}", tally(results)]
     if results.gates:
-        parts.append("\n".join(f"- {_plain(str(gate))}" for gate in results.gates))
-    parts.append(_table(HEADER, rows(results)))
+        parts.append(bullets(map(str, results.gates)))
+    parts.append(table(HEADER, rows(results)))
     failed = [entry for entry in results.entries if entry.status == "failed"]
     if reasons := [(entry.id, brief(why)) for entry in failed[:_MOST_FAILED] for why in entry.failures]:
-        parts.append(_table(("failed", "why"), reasons))
+        parts.append(table(("failed", "why"), reasons))
     if more := len(failed[_MOST_FAILED:]):
         parts.append(f"And {more:,} more.")
     return "\n\n".join(parts) + "\n"
-
-
-def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    return markup_table(header, ([_plain(str(cell)) for cell in row] for row in rows))
-
-
-def _plain(text: str) -> str:
-    """Also no formula, mention or link. A forge links a bare address, but not one with an invisible joiner in it."""
-    text = re.sub(r"[$!]", r"\\\g<0>", escape(text))
-    return re.sub(r"@(?=[A-Za-z])|:(?=//)|www(?=\.)", "\\g<0>\u2060", text)
 
 
 def junit(results: Results) -> str:

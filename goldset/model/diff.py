@@ -12,7 +12,7 @@ from goldset.model.entry import Entry
 from goldset.model.hashes import digest
 from goldset.model.markdown import escape, table
 from goldset.model.text import shortened
-from goldset.model.version import WORK, Bump
+from goldset.model.version import Bump, version_title
 
 _LONGEST = 200
 _LEAD_IN = 40
@@ -63,7 +63,7 @@ class Diff:
         return "\n\n".join([*parts, *self._holdout_line()])
 
     def _headline(self) -> str:
-        old, new = ("work tree" if name == WORK else f"v{name}" for name in (self.old, self.new))
+        old, new = version_title(self.old), version_title(self.new)
         return f"{old} → {new}: " + (f"{self.bump} ({'; '.join(self.reasons)})" if self.bump else "no change")
 
     def _holdout_line(self) -> list[str]:

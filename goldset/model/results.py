@@ -9,7 +9,6 @@ from goldset.model.entry import Entry
 from goldset.model.fields import Id, Tier
 from goldset.model.grades import Attempt, Status, overall
 from goldset.model.hashes import grading_hash
-from goldset.model.version import WORK
 from goldset.model.versioned import Versioned
 
 
@@ -86,10 +85,6 @@ class JudgeUse(Model):
     kappa: float | None
     advisory: bool
     """Its verdicts decide nothing: it is not calibrated, and the user didn't say to trust it."""
-
-
-def version_title(version: str) -> str:
-    return "work tree" if version == WORK else f"v{version}"
 
 
 class Results(Versioned):

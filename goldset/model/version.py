@@ -39,6 +39,10 @@ class Version(NamedTuple):
         return Version(self.major, self.minor + 1, 0) if bump == "minor" else self._replace(patch=self.patch + 1)
 
 
+def version_title(version: str) -> str:
+    return "work tree" if version == WORK else f"v{version}"
+
+
 def is_exact(text: str) -> bool:
     return bool(_EXACT.fullmatch(text.strip()))
 

@@ -15,7 +15,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from goldset.model.balance import Balance
 from goldset.model.fields import TIERS
-from goldset.model.results import version_title
+from goldset.model.version import version_title
 from goldset.report.summary import Run, Stage
 
 _NAMES = (*TIERS, "sealed", "open", "gold", "ink", "soft", "line")

@@ -7,8 +7,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from goldset.model.fields import TIERS
 from goldset.model.finding import Finding
-from goldset.model.results import version_title
 from goldset.model.text import count, some
+from goldset.model.version import version_title
 from goldset.report import charts
 from goldset.report.summary import Coverage, Report
 
