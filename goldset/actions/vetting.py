@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from goldset.actions.context import Context
-from goldset.checks import expectations, personal_data, stale_chunks, stale_tools
+from goldset.checks import expectations, personal_data, stale_chunks, stale_tools, variants
 from goldset.model.chunks import ChunkIndex
 from goldset.model.draft import Draft
 from goldset.model.entry import Entry
@@ -34,6 +34,8 @@ def vet(
             record["free_params"] = stale_tools.free_params(draft, store.toolbox)
         if (hashes := stale_chunks.chunk_hashes(draft, _chunks(context, draft))) or draft.provenance.chunk_hashes:
             record["chunk_hashes"] = hashes
+        if draft.provenance.parent_hash and draft.id in store.entries:  # Approved again, so it is still right.
+            record["parent_hash"] = _parent_hash(context, draft)
         entries.append(draft.with_provenance(**record).to_entry())
     return entries, held
 
@@ -51,6 +53,11 @@ def quick_findings(context: Context, draft: Draft) -> list[Finding]:
 def _chunks(context: Context, draft: Draft) -> ChunkIndex:
     """An index can be large, so it is read only for a draft that names chunks."""
     return context.store.chunks if draft.chunk_ids() else ChunkIndex()
+
+
+def _parent_hash(context: Context, variant: Draft) -> str | None:
+    entries, id = context.store.entries, variant.provenance.parent
+    return variants.parent_hash(entries.read(id), context.salt) if id and id in entries else None
 
 
 def _needs_scan(context: Context, draft: Draft) -> bool:

@@ -68,7 +68,7 @@ def test_a_hotfix_off_balance_is_recorded(cli):
 
 def test_unread_entries_warn_or_block(cli):
     cli("import", "-", "--approve", "--patterns-only", input=json.dumps([case(20)]))
-    assert "No person has read 1 entry" in cli("release", "minor", "--dry-run").stderr
+    assert "1 entry was approved unread" in cli("release", "minor", "--dry-run").stderr
     set_setting("require_review: false", "require_review: true")
     cli("release", "minor", "--dry-run", exit=1)
 
