@@ -101,7 +101,9 @@ def _workspace(root: Path) -> None:
     _goldset(root, "add-from-trace", "routine.jsonl", "--approve", "--patterns-only")
 
 
-def main(megabytes: int) -> None:
+def main(megabytes: int) -> bool:
+    """Whether the larger archive meets the targets."""
+    times = []
     with scratch() as root:
         _workspace(root)
         print(f"{'MB':>6} {'json.loads s':>13} {'mine s':>7} {'ratio':>6} {'peak MB':>8} {'planted found':>14}")
@@ -112,7 +114,9 @@ def main(megabytes: int) -> None:
             seen = {text for draft in json.loads(output) for text in (draft["query"], draft["observed"].get("error"))}
             found, parse = len(seen & {*_NOVEL, *_FAILURES}), (before + _parse(archive)) / 2
             print(f"{size:6} {parse:13.2f} {seconds:7.2f} {seconds / parse:6.2f} {peak:8.0f} {found:11}/10")
+            times.append(seconds)
+    return seconds <= 4 * parse and seconds <= 11 * times[0] and peak < 1000 and found == 10
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 1000)
+    sys.exit(0 if main(int(sys.argv[1]) if sys.argv[1:] else 1000) else "A target was MISSED.")

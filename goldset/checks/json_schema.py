@@ -10,19 +10,25 @@ class UnusableSchemaError(Exception):
     """The schema is invalid, or refers to something outside itself."""
 
 
-def violations(schema_text: str, params: dict[str, Any]) -> dict[str, str]:
-    """For each argument that doesn't fit, the rule that it breaks. That an argument is missing doesn't count."""
-    if (validator := compiled(schema_text)) is None:
+def schema_errors(schema_text: str, params: dict[str, Any]) -> list[Any]:
+    """jsonschema's errors for these arguments."""
+    if (validator := _compiled(schema_text)) is None:
         raise UnusableSchemaError
     try:
         errors = list(validator.iter_errors(params))
     except Exception:  # A $ref may lead nowhere, in a circle, or to a part that `check_schema` never looked at.
         raise UnusableSchemaError from None
-    return {
-        error.absolute_path[0]: json.dumps({error.validator: error.validator_value}, ensure_ascii=False)
-        for error in errors
-        if error.absolute_path and not _is_rounding(error)
-    }
+    return [error for error in errors if not _is_rounding(error)]
+
+
+def violations(schema_text: str, params: dict[str, Any]) -> dict[str, str]:
+    """For each argument that doesn't fit, the rule that it breaks. That an argument is missing doesn't count."""
+    errors = schema_errors(schema_text, params)
+    return {error.absolute_path[0]: broken_rule(error) for error in errors if error.absolute_path}
+
+
+def broken_rule(error: Any) -> str:
+    return json.dumps({error.validator: error.validator_value}, ensure_ascii=False)
 
 
 def _is_rounding(error: Any) -> bool:
@@ -31,7 +37,7 @@ def _is_rounding(error: Any) -> bool:
 
 
 @lru_cache(1024)
-def compiled(schema_text: str) -> Any:
+def _compiled(schema_text: str) -> Any:
     from jsonschema import Draft7Validator, Draft202012Validator, SchemaError, validators
     from referencing import Registry
 

@@ -35,16 +35,14 @@ def _arguments(expected: ToolCall, call: ObservedCall) -> Iterator[Check]:
 
 def _schema_fault(schema: dict[str, Any], params: dict[str, Any]) -> str:
     from jsonschema.exceptions import best_match
-    from referencing.exceptions import Unresolvable
 
-    from goldset.checks.json_schema import compiled
+    from goldset.checks.json_schema import UnusableSchemaError, broken_rule, schema_errors
 
-    with suppress(Unresolvable, RecursionError):
-        if validator := compiled(json.dumps(schema)):
-            if not (error := best_match(validator.iter_errors(params))):
-                return ""
-            return f"got {quote(params)}, which breaks {quote({error.validator: error.validator_value})}"
-    return "that is not a valid, self-contained JSON Schema"
+    try:
+        error = best_match(schema_errors(json.dumps(schema), params))
+    except UnusableSchemaError:
+        return "that is not a valid, self-contained JSON Schema"
+    return f"got {quote(params)}, which breaks {broken_rule(error)}" if error else ""
 
 
 def _validation(expected: ToolCall, call: ObservedCall) -> Iterator[Check]:

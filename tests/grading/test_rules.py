@@ -343,3 +343,12 @@ def test_a_no_is_no_leave():
     assert "said no" in grade(entry | {"query": "No, wait"}, did("cancel_order")).failures[0]
     assert grade(entry | {"query": "No, wait"}, did(response="I left it.")).passed
     assert grade(entry | {"query": "No problem, go ahead"}, did("cancel_order")).passed
+
+
+@pytest.mark.parametrize(
+    ("rule", "passed"), [({"multipleOf": 0.01}, True), ({"multipleOf": 0.02}, False), ({"$ref": "#/odd"}, False)]
+)
+def test_a_params_schema_is_read_as_check_reads_it(rule, passed):
+    schema = {"properties": {"amount": rule}, "odd": {"type": 7}}
+    entry = {"expected_tool_calls": [{"tool": "refund", "validation": {"params_schema": schema}}]}
+    assert grade(entry, {"tool_calls": [{"tool": "refund", "params": {"amount": 19.99}}]}).passed is passed
