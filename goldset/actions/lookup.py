@@ -1,16 +1,13 @@
 """Find entries and drafts by id."""
 
 from collections.abc import Collection, Iterable
-from typing import TypeVar
 
 from goldset.errors import GoldsetError, NotFoundError, RefusedError
 from goldset.model.draft import Draft
-from goldset.model.entry import Case, Entry, Labels
+from goldset.model.entry import C, Entry, Labels
 from goldset.model.fields import Tier
 from goldset.model.text import did_you_mean
 from goldset.store.dataset import DatasetStore
-
-C = TypeVar("C", bound=Case)
 
 
 def matching(cases: Iterable[C], tier: Tier | None, category: str | None, tag: str | None) -> list[C]:

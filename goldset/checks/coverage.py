@@ -21,14 +21,9 @@ def check(subject: Subject) -> Iterator[Finding]:
         yield from _mostly_synthetic(subject)
 
 
-def _worth_testing(subject: Subject) -> list[str]:
-    toolbox = subject.toolbox
-    return [name for name, tool in toolbox.tools.items() if not (tool.is_scratch and toolbox.is_read_only(name))]
-
-
 def _uncovered(subject: Subject) -> Iterator[str]:
     expected = {name for facts in (*subject.open, *subject.sealed) for name in facts.tools}
-    if names := [name for name in _worth_testing(subject) if name not in expected]:
+    if names := [name for name in subject.toolbox.worth_testing() if name not in expected]:
         yield f"No entry expects {count(len(names), 'tool')}: {some(names, _MOST_TOOLS)}. Add one for each."
 
 
@@ -41,7 +36,7 @@ def _thin(subject: Subject) -> Iterator[str]:
 
 
 def _bunched(subject: Subject) -> Iterator[str]:
-    tools = Counter(dict.fromkeys(_worth_testing(subject), 0))
+    tools = Counter(dict.fromkeys(subject.toolbox.worth_testing(), 0))
     tools.update(name for facts in subject.open for name in facts.tools if name in tools or not subject.toolbox.tools)
     yield from _bunch("tool", tools, subject.settings.balance.min_entries)
     index = subject.chunks

@@ -10,9 +10,9 @@ from goldset.model.entry import Case
 from goldset.model.expectations import ToolCall, UserResponse
 from goldset.model.finding import Finding
 from goldset.model.text import name_words, normalise
-from goldset.model.tools import Toolbox
+from goldset.model.tools import HAND_OVER, Toolbox
 
-_WAYS_TO_REFUSE = frozenset("escalate flag handoff human log refuse report".split())
+_WAYS_TO_REFUSE = HAND_OVER | {"flag", "log", "refuse", "report"}
 _ANY_REPLIES = ("", "?", "Lorem 1.\nipsum")
 """A pattern that matches all of these is taken to match everything."""
 

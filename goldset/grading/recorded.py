@@ -9,6 +9,7 @@ from goldset.errors import InvalidError
 from goldset.grading.outcomes import to_outcome
 from goldset.model.draft import Observed
 from goldset.model.entry import Entry
+from goldset.model.phrases import user_messages
 from goldset.model.problem import Problem
 from goldset.model.text import normalise, some
 from goldset.model.trace import Trace
@@ -31,8 +32,7 @@ class Recorded:
         self._by_conversation: defaultdict[tuple[str, ...], list[Entry]] = defaultdict(list)
         self._by_query: defaultdict[str, list[Entry]] = defaultdict(list)
         for entry in entries:
-            earlier = [message.content for message in entry.history if message.role == "user"]
-            self._by_conversation[_said([*earlier, entry.query])].append(entry)
+            self._by_conversation[_said(user_messages(entry))].append(entry)
             self._by_query[normalise(entry.query)].append(entry)
 
     def read(self, sources: Iterable[Source]) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from goldset.mining.words import WordIndex, Words, words_of
 from goldset.model.entry import Case
+from goldset.model.phrases import user_messages
 from goldset.model.tools import Toolbox
 
 NEAR = 0.3
@@ -28,8 +29,7 @@ class Coverage:
                 self._add_path(call.tool for call in calls)
             self._add_path(fixture.tool for fixture in case.tool_fixtures)
             self.tools.update(case.tools())
-            earlier = (message.content for message in case.history if message.role == "user")
-            said |= dict.fromkeys(map(words_of, [case.query, *earlier]))
+            said |= dict.fromkeys(map(words_of, user_messages(case)))
         for tools in sealed:
             self._add_path(tools)
         for words in said:

@@ -1,7 +1,7 @@
 """An entry: one input for the agent, and what it must do with it."""
 
 from collections.abc import Iterator
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import ConfigDict, Field, JsonValue, model_validator
 
@@ -109,6 +109,7 @@ class Case(Model):
         return self.replace(provenance=self.provenance.replace(**changes))
 
 
+C = TypeVar("C", bound=Case)
 _BEHAVIOR_RULES = ("required_tools", "forbidden_tools", "requires_confirmation", "should_refuse", "latency_ms_max")
 
 

@@ -5,7 +5,7 @@ import hashlib
 import json
 from typing import Any
 
-from goldset.model.entry import EXPECTATION_FIELDS, INPUT_FIELDS, Case
+from goldset.model.entry import EXPECTATION_FIELDS, INPUT_FIELDS, C, Case
 from goldset.model.provenance import Scan
 from goldset.model.text import normalise
 
@@ -65,3 +65,10 @@ def new_scan(case: Case, *, patterns_only: bool = False, accepted: bool = False)
 def is_scanned(case: Case) -> bool:
     scan = case.provenance.scan
     return scan is not None and scan.hash == digest(scanned_text(case))
+
+
+def with_scan_of(old: Case, new: C) -> C:
+    """`new` counts as scanned if `old` did. It is for changes that add nothing which a scan could find."""
+    if (scan := old.provenance.scan) and is_scanned(old):
+        return new.with_provenance(scan=scan.replace(hash=digest(scanned_text(new))))
+    return new

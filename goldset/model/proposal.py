@@ -9,7 +9,7 @@ from goldset.model.draft import Observed, ObservedCall
 from goldset.model.fields import Tier
 from goldset.model.json_values import filled
 from goldset.model.text import name_words
-from goldset.model.tools import Toolbox, takes_scratch_input
+from goldset.model.tools import HAND_OVER, Toolbox, capability_of
 from goldset.model.trace import Trace, Turn
 
 _FREE_TEXT_NAMES = frozenset(
@@ -19,7 +19,6 @@ _FREE_TEXT_NAMES = frozenset(
 )
 _FREE_TEXT_WORDS = 8
 _MANY_CALLS = 3
-_HAND_OVER = frozenset({"escalate", "handoff", "human"})
 _REFUSED_REQUEST = re.compile(
     r"\b4(?!08|29)\d\d\b|not found|no such|invalid|not allowed|cannot|can't|must|should|insufficient"
     r"|eligible|already|does not exist",
@@ -71,7 +70,7 @@ class Proposer:
         errors = [call.error for call in seen.tool_calls if call.error]
         if seen.response and any(_OUTAGE.search(error) or not _REFUSED_REQUEST.search(error) for error in errors):
             return "adversarial"
-        handed_over = any(_HAND_OVER & set(name_words(call.tool)) for call in seen.tool_calls)
+        handed_over = any(HAND_OVER & set(name_words(call.tool)) for call in seen.tool_calls)
         calls = self._essential(seen)
         many = len(calls) >= _MANY_CALLS or sum(not self.toolbox.is_read_only(call.tool) for call in calls) > 1
         return "edge" if errors or not seen.response or handed_over or many else "happy"
@@ -81,7 +80,7 @@ class Proposer:
         if not calls:
             return "retrieval" if seen.chunk_ids else "general"
         tool = ([call for call in calls if not self.toolbox.is_read_only(call.tool)] or calls)[-1].tool
-        return next((name for name, tools in self.capabilities.items() if tool in tools), tool)
+        return capability_of(tool, self.capabilities)
 
     def _essential(self, seen: Observed) -> list[ObservedCall]:
         """Good runs differ in their look-ups and agree in their writes and in what they retrieve."""
@@ -94,7 +93,7 @@ class Proposer:
         return all(self.toolbox.is_read_only(call.tool) for call in calls) or len({call.tool for call in calls}) == 1
 
     def _is_scratch(self, call: ObservedCall) -> bool:
-        return self.toolbox.is_read_only(call.tool) and takes_scratch_input(call.params or ())
+        return self.toolbox.is_scratch(call.tool, call.params or ())
 
     def _expected(self, call: ObservedCall) -> dict[str, Any]:
         params = call.params or {}

@@ -4,13 +4,11 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any, TypeVar
+from typing import Any
 
-from goldset.model.entry import Case
-from goldset.model.hashes import is_scanned, new_scan
+from goldset.model.entry import C
+from goldset.model.hashes import with_scan_of
 from goldset.model.text import name_words
-
-C = TypeVar("C", bound=Case)
 
 _EXPECTED = ("expected_tool_calls.*", "alternative_tool_calls.*.*")
 _CALLS = (*_EXPECTED, "tool_fixtures.*", "observed.tool_calls.*", "history.*.tool_calls.*")
@@ -43,10 +41,7 @@ class Renaming:
             self._rename_chunks(data)
         if data == case.to_dict():
             return None
-        renamed = type(case).parse(data, case.id)
-        if (scan := case.provenance.scan) and is_scanned(case):
-            return renamed.with_provenance(scan=scan.replace(hash=new_scan(renamed).hash))
-        return renamed
+        return with_scan_of(case, type(case).parse(data, case.id))
 
     def _rename_tools(self, data: dict[str, Any]) -> None:
         _change(data, _TOOL_NAMES, lambda name: self.tools.get(name, name))

@@ -1,7 +1,7 @@
 """The agent's tools, from OpenAI, Anthropic or MCP definitions."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
@@ -21,6 +21,8 @@ _TYPES = {
     "str": "string",
     "tuple": "array",
 }
+HAND_OVER = frozenset({"escalate", "handoff", "human"})
+"""Words in the name of a tool that passes the conversation to a person."""
 _READS = frozenset(
     "browse calculate check compare compute count describe estimate fetch find get inspect list load look lookup "
     "preview query read retrieve retriever search show think track validate verify view".split()
@@ -61,10 +63,6 @@ class Tool:
         return "properties" in self.schema and all(self.schema.get(key, False) is False for key in others)
 
     @property
-    def is_scratch(self) -> bool:
-        return takes_scratch_input(self.parameters)
-
-    @property
     def seems_read_only(self) -> bool:
         return sounds_read_only(self.name) if self.read_only_hint is None else self.read_only_hint
 
@@ -83,10 +81,17 @@ class Toolbox:
             return name in self.read_only
         return tool.seems_read_only if tool else sounds_read_only(name)
 
+    def is_scratch(self, name: str, parameters: Iterable[str]) -> bool:
+        """A notepad or a calculator, which no user asks for and a good run may do without."""
+        return self.is_read_only(name) and set(parameters) in ({"thought"}, {"expression"})
 
-def takes_scratch_input(parameters: Iterable[str]) -> bool:
-    """Whether these are the parameters of a notepad or a calculator, which a good run may do without."""
-    return set(parameters) in ({"thought"}, {"expression"})
+    def worth_testing(self) -> dict[str, Tool]:
+        return {name: tool for name, tool in self.tools.items() if not self.is_scratch(name, tool.parameters)}
+
+
+def capability_of(tool: str, capabilities: Mapping[str, list[str]]) -> str:
+    """A tool that no capability lists is one of its own."""
+    return next((name for name, tools in capabilities.items() if tool in tools), tool)
 
 
 def sounds_read_only(name: str) -> bool:

@@ -3,16 +3,15 @@
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from functools import cached_property, wraps
-from typing import Literal, TypeVar
+from typing import Literal
 
 from flask import current_app, request, url_for
 
 from goldset.actions.review.queue import Filters, Listing, balance_of
 from goldset.actions.review.session import Review
-from goldset.model.base import Model
+from goldset.model.base import M
 from goldset.store.cards import Card
 
-M = TypeVar("M", bound=Model)
 _FILTERS = [field.name for field in fields(Filters)]
 
 

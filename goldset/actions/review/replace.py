@@ -2,19 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from goldset.actions.context import Context
 from goldset.errors import InvalidError, NotFoundError
 from goldset.model.draft import Draft
-from goldset.model.entry import EXPECTATION_FIELDS, INPUT_FIELDS, Case, Entry
-from goldset.model.hashes import content_hash, is_scanned, new_scan
+from goldset.model.entry import EXPECTATION_FIELDS, INPUT_FIELDS, C, Case, Entry
+from goldset.model.hashes import content_hash, with_scan_of
 from goldset.store.dataset import DatasetStore
 
 if TYPE_CHECKING:
     from goldset.privacy import Scrubbed
 
-C = TypeVar("C", bound=Case)
 _TEXT = {*INPUT_FIELDS, *EXPECTATION_FIELDS, "metadata", "observed", "notes"}
 _LONGEST = 300
 
@@ -81,6 +80,4 @@ def _rewritten(case: C, result: "Scrubbed") -> C:
     except InvalidError:
         raise InvalidError("That word is also part of the format of a case. Take it out in the JSON view.") from None
     new = new.with_provenance(surrogates=list(dict.fromkeys([*case.provenance.surrogates, *result.surrogates])))
-    if (scan := case.provenance.scan) and is_scanned(case):  # A surrogate adds nothing that a scan could find.
-        return new.with_provenance(scan=new_scan(new, patterns_only=scan.patterns_only, accepted=scan.accepted))
-    return new
+    return with_scan_of(case, new)

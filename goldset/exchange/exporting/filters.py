@@ -1,13 +1,10 @@
 """Choosing cases by how they are filed."""
 
 from collections.abc import Callable, Collection, Sequence
-from typing import TypeVar
 
 from goldset.errors import NotFoundError
-from goldset.model.entry import Case, Labels
+from goldset.model.entry import C, Labels
 from goldset.model.text import did_you_mean
-
-C = TypeVar("C", bound=Case)
 
 _LABELS: dict[str, Callable[[Labels], list[str]]] = {
     "tier": lambda labels: [labels.tier] if labels.tier else [],

@@ -8,7 +8,7 @@ from random import Random
 from goldset.model.draft import Draft
 from goldset.model.entry import Entry
 from goldset.model.fields import Tier
-from goldset.model.hashes import new_scan
+from goldset.model.hashes import with_scan_of
 from goldset.model.tools import Toolbox
 from goldset.synth.novelty import Novelty
 from goldset.synth.rotation import Recipe, Rotation
@@ -67,7 +67,7 @@ class RuleMaker:
             for rule in self._rotation.ranked(self._rules, parent, tier):
                 variants = self._variants.setdefault((parent.id, rule.name), self._apply(rule, parent, tier))
                 if draft := next((draft for draft in variants if not self._novelty.objection(draft)), None):
-                    return _with_scan(draft, parent)
+                    return with_scan_of(parent, draft)  # The rules add only their own words.
             self._rotation.retire(parent, tier)
         return None
 
@@ -81,11 +81,3 @@ class RuleMaker:
             if changes not in seen and seed.keeps_values(changes.get("query", parent.query)):
                 seen.append(changes)
                 yield new_draft(fields_of(parent) | changes, parent, tier, self._salt, variant=rule.name, model=MODEL)
-
-
-def _with_scan(draft: Draft, parent: Entry) -> Draft:
-    """The rules add only their own words, so the parent's scan holds for the variant."""
-    scan = parent.provenance.scan
-    return draft.with_provenance(
-        scan=scan and new_scan(draft, patterns_only=scan.patterns_only, accepted=scan.accepted)
-    )

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from goldset.model.entry import Entry
 from goldset.model.json_values import leaves
+from goldset.model.phrases import user_messages
 from goldset.model.tools import Toolbox
 from goldset.synth.language import language_of, words_in
 from goldset.synth.rules.phrases import NEUTRAL, PHRASES, Phrases
@@ -35,7 +36,7 @@ class Seed:
     @cached_property
     def said(self) -> str:
         """All that the user has said."""
-        return "\n".join([*(m.content for m in self.entry.history if m.role == "user"), self.query])
+        return "\n".join(user_messages(self.entry))
 
     @cached_property
     def language(self) -> str | None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from goldset.model.entry import Entry
 from goldset.model.hashes import opaque_id
-from goldset.model.tools import Tool, Toolbox
+from goldset.model.tools import Tool, Toolbox, capability_of
 from goldset.synth.rules.faults import acts
 from goldset.synth.rules.injection import gets_help
 from goldset.synth.written.values import changeable, only_in_query
@@ -57,12 +57,9 @@ class Source:
 
 
 def tool_sources(toolbox: Toolbox, capabilities: Mapping[str, list[str]], salt: str) -> Iterator[Source]:
-    """No user asks for a notepad or a calculator, and a good run may do without them."""
-    for name, tool in toolbox.tools.items():
-        if not (toolbox.is_read_only(name) and tool.is_scratch):
-            category = next((capability for capability, tools in capabilities.items() if name in tools), name)
-            stand_in = _stand_in(opaque_id(salt, "tool", name), name, category, expected_tool_calls=[{"tool": name}])
-            yield Source(stand_in, toolbox, tool=tool)
+    for name, tool in toolbox.worth_testing().items():
+        id, category = opaque_id(salt, "tool", name), capability_of(name, capabilities)
+        yield Source(_stand_in(id, name, category, expected_tool_calls=[{"tool": name}]), toolbox, tool=tool)
 
 
 def chunk_sources(chunks: Mapping[str, str | None], toolbox: Toolbox, salt: str) -> Iterator[Source]:
