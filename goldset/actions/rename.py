@@ -7,8 +7,8 @@ from goldset.actions.context import Context
 from goldset.actions.holdout import key_use
 from goldset.checks.variants import parent_hash
 from goldset.errors import InvalidError
-from goldset.model.entry import Case, Entry
-from goldset.model.renaming import C, Renaming
+from goldset.model.entry import C, Case, Entry
+from goldset.model.renaming import Renaming
 from goldset.model.text import count, did_you_mean, some
 from goldset.store.dataset import DatasetStore
 from goldset.store.folder import Folder
