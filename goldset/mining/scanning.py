@@ -14,6 +14,8 @@ from goldset.progress import Progress
 from goldset.sources import Source
 from goldset.traces.grouping import read_groups
 from goldset.traces.joining import Group, Joiner, misshapen
+from goldset.traces.recording import Recording
+from goldset.traces.sequels import Sequels
 from goldset.traces.values import MISSHAPEN
 
 BATCH = 32_000_000
@@ -24,6 +26,9 @@ WINDOW = 32_000_000
 
 EDGE = 2_000_000
 """A trace this near either end of a batch may go on in the next file, so it is joined where the batches meet."""
+
+_UNDER_WAY = 8_000_000
+"""Characters of requests that may wait for the next request of their turn, where each is a trace."""
 
 _ROUND = 2_000_000
 """Characters that are read before the traces that left the window are counted."""
@@ -55,16 +60,16 @@ def scan(sources: list[Source], coverage: Coverage, tally: Tally, progress: Prog
     work = partial(_scan_batch, coverage, partial(Tally, tally.by, tally.keep))
     is_piped = any(not source.url and not (source.path and source.path.is_file()) for source in sources)
     results = in_order(work, batches, scheduler, here=partial(work, advance=advance), stay_here=is_piped)
-    seams = Joiner(4 * WINDOW)
+    seams, sequels = Joiner(4 * WINDOW), Sequels(WINDOW)
     advance(0)
-    for batch, (part, edges) in zip(batches, results, strict=True):
+    for batch, (part, edges, waiting) in zip(batches, results, strict=True):
         tally.merge(part)
         for group in edges:
             seams.add(group)
-        _count(list(seams.ripe()), coverage, tally)
+        _count([*sequels.merge(waiting), *_read(list(seams.ripe()), sequels, tally)], coverage, tally)
         done += batch.size
         advance(0)
-    _count(seams.rest(), coverage, tally)
+    _count([*_read(seams.rest(), sequels, tally), *sequels.rest()], coverage, tally)
     progress(_LABEL, total or 1, total or 1)
 
 
@@ -82,9 +87,10 @@ def _batches(sources: list[Source]) -> list[_Batch]:
 
 def _scan_batch(
     coverage: Coverage, new_tally: Callable[[], Tally], batch: _Batch, advance: Callable[[int], None] | None = None
-) -> tuple[Tally, list[Group]]:
+) -> tuple[Tally, list[Group], Sequels]:
     """The count of the batch, and the traces that are left for joining."""
     tally, joiner, edges = new_tally(), Joiner(WINDOW), list[Group]()
+    sequels = Sequels(_UNDER_WAY)
 
     def settle(groups: Iterable[Group], at_end: bool) -> None:
         whole: list[Group] = []
@@ -93,7 +99,7 @@ def _scan_batch(
                 edges.append(group)
             else:
                 whole.append(group)
-        _count(whole, coverage, tally)
+        _count(_read(whole, sequels, tally), coverage, tally)
 
     def may_have_begun_before(group: Group) -> bool:
         return not batch.is_first and group.seen[0] < EDGE
@@ -114,20 +120,26 @@ def _scan_batch(
                 if advance:
                     advance(joiner.position)
         settle(joiner.rest(), at_end=True)
-    return tally, edges
+    return tally, edges, sequels
 
 
-def _count(groups: list[Group], coverage: Coverage, tally: Tally) -> None:
-    """Stage by stage: the interpreter is a quarter faster when it runs the same code many times over."""
-    sightings = []
-    for group, read in [(group, group.read()) for group in groups]:
+def _read(groups: list[Group], sequels: Sequels, tally: Tally) -> list[Recording]:
+    recordings: list[Recording] = []
+    for read in [group.read() for group in groups]:
         if isinstance(read, Problem):
             tally.report(read)
         elif read:
-            try:
-                sightings.append((sight(read, coverage), group.size))
-            except MISSHAPEN:
-                tally.report(misshapen(group.where, group.container))
-    for sighting, size in sightings:
-        if sighting:
-            tally.add(sighting, size)
+            recordings += sequels.add(read)
+    return recordings
+
+
+def _count(recordings: list[Recording], coverage: Coverage, tally: Tally) -> None:
+    """Stage by stage: the interpreter is a quarter faster when it runs the same code many times over."""
+    sightings = []
+    for recording in recordings:
+        try:
+            sightings.append(sight(recording, coverage))
+        except MISSHAPEN:
+            tally.report(misshapen(recording.where, recording.format))
+    for sighting in filter(None, sightings):
+        tally.add(sighting, sighting.recording.size)

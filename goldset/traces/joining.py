@@ -33,9 +33,12 @@ class Group(Struct, eq=False, gc=False):
 
     def read(self) -> Recording | Problem | None:
         try:
-            return _from_log(self.log, self.where) if self.log else assemble(self.spans, self.container, self.where)
+            read = _from_log(self.log, self.where) if self.log else assemble(self.spans, self.container, self.where)
         except MISSHAPEN:
             return misshapen(self.where, self.container)
+        if isinstance(read, Recording):
+            read.size = self.size
+        return read
 
 
 def misshapen(where: str, container: str) -> Problem:

@@ -38,7 +38,7 @@ def to_trace(recording: Recording) -> Trace | Problem:
 
 
 def _recordings(sources: Iterable[Source]) -> Iterator[Recording | Problem]:
-    sequels, found, plain = Sequels(), False, None
+    sequels, found, plain = Sequels(WINDOW), False, None
     for group in _joined(sources):
         item = group.read() if isinstance(group, Group) else group
         if item is None:

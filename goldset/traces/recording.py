@@ -45,6 +45,8 @@ class Recording(Struct, gc=False):
     """How many of the turns are only history here, and have traces of their own."""
     is_one_request: bool = False
     """Whether the trace is one call of a model and no more, so that the turn may go on in another."""
+    size: int = 0
+    """Its share of the input, in characters."""
 
     @property
     def nameless_calls(self) -> int:

@@ -237,3 +237,15 @@ def test_a_tools_name_is_scrubbed_wherever_it_is_shown(cli, released, tmp_path):
         assert "pat.lee" not in cli(*command, "--patterns-only").output
     drafts = cli("list", "--drafts", "--json").stdout
     assert "no entry uses mail to" in drafts and "pat.lee" not in drafts
+
+
+@pytest.mark.parametrize("edge", [1, 3000, 4000, 5000])
+def test_requests_that_are_each_a_trace_count_as_one_turn(cli, workspace, tmp_path, monkeypatch, edge):
+    monkeypatch.setattr(scanning, "BATCH", 1)
+    monkeypatch.setattr(scanning, "EDGE", edge)
+    spans = [span for n in range(20) for span in routine(n, [LOOK_UP] * 2) if "chat" in span["name"]]
+    lines = [request([span | {"traceId": span["spanId"] * 2}]) for span in spans]
+    (folder := tmp_path / "requests").mkdir()
+    for start in range(0, len(lines), 16):
+        write(folder / f"{start:04}.jsonl", lines[start : start + 16])
+    assert mined(cli, folder, "--json", "--patterns-only")["traces"] == 20

@@ -67,6 +67,15 @@ def test_two_instrumentations_of_one_call_count_once(tmp_path):
     assert [call.result for call in observed(tmp_path, spans).tool_calls] == ["3"]
 
 
+def test_a_callback_and_a_client_that_name_one_call_differently_count_once(tmp_path):
+    spans = [
+        span("callback", None, 0, chat([USER], calling("call_1", "count", {"n": 1})), length=9),
+        span("client", None, 1, chat([USER], calling("fc_1", "count", {"n": 1}))),
+        span("failed", None, 20, chat([USER, calling("fc_1", "count", {"n": 1})], None), error="down"),
+    ]
+    assert len(observed(tmp_path, spans).tool_calls) == 1
+
+
 def test_spans_without_ids_pair_by_their_arguments(tmp_path):
     both = {
         "role": "assistant",

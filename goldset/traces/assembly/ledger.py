@@ -66,13 +66,10 @@ class Ledger:
         """Two instrumentations may record one model call. A retry looks the same, but begins after the first ended."""
         for earlier in self._by_tool.get(call.tool, ())[-_NEAREST:]:
             other = self._asked_by[earlier]
-            if other and other is not model:
-                nested = other.inside is model.inside and other in (model.parent, model.parent and model.parent.parent)
-                same_id = bool(call.id) and call.id == earlier.id
-                if same_id and (nested or model.span.start < other.span.end or len(str(call.id)) > _LONGEST_COUNTER):
-                    return True
-                if nested and parameters(call) == parameters(earlier):
-                    return True
+            if other and other is not model and _is_same_call(call, model, earlier, other):
+                if call.id:
+                    self._by_id[call.id] = earlier
+                return True
         return False
 
     def add_run(self, step: Step) -> None:
@@ -191,6 +188,17 @@ class Ledger:
         if not self._asked_by[known] and told.arguments is not None:
             known.arguments = told.arguments
         return known
+
+
+def _is_same_call(call: Call, model: Step, earlier: Call, other: Step) -> bool:
+    parent = model.parent
+    nested = other.inside is model.inside and other in (parent, parent and parent.parent)
+    overlaps = model.span.start < other.span.end
+    if call.id and call.id == earlier.id and (nested or overlaps or len(str(call.id)) > _LONGEST_COUNTER):
+        return True
+    # A callback's span lies around the client's without being its parent, and may know the call by another id.
+    is_within = overlaps and model.span.end <= other.span.end and parent is other.parent
+    return (nested or is_within) and parameters(call) == parameters(earlier)
 
 
 def _agree(asked: Json | None, given: Any) -> bool:
