@@ -6,7 +6,6 @@ pytest imports this module in every project whose environment has goldset, so th
 from __future__ import annotations
 
 import inspect
-from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,17 +14,19 @@ import pytest
 from goldset.errors import GoldsetError
 
 if TYPE_CHECKING:
-    from goldset.loading import Dataset
+    from collections.abc import Sequence
 
-_LOADED = pytest.StashKey[dict[tuple[Any, ...], "Dataset"]]()
-"""The releases, by the marker's arguments."""
+    from goldset.exchange.exporting.filters import Filter
+    from goldset.model.entry import Entry
+
+_LOADED = pytest.StashKey[dict[tuple[Any, ...], tuple[str, "Sequence[Entry]"]]]()
+"""The title and the entries of each release, by the marker's arguments."""
 _TITLES = pytest.StashKey[dict[tuple[Any, str], str]]()
 """The release of each marked function, by its module or class and its name."""
 _MARKER = (
     "goldset(name=None, version=None, *, agent_commit=None, root=None, tier=None, category=None, tag=None): "
     "run the test once for each entry of a goldset release, which it takes as the argument `entry`."
 )
-Filter = str | Collection[str] | None
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -84,7 +85,6 @@ def _parametrise(
     tag: Filter = None,
 ) -> None:
     from goldset.exchange.exporting.filters import filtered
-    from goldset.loading import load
     from goldset.store.layout import look_for_root
 
     config = metafunc.config
@@ -94,12 +94,24 @@ def _parametrise(
         root = config.rootpath / root
     loaded, key = config.stash[_LOADED], (name, version, agent_commit, root)
     if key not in loaded:
-        loaded[key] = load(name, version, agent_commit=agent_commit, root=root)
-    wanted = ([value] if isinstance(value, str) else value or () for value in (tier, category, tag))
-    entries = filtered(loaded[key], *wanted)
+        loaded[key] = _load(*key)
+    title, everything = loaded[key]
+    entries = filtered(everything, tier, category, tag)
     metafunc.parametrize("entry", entries, ids=[entry.id for entry in entries])
-    config.stash[_TITLES][metafunc.definition.parent, metafunc.definition.name] = _title(loaded[key])
+    config.stash[_TITLES][metafunc.definition.parent, metafunc.definition.name] = title
 
 
-def _title(golden: Dataset) -> str:
-    return f"{golden.name} v{golden.version} (sha256 {golden.sha256[:12]}, agent {golden.agent_commit[:7]})"
+def _load(
+    name: str | None, version: str | None, agent_commit: str | None, root: str | Path | None
+) -> tuple[str, Sequence[Entry]]:
+    from goldset.loading import load
+    from goldset.model.version import WORK
+
+    if version == WORK:
+        from goldset.store.dataset import DatasetStore
+        from goldset.store.layout import Layout
+
+        store = DatasetStore(Layout.find(root, name), dry_run=True)
+        return f"{store.name}, the work tree", store.entries.read_all()
+    golden = load(name, version, agent_commit=agent_commit, root=root)
+    return f"{golden.name} v{golden.version} (sha256 {golden.sha256[:12]}, agent {golden.agent_commit[:7]})", golden

@@ -253,20 +253,13 @@ class Workspace:
         format: str | None = None,
         drafts: bool = False,
         suffix: str = "",
-        tiers: Sequence[Tier] = (),
-        categories: Sequence[str] = (),
-        tags: Sequence[str] = (),
+        tier: Tier | Sequence[Tier] = (),
+        category: str | Sequence[str] = (),
+        tag: str | Sequence[str] = (),
     ) -> Export:
         """`suffix`, such as ".yaml", picks the container where a runner takes several."""
         return export(
-            self._context(),
-            version,
-            format,
-            drafts=drafts,
-            suffix=suffix,
-            tiers=tiers,
-            categories=categories,
-            tags=tags,
+            self._context(), version, format, drafts=drafts, suffix=suffix, tier=tier, category=category, tag=tag
         )
 
     # Grade an agent.

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from goldset.actions.context import Context
-from goldset.actions.import_files import rejection_key
+from goldset.actions.import_sorting import rejection_key
 from goldset.actions.lookup import not_readable
 from goldset.errors import RefusedError
 

@@ -1,6 +1,8 @@
 """A case as one level of dotted names, which is how columns, losses and updates speak of its fields."""
 
-from goldset.exchange.rows import Json
+from goldset.exchange.rows import Hashes, Json
+from goldset.model.entry import EXPECTATION_FIELDS, INPUT_FIELDS, Case
+from goldset.model.hashes import digest
 
 CALLS = "expected_tool_calls"
 ARGUMENTS = "expected_tool_calls.params"
@@ -14,10 +16,13 @@ CATEGORY = "metadata.category"
 EXTRA = "metadata.extra"
 OURS = "goldset"
 """The column of an exported table that holds what no one edits."""
+EXPORTED = "exported"
+"""The key in that column for the hashes of the row as it was written."""
 RECORDS = ("$schema", "provenance", "observed", "notes", "order", "revises")
 """Parts of an entry or a draft that no other file has."""
 
 _GROUPS = ("agent_behavior", "user_response", "metadata")
+_CONTENT = {*INPUT_FIELDS, *EXPECTATION_FIELDS, "metadata"}
 
 
 def flatten(data: Json) -> Json:
@@ -43,3 +48,10 @@ def nest(flat: Json) -> Json:
 
 def short(field: str) -> str:
     return field.rpartition(".")[2]
+
+
+def field_hashes(case: Case) -> Hashes:
+    """By short name, for all that a person can edit and that is not at its default."""
+    fields = flatten(case.model_dump(mode="json", include=_CONTENT, exclude_defaults=True))
+    fields[CATEGORY] = case.metadata.category  # Only a draft has a default for it.
+    return {short(name): digest(value)[:10] for name, value in fields.items() if value != {}}

@@ -8,6 +8,8 @@ from goldset.model.entry import EXPECTATION_FIELDS
 from goldset.model.text import some
 
 Json = dict[str, Any]
+Hashes = dict[str, str]
+"""Of each field of a case."""
 
 _NAME = re.compile(r"(?!.{41})[^\W\d][\w.()/#-]*( [\w.()/#-]+){0,3}")
 
@@ -70,6 +72,8 @@ class Found:
     """Whether goldset wrote it, or it follows goldset's schema."""
     retypable: set[str] = field(default_factory=set)
     """The fields that come from a cell which a spreadsheet was free to retype."""
+    base: Hashes | None = None
+    """The entry as it was when goldset exported it."""
 
 
 @dataclass

@@ -101,7 +101,7 @@ class DatasetStore:
         """A draft with an entry's id remembers the state of the entry that it was first made from."""
         earlier = self.drafts.read_each([draft.id])[0] if draft.id in self.drafts else []
         revises = earlier[0].revises if earlier else self.entry_hash(draft.id)
-        self.drafts.write(change, draft if draft.revises == revises else draft.replace(revises=revises))
+        self.drafts.write(change, draft.replace(revises=revises) if revises and not draft.revises else draft)
 
     def entry_hash(self, id: str) -> str | None:
         """None if there is no such entry, or it can't be read."""

@@ -12,6 +12,7 @@ from pathlib import Path
 import openpyxl
 import pytest
 
+from goldset import Workspace
 from goldset.cli.commands.exchange import export
 from goldset.exchange.exporting.writing import FORMATS, write_for_runner, write_own
 from goldset.exchange.formats import WRITERS
@@ -36,13 +37,13 @@ def test_a_runner_gets_the_latest_release_and_a_spreadsheet_the_work_tree(releas
     approve(case(20))
     for arguments, version, entries in [
         (["--format", "inspect"], "1.0.0", 20),
-        (["work", "--format", "inspect"], None, 21),
-        (["--format", "csv"], None, 21),
+        (["work", "--format", "inspect"], "work", 21),
+        (["--format", "csv"], "work", 21),
         (["^1", "--format", "csv"], "1.0.0", 20),
     ]:
         done = ask("export", *arguments, "-o", "out")
         assert (done["version"], done["entries"]) == (version, entries)
-        assert ("v1.0.0" if version else "the work tree") in goldset("export", *arguments).stderr
+        assert ("the work tree" if version == "work" else "v1.0.0") in goldset("export", *arguments).stderr
 
 
 def test_without_a_release_a_runner_gets_the_work_tree(workspace):
@@ -74,6 +75,7 @@ def test_filters(workspace):
 
     assert ids("--tier", "edge", "--tier", "happy") == ["1", "2", "4"]
     assert ids("--tier", "edge", "--category", "orders") == ids("--tag", "smoke") == ["4"]
+    assert Workspace().export(tier="edge", category=["orders"], tag="smoke").entries == 1
     assert 'did you mean "refunds"' in goldset("export", "--category", "refund", exit=1).stderr
     assert "all the filters" in goldset("export", "--tag", "smoke", "--tier", "happy", exit=1).stderr
 

@@ -233,6 +233,10 @@ def test_a_workbook_s_cell_beside_the_table_is_extra():
     assert draft(workbook(cases=[["query"], ["One?", "a note"]]))["metadata"]["extra"] == {"column 2": "a note"}
 
 
+def test_a_stray_nul_does_not_make_a_file_binary():
+    assert draft("query\nWhy?\0\n")["query"] == "Why?\0"
+
+
 def test_a_file_that_is_not_utf_8_is_reported():
     [found], said = imported('{"query": "Größe?"}'.encode("cp1252"))
     assert found["query"] == "Größe?" and "was read as windows-1252" in said

@@ -4,6 +4,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from tests.builders import approve, case
+
 
 def pytest_run(*arguments):
     command = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", *arguments]
@@ -21,6 +23,15 @@ def test_the_marker_runs_a_test_for_each_entry(released):
     assert "test_agent[case-17] FAILED" in output and "1 failed, 3 passed" in output
     assert Path("out.xml").read_text().count('name="goldset" value="shop v1.0.0') == 4
     assert "goldset: shop v1.0.0" in pytest_run("-n", "1")
+
+
+def test_the_marker_takes_the_work_tree(workspace):
+    approve(case(1), case(2))
+    Path("test_agent.py").write_text(
+        "import pytest\n@pytest.mark.goldset(version='work')\ndef test_agent(entry): ...\n"
+    )
+    output = pytest_run()
+    assert "goldset: shop, the work tree" in output and "2 passed" in output
 
 
 def test_a_missing_release_fails_the_collection_with_a_message(released):

@@ -124,7 +124,7 @@ def export(
         raise click.UsageError("--json prints a report, so the cases need a file: -o FILE")
     suffix = output.suffix if output else ""
     done = action.export(
-        context, version, format, drafts=drafts, suffix=suffix, tiers=tiers, categories=categories, tags=tags
+        context, version, format, drafts=drafts, suffix=suffix, tier=tiers, category=categories, tag=tags
     )
     if done.format == "xlsx" and not to_file and sys.stdout.isatty():
         raise click.UsageError("A workbook needs a file: -o FILE.xlsx")
@@ -139,7 +139,7 @@ def export(
 
 
 def _say_export(done: Export, drafts: bool) -> None:
-    origin = f"{done.dataset} v{done.version} (sha256 {done.sha256})" if done.version else "the work tree"
+    origin = f"{done.dataset} v{done.version} (sha256 {done.sha256})" if done.sha256 else "the work tree"
     cases = count(done.entries, "draft" if drafts else "open entry")
     say(f"Exported {cases} as {done.format}{'' if drafts else f', from {origin}'}.")
     if done.losses:

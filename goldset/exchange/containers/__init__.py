@@ -33,6 +33,8 @@ def read_parts(source: Source, rate: delimited.Rating) -> Iterator[Part]:
 
 
 def _parts(content: bytes, name: str, rate: delimited.Rating) -> Iterator[Part]:
+    if not content:
+        raise UnreadableError("is empty. Check the step that wrote it.")
     if len(content) > MAX_BYTES:
         raise UnreadableError(f"is larger than {MAX_BYTES:,} bytes. Split it.")
     if content[:4] in _OTHER_FILES:
@@ -44,7 +46,7 @@ def _parts(content: bytes, name: str, rate: delimited.Rating) -> Iterator[Part]:
 
     decoded = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])  # The second is Excel's plain CSV.
     text, encoding = decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
-    if "\0" in text[:1000]:
+    if decoded.contains_replacement_characters or text.count("\0", 0, 1000) > 1:  # One may be a stray.
         raise UnreadableError("is not text. Save it as CSV UTF-8, XLSX, JSON or YAML.")
     if not encoding.startswith("utf"):
         yield Problem(name, f"is not UTF-8, and was read as {encoding}. If letters look wrong, save it as UTF-8.")

@@ -5,10 +5,23 @@ from collections.abc import Sequence
 from typing import Any
 
 from goldset.exchange.containers.cells import CONTINUED, to_cell
-from goldset.exchange.dotted import CALLS, CATEGORY, CRITERIA, EXTRA, OURS, REFERENCE, TIER, flatten, nest, short
+from goldset.exchange.dotted import (
+    CALLS,
+    CATEGORY,
+    CRITERIA,
+    EXPORTED,
+    EXTRA,
+    OURS,
+    REFERENCE,
+    TIER,
+    field_hashes,
+    flatten,
+    nest,
+    short,
+)
 from goldset.exchange.mapping.fields import FIELDS
 from goldset.exchange.rows import Json
-from goldset.model.entry import Case
+from goldset.model.entry import Case, Entry
 
 _PHRASES = ("user_response.contains", "user_response.must_not_contain")
 _ALWAYS = ("id", "query", TIER, CATEGORY, "metadata.tags", CALLS, REFERENCE, CRITERIA, *_PHRASES)
@@ -34,7 +47,8 @@ def _columns(case: Case) -> Json:
     """What is empty leaves its cell blank, and is remembered in the last column together with the provenance."""
     flat = flatten(case.to_dict())
     shown = {field: value for field, value in flat.items() if field in FIELDS and value not in (None, [], {})}
-    return shown | {OURS: nest({field: value for field, value in flat.items() if field not in shown})}
+    rest = nest({field: value for field, value in flat.items() if field not in shown})
+    return shown | {OURS: rest | ({EXPORTED: field_hashes(case)} if isinstance(case, Entry) else {})}
 
 
 def _name(field: str) -> str:

@@ -1,1 +1,1 @@
-"""An import: `reading` finds the cases in files, `ids` names them, and `updating` applies one to its entry."""
+"""`reading` finds the cases in files, `ids` names them, and `updating` and `merging` change their entries."""

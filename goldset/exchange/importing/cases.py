@@ -1,7 +1,7 @@
 """The cases of one file, made from its rows."""
 
 from goldset.errors import InvalidError
-from goldset.exchange.dotted import OURS, flatten
+from goldset.exchange.dotted import EXPORTED, OURS, flatten
 from goldset.exchange.formats.base.sample import PREFIX
 from goldset.exchange.importing.conversations import Conversation
 from goldset.exchange.importing.returning import restore
@@ -59,15 +59,16 @@ class FileCases:
             return Found(row.where, self._storable(flatten(row.values), row.where), is_ours=True)
         case = self._map(row)
         fields = self._storable(case.fields, row.where)
-        if restored := restore(fields, self._layout, self._columns):
-            return Found(row.where, restored, is_ours=True)
+        if restored := restore(fields, row.where, self._layout, self._columns):
+            return restored
         if is_native(row.values):
             return Found(row.where, fields, is_ours=True, retypable=case.retypable)
         if row.turn:
             self._conversation.add(fields, row.turn)
         if row.format and not case.is_ours:
             fields["provenance"] = {**fields.get("provenance", {}), "origin": row.format}
-        return Found(row.where, fields, self._covers, case.is_ours, case.retypable)
+        base = fields.pop(EXPORTED) if isinstance(fields.get(EXPORTED), dict) else None
+        return Found(row.where, fields, self._covers, case.is_ours, case.retypable, base)
 
     def _is_entry(self, row: Row) -> bool:
         """Whether the row is a valid draft as it stands. Its id is judged later, with the others."""

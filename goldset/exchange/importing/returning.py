@@ -1,18 +1,18 @@
 """An export for a runner that comes back: the entry that travelled with it, changed as the runner's own fields were."""
 
 from goldset.errors import InvalidError
-from goldset.exchange.dotted import EXTRA, flatten
+from goldset.exchange.dotted import EXTRA, field_hashes, flatten
 from goldset.exchange.formats import WRITERS
 from goldset.exchange.formats.base.sample import PREFIX, Sample, Stamp
 from goldset.exchange.layouts.nested import Layout
 from goldset.exchange.mapping.columns import Columns
 from goldset.exchange.mapping.whole_row import map_row
 from goldset.exchange.mapping.wrappers import structured
-from goldset.exchange.rows import Json, Row
+from goldset.exchange.rows import Found, Json, Row
 from goldset.model.entry import Entry
 
 
-def restore(fields: Json, layout: Layout, columns: Columns) -> Json | None:
+def restore(fields: Json, where: str, layout: Layout, columns: Columns) -> Found | None:
     """None unless the fields carry a valid entry."""
     extra = fields.get(EXTRA, {})
     carried = structured(extra.get(f"{PREFIX}entry"))
@@ -29,7 +29,7 @@ def restore(fields: Json, layout: Layout, columns: Columns) -> Json | None:
     restored = _with_changes(flatten(carried), written, fields)
     added = _with_changes(restored.get(EXTRA, {}), written.get(EXTRA, {}), extra)
     added = {key: value for key, value in added.items() if not key.startswith(PREFIX) or key in entry.metadata.extra}
-    return restored | ({EXTRA: added} if added else {})
+    return Found(where, restored | ({EXTRA: added} if added else {}), is_ours=True, base=field_hashes(entry))
 
 
 def _with_changes(base: Json, before: Json, after: Json) -> Json:

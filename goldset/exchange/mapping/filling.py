@@ -141,7 +141,9 @@ class Filling:
             case.retypable.add(field)
         if is_foreign and field in ("query", REFERENCE) and wrapped_texts(value) == [read]:
             case.keep(column, value, EXTRA)
-        elif field in _TEXTS and not isinstance(value, str | list):
+        elif field in ("query", REFERENCE) and isinstance(value, dict):
+            case.notices.append(f'"{column}" is an object, and was read as JSON text.')
+        elif field in _TEXTS and isinstance(value, int | float):
             case.notices.append(f'"{column}" is not stored as text, and was read as text. Check that it lost no zeros.')
         elif is_foreign and field == REFERENCE and len(values.answers(value)) > 1:
             case.notices.append(f'"{column}" lists several answers. The first is the reference; all are in {EXTRA}.')

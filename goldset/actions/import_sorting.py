@@ -1,0 +1,122 @@
+"""Telling what an import brings that is new or changed from what the dataset has, waits with or turned down."""
+
+from goldset.exchange.dotted import field_hashes
+from goldset.exchange.importing.ids import Arrival
+from goldset.exchange.importing.merging import Merge, merged
+from goldset.exchange.importing.updating import updated
+from goldset.exchange.rows import Hashes
+from goldset.model.draft import Draft
+from goldset.model.fields import Tier, is_id
+from goldset.model.hashes import content_hash, digest, grading_hash, input_hash
+from goldset.model.json_values import filled
+from goldset.model.problem import Problem
+from goldset.model.provenance import Provenance
+from goldset.model.text import some
+from goldset.store.dataset import DatasetStore
+from goldset.store.imported_rows import read_imported_rows
+
+
+def rejection_key(draft: Draft) -> str:
+    """What `reject` remembers. Curated text has no fingerprint, and an id alone recurs in other sheets."""
+    return draft.provenance.fingerprint or digest(draft.id, input_hash(draft))
+
+
+def stored(store: DatasetStore | None, id: str) -> Draft | None:
+    """A draft comes first, since it is the later state."""
+    if not store or not is_id(id):
+        return None
+    if id in store.drafts:
+        return store.drafts.read(id)
+    return Draft.of(store.entries.read(id)) if id in store.entries else None
+
+
+class Sorter:
+    def __init__(self, store: DatasetStore, tier: Tier | None, category: str | None) -> None:
+        self.drafts: list[Draft] = []
+        self.updates: list[str] = []
+        self.known: list[str] = []
+        self.problems: list[Problem] = []
+        self.rows: dict[str, Hashes] = {}
+        """What the rows hold, for the next import to compare with."""
+        self._store, self._filing = store, (tier, category)
+        self._earlier = read_imported_rows(store)
+        self._rejected = store.rejected()
+        self._sealed = {facts.id: facts for facts in store.sealed_facts()}
+
+    def add(self, one: Arrival) -> None:
+        """Raises `InvalidError` if the row's changes would spoil its case."""
+        draft = one.draft
+        if old := stored(self._store, draft.id):
+            self._revise(old, one)
+        elif self._store.salted(rejection_key(draft)) in self._rejected or self._is_sealed_as_it_is(one):
+            self.known.append(draft.id)
+        elif self._has_sealed_input(draft):
+            self._say(one, "its case is in the holdout, which an import can't change. Use goldset edit. Skipped.")
+        else:
+            self.drafts.append(draft.filed(*self._filing))
+            self._remember(one)
+
+    def _revise(self, old: Draft, one: Arrival) -> None:
+        update = updated(old.to_dict(), one.found, named=one.named)
+        for name in update.retyped:
+            cause = f'a spreadsheet seems to have retyped "{name}", so it stayed as before.'
+            self._say(one, f"{cause} To change it, start the cell's text with an apostrophe.")
+        new = Draft.parse(update.case | {"id": old.id}, "")
+        merge = merged(old, new, field_hashes(one.draft), self._bases(one))
+        if merge.kept:
+            self._say(one, f"goldset has a later value of {some(merge.kept)}, which stayed.")
+        if merge.conflicts and old.id in self._store.drafts:
+            self._say(one, f"{_both(merge)} Its draft waits, so correct that with goldset edit. Skipped.")
+            return
+        draft = merge.draft.filed(*self._filing)
+        is_changed = content_hash(draft) != content_hash(old)
+        if is_changed or one.found.base is None:
+            self._remember(one)
+        if not is_changed:
+            self.known.append(old.id)
+            return
+        if update.not_given:
+            self._say(one, f"the file doesn't give {some(update.not_given)}, which stayed as before.")
+        if merge.conflicts:
+            self._say(one, f"{_both(merge)} Its draft has the file's value, and approve needs --overwrite.")
+            draft = draft.replace(revises=digest(self._bases(one)))  # This is not the hash of the entry as it is.
+        self.drafts.append(draft.replace(provenance=_with_scrubbing(old.provenance, one.draft.provenance)))
+        self.updates.append(old.id)
+
+    def _bases(self, one: Arrival) -> list[Hashes]:
+        """The row as it was last imported, and as it was exported."""
+        return [base for base in (self._earlier.get(_row_key(one)), one.found.base) if base is not None]
+
+    def _remember(self, one: Arrival) -> None:
+        if key := _row_key(one):
+            self.rows[key] = field_hashes(one.draft)
+
+    def _is_sealed_as_it_is(self, one: Arrival) -> bool:
+        if not (facts := self._sealed.get(one.draft.id)):
+            return False
+        is_unedited = field_hashes(one.draft) in self._bases(one)
+        return is_unedited or facts.grading_hash == self._store.salted(grading_hash(one.draft))
+
+    def _has_sealed_input(self, draft: Draft) -> bool:
+        facts = self._sealed.get(draft.id)
+        return facts is not None and facts.input_hash == self._store.salted(input_hash(draft))
+
+    def _say(self, one: Arrival, cause: str) -> None:
+        self.problems.append(Problem(one.found.where, cause))
+
+
+def _row_key(one: Arrival) -> str:
+    """Each export has rows of its own. Empty for a whole entry that may come from any, or from none."""
+    if one.found.base is not None:
+        return f"{one.draft.id} {digest(one.found.base)}"
+    return "" if one.found.is_ours else one.draft.id
+
+
+def _both(merge: Merge) -> str:
+    return f"{some(merge.conflicts)} changed both in the file and in goldset."
+
+
+def _with_scrubbing(old: Provenance, new: Provenance) -> Provenance:
+    """A changed case keeps its origin. Of the file's provenance, only what `--scrub` did counts."""
+    surrogates = list(dict.fromkeys([*old.surrogates, *new.surrogates]))
+    return old.replace(**filled(scan=new.scan, surrogates=surrogates))

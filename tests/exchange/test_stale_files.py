@@ -1,0 +1,109 @@
+"""Importing a file after its cases were changed in goldset."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.builders import approve, ask, case, goldset
+
+pytestmark = pytest.mark.usefixtures("workspace")
+
+EXPORTS = {"a.csv": [], "a.xlsx": [], "a.json": [], "a.jsonl": ["--format", "inspect"]}
+
+
+def change(id, **fields):
+    """As a teammate's commit would."""
+    path = Path(f"datasets/shop/entries/{id}.json")
+    path.write_text(json.dumps(json.loads(path.read_text()) | fields))
+
+
+def rewrite(name, old, new):
+    Path(name).write_text(Path(name).read_text().replace(old, new))
+
+
+def approve_all(*flags, exit=0):
+    return goldset("approve", "--all", "--patterns-only", "--split", "open", *flags, exit=exit).stderr
+
+
+def test_an_unedited_export_reverts_nothing():
+    approve(case(1))
+    for name, flags in EXPORTS.items():
+        goldset("export", "-o", name, *flags)
+    change("case-1", query="Has it left?", user_response={"contains": ["left"]})
+    for name in EXPORTS:
+        result = ask("import", name)
+        assert (result["drafts"], result["known"]) == ([], 1), name
+        assert "a later value of contains, query" in result["problems"][0]
+
+
+def test_edits_of_different_fields_are_both_kept():
+    approve(case(1))
+    goldset("export", "-o", "a.csv")
+    change("case-1", query="Has it left?")
+    rewrite("a.csv", "happy", "edge")
+    goldset("import", "a.csv")
+    approve_all()
+    entry = ask("show", "case-1")
+    assert (entry["query"], entry["metadata"]["tier"]) == ("Has it left?", "edge")
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.json"])
+def test_a_field_edited_on_both_sides_is_held(name):
+    approve(case(1))
+    goldset("export", "-o", name)
+    change("case-1", query="Has it left?")
+    rewrite(name, "the parcel", "my kettle")
+    assert "changed both in the file and in goldset" in goldset("import", name).stderr
+    assert "--overwrite" in approve_all(exit=1) and ask("list")[0]["query"] == "Has it left?"
+    approve_all("--overwrite")
+    assert "my kettle" in ask("list")[0]["query"]
+
+
+def test_one_sheet_can_be_edited_again_and_again():
+    approve(case(1))
+    goldset("export", "-o", "a.csv")
+    for old, new in ("the parcel", "my kettle"), ("my kettle", "my tent"), ("my tent", "the parcel"):
+        rewrite("a.csv", old, new)
+        goldset("import", "a.csv")
+        approve_all()
+        assert new in ask("list")[0]["query"]
+
+
+def test_a_team_s_own_sheet_changes_only_what_was_edited_in_it():
+    Path("a.csv").write_text("id,question,expected_tool,tier\nq-1,Where is 7?,get_order,happy\n")
+    goldset("import", "a.csv")
+    approve_all()
+    change("q-1", expected_tool_calls=(calls := [{"tool": "find_order", "params": {"id": "7"}}]))
+    assert ask("import", "a.csv")["drafts"] == []
+    rewrite("a.csv", "Where is", "Find")
+    goldset("import", "a.csv")
+    approve_all()
+    entry = ask("show", "q-1")
+    assert (entry["query"], entry["expected_tool_calls"]) == ("Find 7?", calls)
+
+
+def test_a_waiting_draft_is_not_overwritten_by_a_conflict():
+    Path("a.csv").write_text("id,question\nq-1,One?\n")
+    goldset("import", "a.csv")
+    goldset("edit", "q-1", "--set", "query=Two?")
+    rewrite("a.csv", "One", "Three")
+    assert "Its draft waits" in goldset("import", "a.csv").stderr
+    assert ask("show", "q-1")["query"] == "Two?"
+
+
+def test_a_row_that_was_scrubbed_on_approval_does_not_return():
+    Path("a.csv").write_text("question,expected_tool,tier\nMail j.roe@gmail.com,send,happy\n")
+    goldset("import", "a.csv")
+    approve_all("--scrub")
+    assert ask("import", "a.csv")["drafts"] == []
+
+
+def test_a_sealed_row_gives_no_draft():
+    Path("a.csv").write_text("id,question,expected_tool,tier\nq-1,Where is 7?,get_order,happy\n")
+    goldset("import", "a.csv")
+    goldset("approve", "--all", "--patterns-only", "--split", "holdout")
+    assert ask("import", "a.csv")["known"] == 1
+    rewrite("a.csv", "get_order", "find_order")
+    result = ask("import", "a.csv")
+    assert result["drafts"] == [] and "is in the holdout" in result["problems"][0]
