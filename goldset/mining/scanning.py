@@ -128,8 +128,10 @@ def _read(groups: list[Group], sequels: Sequels, tally: Tally) -> list[Recording
     for read in [group.read() for group in groups]:
         if isinstance(read, Problem):
             tally.report(read)
-        elif read:
+        elif read and read.is_one_request:
             recordings += sequels.add(read)
+        elif read:
+            recordings.append(read)
     return recordings
 
 

@@ -243,8 +243,9 @@ def test_a_tools_name_is_scrubbed_wherever_it_is_shown(cli, released, tmp_path):
 def test_requests_that_are_each_a_trace_count_as_one_turn(cli, workspace, tmp_path, monkeypatch, edge):
     monkeypatch.setattr(scanning, "BATCH", 1)
     monkeypatch.setattr(scanning, "EDGE", edge)
+    monkeypatch.setattr(workers, "cores", lambda: 1)
     spans = [span for n in range(20) for span in routine(n, [LOOK_UP] * 2) if "chat" in span["name"]]
-    lines = [request([span | {"traceId": span["spanId"] * 2}]) for span in spans]
+    lines = [request([span | {"traceId": span["spanId"] * 2, "parentSpanId": ""}]) for span in spans]
     (folder := tmp_path / "requests").mkdir()
     for start in range(0, len(lines), 16):
         write(folder / f"{start:04}.jsonl", lines[start : start + 16])

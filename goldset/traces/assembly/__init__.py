@@ -41,11 +41,11 @@ def assemble(spans: list[Span], container: str, where: str) -> Recording | Probl
             recording.system = step.system
         if step.feedback or step.span.feedback:
             recording.feedback = [*step.span.feedback, *step.feedback, *recording.feedback]
-    recording.is_one_request = _is_one_request(steps)
     asks[0].place = 0
     for number, ask in enumerate(asks, start=1):
         end = asks[number].place if number < len(asks) else None
         exchanges.append(_exchange(ask, steps[ask.place : end]))
+    recording.is_one_request = _is_one_request(steps)
     return recording
 
 

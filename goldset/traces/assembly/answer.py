@@ -22,7 +22,7 @@ def final_answer(steps: list[Step]) -> str | None:
     last = _last_model(steps)
     around = _around(last) if last else [step for step in steps if step.kind == "other" and not step.inside]
     outer = next((step for step in around if step.output is not None), None)
-    if outer.error if outer else _failed_on_input(around):
+    if (outer and outer.error) or (not outer and _failed_on_input(around)):
         return None
     spoken = _model_text(last) if last else None
     if spoken:

@@ -48,8 +48,7 @@ class Ledger:
                 return
             replied = split_turns(after_query(replied))[0]
         for said in replied:
-            asked = [call for call in said.calls if call.tool or call.id or call.arguments]
-            if asked and (calls := [call for call in asked if not self._is_repeat(call, model)]):
+            if said.calls and (calls := [call for call in said.calls if self._is_new(call, model)]):
                 self._add(Said("assistant", said.text, calls), model)
                 for call in calls:
                     self.unclaimed.setdefault(call.tool, []).append(call)
@@ -62,15 +61,17 @@ class Ledger:
             if call.id:
                 self._by_id[call.id] = call
 
-    def _is_repeat(self, call: Call, model: Step) -> bool:
+    def _is_new(self, call: Call, model: Step) -> bool:
         """Two instrumentations may record one model call. A retry looks the same, but begins after the first ended."""
+        if not (call.tool or call.id or call.arguments):
+            return False
         for earlier in self._by_tool.get(call.tool, ())[-_NEAREST:]:
             other = self._asked_by[earlier]
             if other and other is not model and _is_same_call(call, model, earlier, other):
                 if call.id:
                     self._by_id[call.id] = earlier
-                return True
-        return False
+                return False
+        return True
 
     def add_run(self, step: Step) -> None:
         tool = str(step.tool or step.span.name)

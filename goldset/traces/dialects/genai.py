@@ -6,18 +6,19 @@ from goldset.traces.dialects.openai import tool_call
 from goldset.traces.speech import Call, Dialect, Result
 from goldset.traces.values import Json, as_object, decode, first
 
-_CALL = {"name", "arguments"}
-
 
 def call_id(id: Any, tool: Any) -> Any:
     """Microsoft's agents give the run's id and then the call's. Their Gemini client gives the tool's name: no id."""
-    if type(id) is str and id[:1] != "[":
+    if type(id) is str and "[" not in id:
         return None if id == tool else id
     return ids[-1] if type(ids := decode(id)) is list and ids else id
 
 
 def _call(part: Json) -> Call:
-    call = Call(part.get("id"), part["name"], part["arguments"]) if part.keys() >= _CALL else tool_call(part)
+    try:
+        call = Call(part["id"], part["name"], part["arguments"])
+    except KeyError:
+        call = tool_call(part)
     call.id = call_id(call.id, call.tool)
     return call
 
