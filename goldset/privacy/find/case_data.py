@@ -1,16 +1,19 @@
 """What a document itself calls an order, a product or a place. A case needs these, so they stay."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from string import ascii_uppercase
 
 from goldset.privacy.find.labels.json_keys import place_of
 from goldset.privacy.find.labels.meaning import key_words, names_a_thing
+from goldset.privacy.find.labels.tables import things_in_cells
 from goldset.privacy.text.document import Field
 from goldset.privacy.text.patterns import fullmatch, matches, search
-from goldset.privacy.text.spans import BUSINESS
+from goldset.privacy.text.spans import BUSINESS, Span, merged
 from goldset.privacy.words.lexicon import lexicon
 
 _CASE_IDS = r"\b(?:order|item|product|sku|booking|reservation|tracking|invoice|ticket)s?(?: ids?| numbers?)?$"
+_TOWN = r"\W{1,4}\p{L}+(?:,? [A-Z]{2,3})?\W{1,4}"
 _LOCATOR = r"[A-Z]{6}\b"
 _BOOKED = (
     r"(?i:\b(?:booking|reservation|confirmation|locator|pnr|buchung|reserva|réservation)\w*"
@@ -23,15 +26,16 @@ def things(fields: Sequence[Field], kinds: Sequence[str | None]) -> set[str]:
     """What the document itself calls a product, a company or a place, and the words of its keys."""
     short = (f for f, kind in zip(fields, kinds, strict=True) if kind in (None, BUSINESS) and len(f.text) < 60)
     named = {field.text for field in short if field.form == "text" and names_a_thing(*place_of(field))}
-    return (
-        named
-        | set(_locators(fields))
-        | {
-            field.text
-            for field in fields
-            if field.form == "key" and field.text.islower() and lexicon().is_frequent(field.text)
-        }
-    )
+    in_tables = {cell for text in {field.text for field in fields} for cell in things_in_cells(text) if len(cell) < 60}
+    keys = {field.text for field in fields if field.form == "key" and field.text.islower()}
+    return {*named, *in_tables, *_locators(fields), *filter(lexicon().is_frequent, keys)}
+
+
+def towns(text: str, spans: Iterable[Span]) -> Iterator[Span]:
+    """One word between a street line and its postcode. Two might be the addressee."""
+    for left, right in pairwise(merged(spans)):
+        if (left.kind, right.kind) == ("address", "postcode") and fullmatch(_TOWN, text[left.end : right.start]):
+            yield Span(left.end, right.start, BUSINESS)
 
 
 def _locators(fields: Sequence[Field]) -> Iterator[str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 
 from goldset.privacy.find.analyzer import without_blobs
-from goldset.privacy.find.case_data import case_ids, things
+from goldset.privacy.find.case_data import case_ids, things, towns
 from goldset.privacy.find.labels.answers import answers, exchanges
 from goldset.privacy.find.labels.json_keys import announced_kinds
 from goldset.privacy.find.labels.values import whole_value
@@ -81,7 +81,7 @@ class DocumentScan:
                     for s in (*spans, *repeats.find(text))
                     if s.kind != BUSINESS and (s.kind != "name" or " " in s.of(text))
                 ]
-                not_people = coverage(text, [*not_personal.find(text), *brands().find(text)])
+                not_people = coverage(text, [*not_personal.find(text), *brands().find(text), *towns(text, sure)])
                 passages[text] = Passage(
                     without_blobs(text), coverage(text, sure), not_people, repeats.words, self._known_words
                 )

@@ -7,7 +7,7 @@ from goldset.privacy.text.dates import COMPACT_DATE, DATE, date_key
 from goldset.privacy.text.dictation import SPELLED_WORD, spelled_word
 from goldset.privacy.text.folding import digits, fold
 from goldset.privacy.text.literals import Literals
-from goldset.privacy.text.patterns import CJK, WORD, fullmatch, match_at, match_before, matches, search
+from goldset.privacy.text.patterns import CJK, WORD, find_spans, fullmatch, match_at, match_before, matches, search
 from goldset.privacy.text.spans import Span, Value
 from goldset.privacy.words.lexicon import lexicon
 from goldset.privacy.words.name_parts import name_parts, own_words, spellings
@@ -18,6 +18,7 @@ _SHORTEST_TEXT, _SHORTEST_NUMBER = 4, 7
 _NATIONAL_DIGITS = 9
 """The last digits of a phone number, which are the same with and without a country code."""
 _NUMBER = r"(?:\+|\((?=\d+\)))?\d(?:[ .()/-]{0,2}\d){6,30}"
+_ENDING = r"(?i)(?:\bend(?:s|ing)(?: in| with)? |\blast (?:four|4)\D{1,16}|[*•x]{2}[ -]?)(?P<value>\d{4})\b"
 _ID = r"(?<![^\W_])[^\W_]{1,40}+(?:[_.-][^\W_]{1,40}+){0,8}"
 _VERBS_AND_MONTHS = frozenset({"will", "may", "mark", "april", "june", "august"})
 
@@ -31,6 +32,7 @@ class Repeats:
         for value, kind in values:
             if kind in _NUMERIC and len(number := digits(value)) >= _SHORTEST_NUMBER:
                 self._numbers[number[-_NATIONAL_DIGITS:] if kind == "phone" else number] = kind
+        self._endings = {number[-4:]: kind for number, kind in self._numbers.items()}
 
     def find(self, text: str) -> Iterator[Span]:
         for span in self._literals.find(text):
@@ -40,6 +42,9 @@ class Repeats:
                 yield span
         for match in matches(_NUMBER, text) if self._numbers else ():
             yield from self._numbers_in(match[0], match.start())
+        for span in find_spans(_ENDING, text, "") if self._numbers else ():
+            if kind := self._endings.get(span.of(text)):
+                yield span._replace(kind=kind)
         for match in matches(rf"{DATE}|\b(?:{COMPACT_DATE})\b", text) if self._dates else ():
             if date_key(match[0]) in self._dates:
                 yield Span(match.start(), match.end(), "birth_date")

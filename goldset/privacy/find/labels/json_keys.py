@@ -34,7 +34,7 @@ def _named(fields: Sequence[Field]) -> Iterator[tuple[int, str]]:
         if last in _SAYS_WHAT:
             siblings, earlier = latest.get(around, (None, None))
             latest[around] = field.siblings, (earlier if siblings is field.siblings else None) or _label(field)
-        elif last.endswith(("value", "values")):
+        elif last.endswith(("value", "values")) or last == "number":
             is_wrapped = around[-1:] == ("value",)
             siblings, kind = latest.get(around[:-1] if is_wrapped else around, (None, None))
             if kind and (is_wrapped or siblings is field.siblings):

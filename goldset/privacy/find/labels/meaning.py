@@ -80,7 +80,7 @@ def kind_of_keys(keys: tuple[str, ...], siblings: frozenset[str]) -> str | None:
     if fullmatch(r"(?:display )?name|nombre|nom|nome", words):
         beside = any(kind_of_label(key) in _PERSONAL for key in siblings)
         return "role" if is_role(parent) or beside or kind_of_label(parent) in ("card", "address") else None
-    if words in ("first", "last", "given", "family", "middle") and "name" in key_words(parent):
+    if words in ("first", "last", "given", "family", "middle") and ("name" in key_words(parent) or is_role(parent)):
         return "name"
     if parent and fullmatch(_TRANSPARENT, words) and not (" " in words and kind_of_label(keys[-1])):
         kind = kind_of_label(parent)

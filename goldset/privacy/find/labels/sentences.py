@@ -37,7 +37,7 @@ _LAST_DIGITS = r"(?i)end(?:s|ing)|last|termin|final|endet|[*•x]{2}"
 CALLING = any_of(r"""
     call\w* ring text\w* txt reach\w* dial contact\w* answering message voicemail zap
     (?:my|his|her|new|best|back|this)_number
-    erreich\w* \w*ruf\w* ll[aá]m\w* appel\w* joindre lig(?:a|ue|ar) contat\w* m(?:i|on|eu)_n[uú]m[eé]ro meine_nummer
+    erreich\w* \w*ruf\w* ll[aá]m\w* r?appel\w* joindre lig(?:a|ue|ar) contat\w* m(?:i|on|eu)_n[uú]m[eé]ro meine_nummer
 """)
 _CALL = rf"(?i)\b{CALLING}\b[^.!?\d]{{0,30}}"
 _LINE = r"(?i:office|desk|home|work|mobile|cell|fax)"

@@ -2,30 +2,44 @@
 
 from collections.abc import Iterator
 
-from goldset.privacy.find.labels.meaning import kind_of_keys
+from goldset.privacy.find.labels.meaning import kind_of_keys, names_a_thing
 from goldset.privacy.find.labels.values import whole_value
 from goldset.privacy.text.patterns import fullmatch, matches
 from goldset.privacy.text.spans import BUSINESS, Span
 
 
 def cells(text: str) -> Iterator[Span]:
-    if "\n" not in text:
-        return
-    for separator in (s for s in ",;\t|" if s in text):
-        kinds: list[str | None] = []
-        for line in matches(r"[^\r\n]+", text):
-            row = list(matches(rf'(?:^|(?<=[{separator}]))(?: *"(?P<cell>[^"]*)"|(?P<cell>[^{separator}]*))', line[0]))
-            if len(row) != len(kinds):
-                kinds = headings([cell["cell"].strip(" *") for cell in row])
-                continue
-            for cell, kind in zip(row, kinds, strict=True):
-                offset = line.start() + cell.start("cell")
-                if kind == BUSINESS and fullmatch(r" *[\w#-]+ *", cell["cell"]):
-                    yield Span(offset, offset + len(cell["cell"]), BUSINESS)
-                yield from (Span(offset + a, offset + b, found) for a, b, found in whole_value(cell["cell"], kind))
+    for cell, heading, others in _under_headings(text):
+        kind = kind_of_keys((heading,), others)
+        if kind == BUSINESS and fullmatch(r" *[\w#-]+ *", cell.of(text)):
+            yield cell._replace(kind=BUSINESS)
+        yield from (Span(cell.start + a, cell.start + b, found) for a, b, found in whole_value(cell.of(text), kind))
+
+
+def things_in_cells(text: str) -> Iterator[str]:
+    """What a heading calls a product, a company or a place."""
+    return (cell.of(text) for cell, heading, others in _under_headings(text) if names_a_thing((heading,), others))
 
 
 def headings(names: list[str]) -> list[str | None]:
-    if len(names) < 2 or not all(fullmatch(r"(?:[\p{L}_#.-]+\d? ?){0,3}", name[:60]) for name in names):
-        return []
-    return [kind_of_keys((name,), frozenset(names)) for name in names]
+    """The kind that each announces, or nothing if the row doesn't read as headings."""
+    return [kind_of_keys((name,), frozenset(names)) for name in names] if _are_headings(names) else []
+
+
+def _are_headings(names: list[str]) -> bool:
+    return len(names) > 1 and all(fullmatch(r"(?:[\p{L}_#.-]+\d? ?){0,3}", name[:60]) for name in names)
+
+
+def _under_headings(text: str) -> Iterator[tuple[Span, str, frozenset[str]]]:
+    """Each cell, its heading, and all the headings of its table."""
+    for separator in (s for s in ",;\t|" if s in text and "\n" in text):
+        names: list[str] = []
+        for line in matches(r"[^\r\n]+", text):
+            row = list(matches(rf'(?:^|(?<=[{separator}]))(?: *"(?P<cell>[^"]*)"|(?P<cell>[^{separator}]*))', line[0]))
+            if len(row) == len(names):
+                others = frozenset(names)
+                for cell, name in zip(row, names, strict=True):
+                    yield Span(line.start() + cell.start("cell"), line.start() + cell.end("cell"), ""), name, others
+            else:
+                names = [cell["cell"].strip(" *") for cell in row]
+                names = names if _are_headings(names) else []

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from goldset.privacy.find.labels.meaning import is_role
+from goldset.privacy.find.labels.meaning import kind_of_label
 from goldset.privacy.find.names import wording
 from goldset.privacy.find.names.model import Tag
 from goldset.privacy.text.dates import MONTH_NUMBERS
@@ -48,7 +48,7 @@ def may_be_name(text: str, word: Word, is_unknown_language: bool) -> bool:
 
 
 def _is_something_else(text: str, word: Word) -> bool:
-    """A particle, a title, a greeting, a role, a month in a date, or a piece of a longer word or a URL."""
+    """A particle, a title, a greeting, a label, a month in a date, or a piece of a longer word or a URL."""
     known, folded = word.known, fold(word.text)
     if len(word.text) < 2 or word.text in LINKS or folded in _NEVER or word.text == "IBAN":
         return True
@@ -58,7 +58,7 @@ def _is_something_else(text: str, word: Word) -> bool:
         return True
     return bool(
         (known.is_foreign and fullmatch(wording.GREETING, word.text))
-        or (not known.is_name(word.text) and is_role(word.text))
+        or (not known.is_name(word.text) and kind_of_label(word.text) is not None)
         or match_before(r"\w['’]|://\S*|\S\.", text, word.start)
     )
 

@@ -23,6 +23,7 @@ def names(passage: Passage, *, with_model: bool) -> Iterator[Span]:
         is_sure = (
             _is_introduced(passage, word)
             or _is_monsieur(passage, word)
+            or _is_relative(passage, word)
             or (fold(word.text) in passage.names and not word.known.is_everyday(word.text))
         )
         if is_sure or (word.is_candidate and is_name(passage, word, with_model=with_model)):
@@ -50,6 +51,12 @@ def _is_introduced(passage: Passage, word: Word) -> bool:
         or bool(word.after and word.after.is_candidate)
         or not known.is_frequent(word.text)
     )
+
+
+def _is_relative(passage: Passage, word: Word) -> bool:
+    """After "my daughter", even Juniper is a name."""
+    is_capitalised = word.text.istitle() and len(word.text) > 2 and not word.known.is_frequent(word.text)
+    return is_capitalised and bool(match_before(wording.RELATIVE, passage.text, word.start))
 
 
 def _is_monsieur(passage: Passage, word: Word) -> bool:

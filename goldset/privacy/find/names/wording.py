@@ -18,6 +18,8 @@ _INTRODUCTION = any_of("""
 """)
 _SURE_TITLE = any_of(" ".join(sorted(TITLES - {"dr", "ms", "miss", "sir", "sr"})))
 INTRODUCED = rf"(?i)\b(?:{_SURE_TITLE}\.?|(?-i:Ms)\.?|{_INTRODUCTION}:?) "
+_KIN = any_of("wife husband son daughter mother father brother sister friend colleague niece nephew cousin fianc[ée]e?")
+RELATIVE = rf"\b(?i:my|our|his|her) {_KIN} "
 MONSIEUR = r"(?<!\S|(?i:taille|talla|tamanho|größe|size|en) )M\. "
 
 _GREETINGS = any_of("""
@@ -26,8 +28,8 @@ _GREETINGS = any_of("""
     lg vg mfg bises
 """)
 _PEOPLE = any_of(f"""
-    wife husband son daughter mother father mom mum dad brother sister friend colleague coworker partner boss niece
-    nephew aunt uncle cousin grand(?:ma|pa|son|daughter|mother|father) in-law neighbou?r roommate flatmate fianc[ée]e?
+    {_KIN} mom mum dad coworker partner boss
+    aunt uncle grand(?:ma|pa|son|daughter|mother|father) in-law neighbou?r roommate flatmate
     girlfriend boyfriend gf bf producer kid baby landlord nanny nurse teacher lawyer accountant engineer technician
     rep agent assistant ceo cfo cto dr\\.? ms miss sir pt pax {ROLES} mann sohn tochter kollegin? espos[oa] hij[oa]
     madre padre mari femme fils fille filh[oa] marido mãe pai mère père mutter vater tenant
@@ -44,6 +46,7 @@ _DEALINGS = any_of(r"""
     ask asked tell told remind call ring text email message ping cc invite meet pay thank contact notify loop_in ask_for
     (?:speak|spoke|talk|talked|chat|check|meeting|call|lunch|1:1|share\w*(?:_\S+){1,3})_(?:to|with) under behalf_of
     (?:assign|forward|send|sent|pay|payment|transfer|give|gift|owe)\w*(?:_\S+){0,3}_(?:to|for) [$€£][\d.,]+_to
+    (?:reviewed|approved|signed|written|reported|requested|submitted|referred)_by
     habl\w+_con fal\w+_com(?:_[oa])? parl\w+_(?:à|avec) prévenir a_nombre_de au_nom_de em_nome_de auf_den_namen
 """)
 _ACTIONS = any_of(r"""
@@ -63,7 +66,7 @@ _GOODS = any_of("""
 _INSTITUTIONS = any_of("""
     airport international station hotels? company district hall cent(?:er|re) university college school hospital museum
     library stadium arena bridge theat(?:er|re) foundation institute inc llc ltd gmbh &_(?:co|sons) team support
-    disease syndrome palsy algorithm theorem law razor day
+    disease syndrome palsy algorithm theorem law razor day effect paradox principle convention equation matrix
 """)
 _USING = any_of(r"""
     take takes taking took try tried start started stop stopped skip skipped prescribed refill allergic_to

@@ -15,6 +15,7 @@ _PHONE = (
     r"(?<![\d#$€£]|\d[.,/-]|[A-Z_]|\w-)(?:\(?\+ ?)?\(?\d{1,15}(?:(?:\) ?-?|[ .-]?\(|[ ./-])\d{1,10}){0,6}"
     r"(?P<extension> ?(?:x|ext\.? ?)\d{1,6})?(?![\w%]|[.,:-]\d|-(?!(?i:office|fax|home|work|mobile))\w)"
 )
+_LABELLED_IN_CJK = r"(?:电话|手机|電話|手機|携帯|전화)[号码碼號番は是번호는: ]{0,5}(?P<value>\d[\d-]{6,14}\d)"
 _ZIP_PLUS_FOUR = r"\d{5}-\d{4}"
 _NORTH_AMERICAN = r"\(?(?:(?:00)?1[ .-]?)?(?:\(\d{3}\)[ -]?|\d{3}[ .-])\d{3}[ .-]\d{4}"
 _WITH_AREA_CODE = r"\(\d{2,5}\) ?\d[\d -]{5,}"
@@ -25,6 +26,7 @@ _WITHOUT_TRUNK_ZERO = ("ES", "PT", "BR", "IN", "CN")
 
 def phones(text: str) -> Iterator[Span]:
     """Numbers that are written as phones are. A bare run of digits needs a label."""
+    yield from find_spans(_LABELLED_IN_CJK, text, "phone")
     for match in matches(_PHONE, text):
         value = match[0].removesuffix(match["extension"] or "")
         skipped = value[0] == "(" and ")" not in value
