@@ -44,7 +44,8 @@ LABELS = {
         ssn social_security social sin nino ni national_insurance national_id national_identity identity_card id_card
         passport licen[cs]e dl tax_?(?:id|payer|file|number|no|reference|code) tin itin ein utr tfn nhs medicare
         medicaid aadhaa?r pan_card nric pesel bsn ird nin bvn cnic hkid iqama civil_id emirates_id pps ppsn personnummer
-        green_card alien residence_permit government_id gov_id state_id doc(?:ument)?_(?:number|no) steuer\w* \w*ausweis\w*
+        green_card alien residence_permit government_id gov_id state_id doc(?:ument)?_(?:number|no) steuer\w*
+        \w*ausweis\w*
         reisepass\w* passnummer fuhrerschein\w* sozialversicherung\w* dni nie nif curp rfc rut cedula pasaporte
         seguridad_social passeport securite_sociale secu nir permis fiscal cpf rg cnh passaporte contribuinte
         codice_fiscale
