@@ -42,7 +42,7 @@ class Repeats:
                 yield span
         for match in matches(_NUMBER, text) if self._numbers else ():
             yield from self._numbers_in(match[0], match.start())
-        for span in find_spans(_ENDING, text, "") if self._numbers else ():
+        for span in find_spans(_ENDING, text, "") if self._numbers and search(r"\d{4}", text) else ():
             if kind := self._endings.get(span.of(text)):
                 yield span._replace(kind=kind)
         for match in matches(rf"{DATE}|\b(?:{COMPACT_DATE})\b", text) if self._dates else ():
@@ -53,6 +53,8 @@ class Repeats:
 
     def _numbers_in(self, run: str, offset: int) -> Iterator[Span]:
         """The run may go on with another number, as in "4158362207 2 times"."""
+        if " " not in run and digits(run)[-4:] not in self._endings:
+            return
         starts = [0, *(gap.end() for gap in matches(" ", run))]
         ends = [group.end() for group in matches(r"\d+(?= |$)", run)]
         for start, end in product(starts, reversed(ends)):

@@ -1,6 +1,6 @@
 """The words that a name, or an id made of one, consists of."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Collection, Iterable
 
 from goldset.privacy.text.folding import fold
 from goldset.privacy.text.patterns import WORD, find_spans, matches, search
@@ -17,6 +17,7 @@ _IN_ASCII = str.maketrans(
     {"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss", "ø": "oe", "å": "aa", "ł": "l", "'": "", "’": ""}
 )
 _LONGEST_NAME = 40
+_FEW = 50
 
 
 def own_words(name: str) -> list[Span]:
@@ -37,11 +38,13 @@ def spellings(word: str) -> set[str]:
     return {fold(word), fold(word.lower().translate(_IN_ASCII))}
 
 
-def name_parts(run: str, names: Container[str]) -> list[tuple[int, int]]:
+def name_parts(run: str, names: Collection[str]) -> list[tuple[int, int]]:
     """Where names are in a run of letters: one name, two, one with an initial, or any in camel case."""
     folded = fold(run)
     if folded in names:
         return [(0, len(run))]
+    if len(names) <= _FEW and not any(name in folded for name in names):  # A shortcut for nearly every word.
+        return []
     for cut in range(1, min(len(run), _LONGEST_NAME)):
         if folded[:cut] in names and folded[cut:] in names:
             return [(0, cut), (cut, len(run))]

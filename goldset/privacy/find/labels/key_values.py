@@ -9,10 +9,12 @@ from goldset.privacy.text.patterns import WORD, compiled, fullmatch, match_at, m
 from goldset.privacy.text.spans import Span
 from goldset.privacy.words.lexicon import lexicon
 
-_NOTATIONS = (
+_IN_MARKUP = (
     r"<(?:\w+:)?(?P<label>\w{1,40})(?: [^<>]{0,80})?>(?=[^\s<])",
     r"\bname=[\"'](?P<label>\w{1,40})[\"'][^<>]{0,80}? value=",
-    r"(?<![\w-])(?P<label>\p{L}[\w.-]{0,40}+(?: \p{L}[\w.-]{0,20}+){0,3})[\"'*]{0,3} ?(?:=>|[:=])[* \t]{0,20}(?=\S)",
+)
+_PLAIN = (
+    r"(?<![\w-])(?P<label>\p{L}[\w.-]{0,40}+(?: \p{L}[\w.-]{0,20}+){0,3})[\"'*]{0,3} ?(?:=>|[:=])[* \t]{0,20}(?=\S)"
 )
 _VALUE = r"\"(?P<value>[^\"\n]{1,4000})\"|'(?P<value>[^'\n]{1,4000})'|(?P<value>[^\n,;|<&\"(){}]{1,200})"
 _NAME = r"(?:\p{Lu}[\p{L}'’-]*+(?:(?<=\b\w)\.)? ?){1,4}(?![\w:=@]|\.\w)|(?:\p{L}[\p{L}'’-]*+\.? ?){1,3}$"
@@ -24,7 +26,8 @@ def key_values(text: str) -> Iterator[Span]:
     """As in forms, YAML, logs, query strings, XML and Python's spelling of a dict."""
     if not search("[:=>]", text):
         return
-    for label in (match for notation in _NOTATIONS for match in matches(notation, text)):
+    notations = (*_IN_MARKUP, _PLAIN) if "<" in text else (_PLAIN,)
+    for label in (match for notation in notations for match in matches(notation, text)):
         is_name_part = fullmatch(_NAME_PART, label[0])
         kind = "role" if is_name_part or fold(label["label"]) in _MAYBE_PEOPLE else kind_of_label(label["label"])
         if not kind or not (match := match_at(_VALUE, text, label.end())):

@@ -33,7 +33,7 @@ _MEASURES = frozenset("minute minutes min mins hour hours day days mile miles km
 def addresses(text: str) -> Iterator[Span]:
     for line in _street_lines(text):
         yield from with_the_rest(text, line)
-    for match in matches(IN_ANY_FORM, text):
+    for match in matches(IN_ANY_FORM, text) if "," in text else ():
         if _may_be_town(town := match["town"].split()[0]) and not labels_in(town):
             yield Span(match.start("value"), match.end("value"), "address")
             yield Span(match.start("code"), match.end("code"), "postcode")

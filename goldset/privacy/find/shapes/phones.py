@@ -26,7 +26,8 @@ _WITHOUT_TRUNK_ZERO = ("ES", "PT", "BR", "IN", "CN")
 
 def phones(text: str) -> Iterator[Span]:
     """Numbers that are written as phones are. A bare run of digits needs a label."""
-    yield from find_spans(_LABELLED_IN_CJK, text, "phone")
+    if not text.isascii():
+        yield from find_spans(_LABELLED_IN_CJK, text, "phone")
     for match in matches(_PHONE, text):
         value = match[0].removesuffix(match["extension"] or "")
         skipped = value[0] == "(" and ")" not in value
