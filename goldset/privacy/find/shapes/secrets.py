@@ -30,6 +30,8 @@ _PLACEHOLDER = (
 
 
 def secrets(text: str) -> Iterator[Span]:
+    if fullmatch(r"#?[A-Z]?[\d.-]*", text):  # A shortcut for the many prices and ids of a tool's result.
+        return
     for pattern in _PATTERNS:
         yield from (span for span in find_spans(pattern, text, "secret") if not is_placeholder(span.of(text)))
 
