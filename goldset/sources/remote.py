@@ -9,7 +9,7 @@ from typing import Any
 from goldset.errors import NotFoundError
 
 _URL = re.compile(r"[a-z][a-z0-9+]+://", re.IGNORECASE)
-_SECRETS = re.compile(r"(?<=://)[^/@]*@|\?[^/]*=.*")
+_SECRETS = re.compile(r"(?<=://)([^/:@\[]*:(?!\d+/)[^@]*@)?([^/]*@)?|\?[^/]*=.*")  # A key may hold / and @.
 
 
 def is_url(argument: str) -> bool:

@@ -35,6 +35,8 @@ from goldset.privacy import Hit, Scrubber
         ("Passenger: Raj Brown, 2001-12-30", "Passenger: <NAME>, <BIRTH_DATE>"),
         ("from 81.2.69.160 to 10.0.0.4", "from <IP> to 10.0.0.4"),
         ("postgres://app:notReal-71@db:5432/x", "postgres://app:<SECRET>@db:5432/x"),
+        ("amqp://app:not/Real+71@mq.corp.io/x", "amqp://app:<SECRET>@mq.corp.io/x"),
+        ("http://shop.test:8080/u/ana.ruiz@corp.io", "http://shop.test:8080/u/<EMAIL>"),
         ("my password is Fake!Harbor92.", "my password is <SECRET>."),
         (r"C:\Users\nreinholt\notes", r"C:\Users\<USERNAME>\notes"),
         ("name,phone\nIda Prydderch,98450 27716", "name,phone\n<NAME>,<PHONE>"),
@@ -240,3 +242,11 @@ def test_columns_of_json_rows(patterns):
 def test_monsieur_in_a_sentence_whose_words_are_mostly_english_too(scrubber):
     (result,) = scrubber.scrub(["Joignez M. Boulanger au 06 71 42 90 15 pour le train Paris - Nancy"])
     assert result.masked.endswith("<NAME> au <PHONE> pour le train Paris - Nancy")
+
+
+def test_a_file_of_another_shape_may_hold_a_value_where_ours_have_a_label(patterns):
+    record = {"history": [{"role": "Ingrid Okafor"}], "metadata": {"category": "callback 415-836-2207"}}
+    assert patterns.scrub([record])[0].masked == {
+        "history": [{"role": "<NAME>"}],
+        "metadata": {"category": "callback <PHONE>"},
+    }

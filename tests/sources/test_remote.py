@@ -62,8 +62,10 @@ def test_a_file_that_vanished_is_a_problem(bucket):
     assert "s3://logs/gone.jsonl: can't be read" in str(problem)
 
 
-def test_a_name_shows_no_secret():
-    assert Source(None, "https://me:secret@example.com/a.json?signature=secret").name == "https://example.com/a.json"
+@pytest.mark.parametrize("login", ["", "token@", "me:secret@", "me:se/cr+et@", "me:se@cret@"])
+@pytest.mark.parametrize("rest", ["example.com/a.json", "example.com:8080/a@2.json"])
+def test_a_name_shows_no_secret(login, rest):
+    assert Source(None, f"https://{login}{rest}?signature=secret").name == f"https://{rest}"
 
 
 def test_a_file_url(tmp_path):

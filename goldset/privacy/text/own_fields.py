@@ -17,6 +17,9 @@ _FIXED = re.compile(
     r"|.*\.(word_count_max|latency_ms|latency_ms_max)"
     rf"|{_CALL}\.validation\.params_schema(\..*)?\.(type|format|required|\$ref|\$schema|(min|max)[A-Za-z]+)"
 )
+_ROLES = ("system", "user", "assistant", "tool")
+_NO_LABEL = re.compile(r"@|(?<!\w)\d(?:[ ()./-]{0,2}\d){8}")
+"""An email address, or a number as long as a phone's."""
 
 
 @cache
@@ -36,9 +39,11 @@ def is_own_key(path: FieldPath) -> bool:
 
 
 def is_fixed(path: FieldPath, value: object) -> bool:
-    """Whether the value is a role, a tool's name or the like. In a file of another shape, an email may sit there."""
+    """Whether the value is a role, a tool's name or the like. In a file of another shape, anything may sit there."""
     dotted = ".".join(key for key in path if isinstance(key, str))
-    return bool(_FIXED.fullmatch(dotted)) and "@" not in str(value)
+    if dotted.endswith(".role") and value not in _ROLES:
+        return False
+    return bool(_FIXED.fullmatch(dotted)) and not (isinstance(value, str) and _NO_LABEL.search(value))
 
 
 def is_regex(path: FieldPath) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from goldset.privacy.find.shapes.secrets import URL_LOGIN
 from goldset.privacy.text.patterns import CJK, find_spans, match_before, matches, search
 from goldset.privacy.text.spans import Span
 
@@ -27,7 +28,7 @@ def emails(text: str) -> Iterator[Span]:
     for match in matches(_EMAIL, text) if "@" in text else ():
         start = match.start("local")
         is_file = search(r"\.(?:png|jpe?g|svg|webp|gif)$", match[0])
-        if not is_file and match["local"] != "git" and not match_before(r"://[^\s/@:]*:[^\s/@]*", text, start):
+        if not is_file and match["local"] != "git" and not match_before(rf"{URL_LOGIN}[^\s@\"']*", text, start):
             yield Span(start, match.end(), "email")
     if search(r"(?i)[\[({ ](?:at|@|arroba)[\])} ]", text):
         yield from find_spans(_SPOKEN_EMAIL, text, "email")

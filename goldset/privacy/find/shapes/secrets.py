@@ -11,10 +11,12 @@ VENDOR = (
     r"|xox[abeprs]-|xapp-|lsv2_(?:pt|sk)_|A[KS]IA|AIza|ya29\.|hf_|npm_|pypi-|SG\.|shp(?:at|ss)_|dop_v1_|gsk_"
     r"|AGE-SECRET-KEY-1|eyJ)"
 )
+URL_LOGIN = r"://[^\s/:@\[]{0,64}:(?!\d{1,5}[/?#])"
+"""Up to the password, which may hold a slash. A port is none."""
 _PATTERNS = (
     r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,10}-----\s*+(?P<value>(?:[^-]|-(?!----))*[^-\s])",
     rf"(?<![^\W_]|-)(?={VENDOR}[\w.-]{{0,200}}?[\dA-Z]){VENDOR}[\w-]{{12,}}+(?:\.[\w-]{{8,}}+){{0,4}}",
-    r"://[^\s/:@]{0,64}:(?P<value>[^\s/]{1,200})@[\w\[]",
+    rf"{URL_LOGIN}(?P<value>[^\s/]{{1,200}}|[^\s@\"']{{1,200}})@[\w\[]",
     r"\b(?:Bearer|Basic|Token) (?P<value>(?=[\w.~+/-]{0,200}(?:\d|[a-z][A-Z]))[\w.~+/-]{11,}[\w]=*)",
     r"hooks\.slack\.com/services/(?P<value>[\w/]{20,})",
     r"[?&](?:key|sig|signature|auth|X-Amz-Signature)=(?P<value>[\w.~+/=-]{12,})",
