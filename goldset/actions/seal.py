@@ -7,10 +7,8 @@ from goldset.actions.context import Context
 from goldset.actions.lookup import not_readable
 from goldset.checks import personal_data
 from goldset.errors import RefusedError
-from goldset.model.entry import Entry
 from goldset.model.facts import Facts
 from goldset.model.finding import Finding, describe
-from goldset.model.hashes import is_scanned, new_scan
 from goldset.store.results import forget
 from goldset.store.transaction import Transaction
 
@@ -46,7 +44,10 @@ def seal(context: Context, ids: Sequence[str]) -> Moved:
 def move_to_holdout(context: Context, change: Transaction, moving: list[Facts], exposed: set[str]) -> Moved:
     """`exposed` are the ids whose text git holds already."""
     store, ids = context.store, [facts.id for facts in moving]
-    entries = _scanned(context, store.entries.read_all(ids))
+    # This is the last moment at which a release could find personal data in them.
+    entries, findings = personal_data.with_scans(store.entries.read_all(ids), context.scrubber, by_model=False)
+    if findings:
+        raise RefusedError(f"Nothing was sealed:\n{describe(findings)}")
     store.seal(change, entries)
     forget(store.layout, change, ids)
     for id in ids:
@@ -54,12 +55,3 @@ def move_to_holdout(context: Context, change: Transaction, moving: list[Facts], 
     families = {facts.family for facts in moving}
     drafts = [draft.id for draft in store.queue() if draft.family in families]
     return Moved(ids, [id for id in ids if id in exposed], drafts)
-
-
-def _scanned(context: Context, entries: list[Entry]) -> list[Entry]:
-    """This is the last moment at which a release could find personal data in them."""
-    due = [entry for entry in entries if not is_scanned(entry)]
-    if findings := list(personal_data.scan(due, context.scrubber)):
-        raise RefusedError(f"Nothing was sealed:\n{describe(findings)}")
-    scans = {entry.id: new_scan(entry, patterns_only=context.patterns_only) for entry in due}
-    return [entry.with_provenance(scan=scans[entry.id]) if entry.id in scans else entry for entry in entries]

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from goldset.checks.subject import Subject
-from goldset.model.entry import Case
+from goldset.model.entry import C, Case
 from goldset.model.finding import Finding
-from goldset.model.hashes import is_scanned, scanned_text
+from goldset.model.hashes import is_scanned, new_scan, scanned_text
 from goldset.model.text import some
 
 if TYPE_CHECKING:
@@ -29,6 +29,15 @@ def is_due(case: Case, *, by_model: bool) -> bool:
     """Whether its text changed since its scan or, with `by_model`, has met only the patterns."""
     record = case.provenance.scan
     return record is None or not is_scanned(case) or (by_model and record.patterns_only)
+
+
+def with_scans(cases: Sequence[C], scrubber: "Scrubber", *, by_model: bool) -> tuple[list[C], list[Finding]]:
+    """Scan those that are due. Gives the clean ones, each with its record, and the findings in the others."""
+    due = {case.id: case for case in cases if is_due(case, by_model=by_model)}
+    found = {finding.entries[0]: finding for finding in scan(list(due.values()), scrubber)}
+    records = {id: new_scan(case, patterns_only=scrubber.patterns_only) for id, case in due.items()}
+    recorded = (case.with_provenance(scan=records[case.id]) if case.id in due else case for case in cases)
+    return [case for case in recorded if case.id not in found], list(found.values())
 
 
 def scan(cases: Sequence[Case], scrubber: "Scrubber") -> Iterator[Finding]:

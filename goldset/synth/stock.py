@@ -12,7 +12,6 @@ from goldset.model.draft import Draft
 from goldset.model.entry import Case, Entry
 from goldset.model.facts import Facts
 from goldset.model.fields import Tier
-from goldset.model.hashes import new_scan
 from goldset.model.problem import Problem
 from goldset.model.settings import DatasetSettings
 from goldset.model.tools import Toolbox
@@ -74,15 +73,9 @@ class Stock:
         named = [self.entries[id] for id in dict.fromkeys(ids)]
         chosen = [entry for entry in named or originals if category in (None, entry.metadata.category)]
         flaws = {entry.id: f"{flaw}. See: goldset check" for entry in chosen if (flaw := self.flaw(entry))}
-        by_model = to_send and not scrubber.patterns_only
-        due = {e.id: e for e in chosen if e.id not in flaws and personal_data.is_due(e, by_model=by_model)}
-        for finding in personal_data.scan(list(due.values()), scrubber):
-            flaws[finding.entries[0]] = "it holds personal data. See: goldset check --rescan"
-        parents = [
-            e.with_provenance(scan=new_scan(e, patterns_only=scrubber.patterns_only)) if e.id in due else e
-            for e in chosen
-            if e.id not in flaws
-        ]
+        sound = [entry for entry in chosen if entry.id not in flaws]
+        parents, findings = personal_data.with_scans(sound, scrubber, by_model=to_send and not scrubber.patterns_only)
+        flaws |= {finding.entries[0]: "it holds personal data. See: goldset check --rescan" for finding in findings}
         return parents, [Problem(id, f"left out, since {flaw}") for id, flaw in flaws.items()]
 
 
