@@ -16,6 +16,7 @@ from goldset.exchange.importing.merging import base_from_scan
 from goldset.exchange.rows import FileReport, Found
 from goldset.model.draft import Draft
 from goldset.model.fields import Tier
+from goldset.model.hashes import opaque_id
 from goldset.model.problem import Problem
 from goldset.model.provenance import Source
 from goldset.sources import find_sources
@@ -57,7 +58,7 @@ def import_files(
         raise InvalidError("\n".join([*causes, "There are no cases to import."]))
     if scrub:
         drafts, result.replaced = scrub_drafts(context, [one.draft.replace(id=_UNNAMED) for one in arrivals])
-        arrivals = [_scrubbed(one, draft) for one, draft in zip(arrivals, drafts, strict=True)]
+        arrivals = list(_scrubbed(arrivals, drafts))
     problems += assign_ids(arrivals, context.salt, partial(stored, store))
     if not store:  # A dry run outside a workspace.
         drafts = [one.draft.filed(tier, category) for one in arrivals]
@@ -100,5 +101,10 @@ def _refusal(found: Found, error: InvalidError) -> Problem:
     return Problem(found.where, "; ".join(line.strip() for line in str(error).splitlines()[1:]) + ". Skipped.")
 
 
-def _scrubbed(one: Arrival, draft: Draft) -> Arrival:
-    return Arrival(replace(one.found, fields=flatten(draft.to_dict())), draft.replace(id=one.draft.id))
+def _scrubbed(arrivals: list[Arrival], drafts: list[Draft]) -> Iterator[Arrival]:
+    """A conversation's family is made anew, as guesses at its first query could be tested against the old one."""
+    families: dict[str, str] = {}
+    for one, draft in zip(arrivals, drafts, strict=True):
+        if (family := draft.provenance.family) and not one.found.is_ours:
+            draft = draft.with_provenance(family=families.setdefault(family, opaque_id(one.draft.id, draft.query)))
+        yield Arrival(replace(one.found, fields=flatten(draft.to_dict())), draft.replace(id=one.draft.id))

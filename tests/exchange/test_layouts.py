@@ -73,3 +73,13 @@ def test_instructions_are_a_query_beside_an_expectation_or_by_map():
 def test_a_call_with_the_argument_query_is_no_case(key):
     found = draft({"task": "Find tea", key: [{"tool": "search", "args": {"query": "tea"}}]})
     assert found["query"] == "Find tea"
+
+
+def test_nothing_that_a_scrubbed_import_gives_depends_on_the_real_values():
+    def scrubbed(phone):
+        turns = [{"query": f"Call me on {phone}", "answer": "When?"}, {"query": "At noon", "answer": "Fine."}]
+        return drafts([{"turns": turns}], "--scrub", "--patterns-only")
+
+    first, second = scrubbed("415-836-2207")
+    assert first["provenance"]["family"] == second["provenance"]["family"]
+    assert [first, second] == scrubbed("702-441-9135")
