@@ -56,6 +56,7 @@ sys.addaudithook(note)
 """
 
 
+@pytest.mark.reported("confident-ai/deepeval#1069")
 def test_the_tutorial_which_needs_no_network_once_the_models_are_there(tmp_path, monkeypatch):
     Scrubber().scrub(["Is the model for names there, Anna?"])
     Embedder(SimilaritySettings()).embed(["And that for meanings?"])

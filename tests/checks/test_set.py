@@ -54,6 +54,7 @@ def test_expectations_that_only_look_odd_pass(shop, fields):
     assert shop.messages("expectation") == ""
 
 
+@pytest.mark.reported("mlflow/mlflow#17117")
 def test_one_query_in_two_conversations_is_two_cases_and_in_one_a_conflict(shop):
     def after(said):
         return {"history": [{"role": "user", "content": said}]}
@@ -70,6 +71,7 @@ def test_one_query_in_two_conversations_is_two_cases_and_in_one_a_conflict(shop)
     assert (shop.flagged("conflict"), shop.flagged("duplicate")) == ({"a", "c"}, {"b", "d"})
 
 
+@pytest.mark.reported("vibrantlabsai/ragas#2040")
 def test_bunching_says_how_many_of_what_to_add(shop):
     shop.chunks = {f"{document}#{n}": "Text" for document in ("returns", "shipping", "billing") for n in range(3)}
     shop.save_agent()

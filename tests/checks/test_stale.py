@@ -10,6 +10,7 @@ def retrieving(*ids):
     return {"expected_tool_calls": [{"tool": "search", "validation": {"expected_chunk_ids": list(ids)}}]}
 
 
+@pytest.mark.reported("oaslananka/kicad-mcp-pro#174")
 def test_a_renamed_tool_a_new_argument_and_a_new_tool(shop):
     shop.add("look", params={"order_id": "1"})
     shop.add("cancel", tool="cancel_order", params={"order_id": "2"})
@@ -34,6 +35,7 @@ def test_a_renamed_tool_a_new_argument_and_a_new_tool(shop):
     assert shop.flagged("stale") == {"look"}
 
 
+@pytest.mark.reported("jamie8johnson/cqs#1284")
 def test_rechunking_flags_the_chunk_that_is_gone_and_the_one_that_changed(shop):
     for number in 4, 5, 6:
         shop.add(f"e{number}", **retrieving(f"kb#{number}"))

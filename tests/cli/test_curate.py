@@ -63,13 +63,15 @@ def test_a_dry_run_writes_nothing(cli):
     assert everything() == before
 
 
-def test_personal_data_is_held_back_until_it_is_replaced_everywhere(cli):
+@pytest.mark.reported("langfuse/langfuse-python#1896")
+@pytest.mark.parametrize("command", [["add"], ["import", "-"]])
+def test_personal_data_is_held_back_until_it_is_replaced_everywhere(cli, command):
     """Also in arguments, results and metadata."""
     email = "marta.lindqvist@gmail.com"
     calls, fixtures = [{"tool": "send", "params": {"to": email}}], [{"tool": "send", "result": {"sent_to": email}}]
     one = case(1, query=f"Write to {email}", expected_tool_calls=calls, tool_fixtures=fixtures)
     one["metadata"]["extra"] = {"from": email}
-    cli("add", input=json.dumps(one))
+    cli(*command, input=json.dumps(one))
     assert email not in cli("approve", "--all", LIGHT, exit=1).output
     cli("approve", "--all", "--scrub", "--split", "open", LIGHT)
     entry = ask("show", "case-1")

@@ -20,6 +20,7 @@ def test_a_short_case():
     assert found["agent_behavior"] == {"requires_confirmation": True}
 
 
+@pytest.mark.reported("confident-ai/deepeval#2056")
 def test_unknown_columns_are_kept_as_they_are_and_the_mapping_is_shown():
     [found], said = imported("Question,owner,zip,source_file,tier\nWhy?,ops,00417,policy.md,gold\n")
     assert found["metadata"] == {"extra": {"owner": "ops", "zip": "00417", "source_file": "policy.md", "tier": "gold"}}
@@ -143,3 +144,18 @@ def test_the_body_of_a_ticket_is_the_query():
 def test_map_is_suggested_where_only_unknown_columns_could_hold_the_expectation():
     assert "--map reference=COLUMN" in imported("question,gold_sql\nHow many?,SELECT 1\n")[1]
     assert "--map" not in imported("question\nHow many?\n")[1] + imported("question,answer,owner\nWhy?,So,ops\n")[1]
+
+
+@pytest.mark.reported("confident-ai/deepeval#1173")
+def test_a_row_s_source_file_is_not_replaced_by_the_imported_file():
+    row = {"input": "Why?", "source_file": "policy.md", "expected_output": "Because."}
+    [found], said = imported([row], name="goldens.json")
+    assert found["metadata"]["extra"] == {"source_file": "policy.md"}
+    assert (found["provenance"]["origin"], "goldens.json: 1 case" in said) == ("deepeval", True)
+
+
+@pytest.mark.reported("langfuse/langfuse#8910")
+def test_one_column_and_two_give_the_same_shape():
+    alone, beside = draft("query\nWhy?\n"), draft("query, tier\nWhy?, edge\n")
+    assert beside.pop("metadata") == {"tier": "edge"}
+    assert {key: value for key, value in alone.items() if key != "metadata"} == beside

@@ -51,6 +51,7 @@ def test_without_a_release_a_runner_gets_the_work_tree(workspace):
     assert json.loads(goldset("export", "--format", "inspect").stdout)["metadata"]["goldset_version"] == "work"
 
 
+@pytest.mark.reported("mlflow/mlflow#25821", "Arize-ai/phoenix#12447")
 @pytest.mark.parametrize("format", FORMATS)
 def test_a_release_gives_the_same_bytes_with_its_stamp_and_no_holdout(released, format):
     done = ask("export", "1.0.0", "--format", format, "-o", "a")
@@ -108,6 +109,7 @@ def test_promptfoo_gets_case_text_only_where_it_stays_text():
     assert rows("promptfoo")[4]["vars"]["expected"] == {"texts": ["{{ 7*7 }}"]}
 
 
+@pytest.mark.reported("langfuse/langfuse#2167", "kedro-org/kedro-plugins#1364")
 @pytest.mark.parametrize("format", ["langsmith", "langfuse", "opik"])
 def test_hosted_ids_stay_across_releases_and_differ_across_datasets(format):
     stamps = STAMP, Stamp("shop", "2.0.0", "cd" * 32), Stamp("bank", "1.2.0", "ab" * 32)
@@ -117,6 +119,7 @@ def test_hosted_ids_stay_across_releases_and_differ_across_datasets(format):
         assert {uuid.UUID(id).version for id in first} == {7 if format == "opik" else 5}
 
 
+@pytest.mark.reported("lightspeed-core/lightspeed-evaluation#90", "langfuse#9751")
 def test_losses_are_reported_by_field_and_entry():
     assert all(losses(format)["alternative_tool_calls"].entries == ["everything"] for format in WRITERS)
     assert losses("adk")["expected_tool_calls.params"].entries == ["formula"]
@@ -142,6 +145,7 @@ def test_help_and_the_manual_name_every_format():
     assert [name for name in FORMATS if name not in help or f"`{name}`" not in manual] == []
 
 
+@pytest.mark.reported("mlflow/mlflow#17117")
 def test_one_query_in_two_conversations_is_two_records_for_mlflow(workspace):
     said = [{"history": [{"role": "user", "content": f"I ordered a {thing}"}]} for thing in ("kettle", "tent")]
     approve(*(case(number, query="Cancel it", **history) for number, history in enumerate(said)))
@@ -151,6 +155,7 @@ def test_one_query_in_two_conversations_is_two_records_for_mlflow(workspace):
     assert "case-0" in goldset("approve", "--all", "--patterns-only", exit=1).output
 
 
+@pytest.mark.reported("google/adk-python#2757")
 @pytest.mark.parametrize("format", WRITERS)
 def test_any_arguments_and_no_arguments_differ_or_are_reported(format):
     def told(call):
@@ -162,6 +167,7 @@ def test_any_arguments_and_no_arguments_differ_or_are_reported(format):
     assert none != told({"tool": "search"}) or "expected_tool_calls" in [loss.field for loss in none[1]]
 
 
+@pytest.mark.reported("vibrantlabsai/ragas#2745")
 def test_exporting_imports_no_runner():
     script = (
         "import sys\n"
@@ -210,3 +216,10 @@ def test_deepeval_s_loss_of_no_calls_is_reported_for_json_lines_only():
     entries = [Entry.parse(case(1, expected_tool_calls=[], agent_behavior={"allow_extra_calls": False}), "")]
     lost = [{loss.field for loss in write_for_runner(entries, "deepeval", c, STAMP)[1]} for c in ("jsonl", "json")]
     assert lost[0] - lost[1] == {"expected_tool_calls"}
+
+
+@pytest.mark.reported("promptfoo/promptfoo#1658")
+def test_three_chunk_ids_make_one_test_for_promptfoo():
+    [test] = rows("promptfoo", [Entry.parse(case(1, expected_chunk_ids=["kb#1", "kb#2", "kb#3"]), "")])
+    assert test["metadata"]["chunk_ids"] == ["kb#1", "kb#2", "kb#3"]
+    assert not any(isinstance(value, list) for value in test["vars"].values())

@@ -64,6 +64,7 @@ SAVED = {
 }
 
 
+@pytest.mark.reported("langfuse/langfuse#5369", "promptfoo/promptfoo#2230")
 @pytest.mark.parametrize("how", SAVED)
 def test_every_way_of_saving_gives_the_same_drafts(how):
     clean = drafts(CLEAN)

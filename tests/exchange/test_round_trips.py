@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from goldset.exchange.exporting.writing import OWN_FORMATS, write_for_runner, write_own
+from goldset.exchange.exporting.writing import FORMATS, OWN_FORMATS, write_for_runner, write_own
 from goldset.exchange.formats import WRITERS
 from goldset.exchange.formats.base.sample import Stamp
 from goldset.model.entry import Entry
@@ -84,6 +84,7 @@ def test_text_that_is_too_long_for_a_cell(cli, format):
     assert same(drafts(write_own([Entry.parse(long, "")], format, "")), [long])
 
 
+@pytest.mark.reported("confident-ai/deepeval#2924")
 @pytest.mark.parametrize(("name", "container"), [(w.name, c) for w in WRITERS.values() for c in w.containers])
 def test_every_runner_s_file_comes_back_whole(cli, name, container):
     content, _ = write_for_runner(ENTRIES, name, container, STAMP)
@@ -221,3 +222,25 @@ def test_scrubbing_replaces_a_value_everywhere_and_the_same_file_adds_nothing_ag
     found = ask("show", id)
     assert found["query"] == f"Mail {found['expected_tool_calls'][0]['params']['to']}" != "Mail j.roe@gmail.com"
     assert ask("import", "a.csv", "--scrub", "--patterns-only")["drafts"] == []
+
+
+@pytest.mark.reported("confident-ai/deepeval#2564")
+@pytest.mark.parametrize("format", FORMATS)
+def test_separators_inside_arguments_survive_every_format(workspace, format):
+    calls = [{"tool": "get_order", "params": {"id": "A;1", "tags": ["x,y"]}}]
+    approve(case(1, expected_tool_calls=calls))
+    goldset("export", "--format", format, "-o", "out")
+    assert ask("import", "out")["known"] == 1
+    goldset("remove", "case-1")
+    assert [one["expected_tool_calls"] for one in drafts(Path("out").read_bytes())] == [calls]
+
+
+@pytest.mark.reported("comet-ml/opik#5272")
+def test_a_changed_argument_changes_its_entry_and_adds_none(workspace):
+    sheet = "query,tier,expected_tools\nWhere is it?,happy,\"get_order(id='{}')\"\n"
+    Path("a.csv").write_text(sheet.format(7))
+    [id] = ask("import", "a.csv")["drafts"]
+    ask("approve", "--all", "--split", "open", "--patterns-only")
+    Path("a.csv").write_text(sheet.format(8))
+    assert ask("import", "a.csv", "--approve", "--patterns-only")["updates"] == [id]
+    assert [(one["id"], one["expected_tool_calls"][0]["params"]) for one in ask("list")] == [(id, {"id": "8"})]

@@ -7,6 +7,7 @@ from tests.exchange.reading import cell, draft, imported
 pytestmark = pytest.mark.usefixtures("cli")
 
 
+@pytest.mark.reported("vibrantlabsai/ragas#413")
 @pytest.mark.parametrize("written", ["['kb#1', 'kb#2']", '["kb#1","kb#2"]', "kb#1|kb#2", "kb#1, kb#2", "kb#1;kb#2"])
 def test_lists_in_cells(written):
     assert draft(cell("chunk_ids", written))["expected_chunk_ids"] == ["kb#1", "kb#2"]

@@ -22,6 +22,7 @@ def test_no_file_and_no_git_object_holds_sealed_text(cli):
     assert "is sealed" in cli("show", "case-100", exit=1).stderr
 
 
+@pytest.mark.reported("herniqeu/extract0#1")
 def test_a_parent_and_its_variants_land_on_one_side():
     families = [[case(200 + 10 * f + n, provenance={"family": f"f{f}"}) for n in range(6)] for f in range(10)]
     result = approve(*(one for family in families for one in family), split=None)
@@ -75,6 +76,7 @@ def test_the_reason_for_changing_a_sealed_entry_does_not_bring_the_value_into_gi
     assert b"jo.ray" not in everything()
 
 
+@pytest.mark.reported("givpro22/main-secure-prompt-gateway-#59")
 def test_the_budget_counts_agent_commits_and_an_override_is_recorded(cli):
     for _ in range(3):
         agent = commit()
@@ -129,6 +131,7 @@ def test_rotate_can_reuse_seen_entries_and_says_so(cli):
     assert moved["exposed"] == moved["sealed"]
 
 
+@pytest.mark.reported("givpro22/main-secure-prompt-gateway-#59")
 def test_with_the_key_text_in_the_agent_and_paraphrases_are_named_by_id(cli):
     approve(case(120, query="Can I get my money back for a tent that leaks?"), split="holdout")
     approve(case(20, query="Could I get a refund for a leaking tent?"))

@@ -22,6 +22,7 @@ def clone(tmp_path, monkeypatch):
     return make
 
 
+@pytest.mark.reported("spike1292/claude-memory#87")
 @pytest.mark.parametrize("options", [["--depth=1"], ["--config", "core.autocrlf=true"]])
 def test_a_fresh_clone_loads_and_verifies(released, clone, options):
     agent = git("rev-parse", "HEAD~")
@@ -102,6 +103,7 @@ def stored(name):
     return next(path for path in Path(".dvc/store/files").glob("*/*/*") if path.read_bytes() == content)
 
 
+@pytest.mark.reported("mlflow/mlflow#25313")
 @pytest.mark.parametrize(
     ("target", "loads"),
     [

@@ -7,6 +7,7 @@ from tests.builders import approve, ask, case
 from tests.builders import goldset as run
 
 
+@pytest.mark.reported("mlflow/mlflow#25313")
 @pytest.mark.parametrize("seed", range(3))
 def test_whatever_happens_later_each_old_release_loads_unchanged(released, seed):
     rng, kept = random.Random(seed), {"1.0.0": ask("list")}

@@ -49,6 +49,7 @@ def test_the_bump_is_computed_and_a_smaller_one_refused(cli):
     assert everything() == before
 
 
+@pytest.mark.reported("helsome/folio#15")
 def test_an_uncommitted_agent_is_refused(cli):
     approve(case(20))
     Path("agent.py").write_text("VERSION = 2\n")
@@ -86,6 +87,7 @@ def test_a_major_release_can_need_a_holdout_run_of_the_same_agent(cli, monkeypat
     cli("release", "major", "--dry-run", exit=1)
 
 
+@pytest.mark.reported("Arize-ai/phoenix#12447")
 def test_diff_names_entries_and_fields_and_only_counts_the_holdout(cli):
     assert ask("diff")["bump"] is None
     approve(case(20, query="A | b <img src=x> [c](d)"))
@@ -105,6 +107,7 @@ def test_diff_names_entries_and_fields_and_only_counts_the_holdout(cli):
     assert ask("diff", "1.0.0", "v1.1.0") == found | {"new": "1.1.0"}
 
 
+@pytest.mark.reported("spike1292/claude-memory#87")
 def test_the_same_release_exports_the_same_bytes_without_the_holdout(cli):
     exported = cli("export", "1.0.0", "--format", "json").stdout
     cli("remove", "case-1")
@@ -141,3 +144,18 @@ def test_credentials_in_the_settings_of_dvc_are_not_committed(cli):
     approve(case(20))
     assert "holds credentials" in cli("release", "minor").stderr
     assert git("status", "--porcelain") == "M .dvc/config"
+
+
+@pytest.mark.reported("helsome/folio#15")
+def test_tools_sources_forbidden_outcomes_and_a_rubric_are_released_with_the_agent_s_commit(cli):
+    rules = {
+        "expected_chunk_ids": ["kb#1"],
+        "agent_behavior": {"forbidden_tools": ["issue_refund"]},
+        "user_response": {"success_criteria": "Gives the parcel's place", "must_not_contain": ["refunded"]},
+    }
+    approve(case(20, **rules))
+    agent = commit()
+    cli("release", "minor")
+    golden = goldset.load("shop", agent_commit=git("rev-parse", "HEAD"))
+    [entry] = [entry.to_dict() for entry in golden if entry.id == "case-20"]
+    assert (golden.agent_commit, entry | case(20, **rules)) == (agent, entry)

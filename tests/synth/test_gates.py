@@ -56,6 +56,7 @@ def test_every_good_variant_is_accepted_and_no_bad_one(cli, workspace, serve, pr
     assert "brandt" not in stored + json.dumps([request.body for request in server.requests])
 
 
+@pytest.mark.reported("vibrantlabsai/ragas#1682")
 def test_copies_and_misspellings_that_nobody_asked_for(cli, workspace, serve):
     stock(workspace, WHERE)
     new = "Has order 4711 been sent yet?"
@@ -68,6 +69,7 @@ def test_copies_and_misspellings_that_nobody_asked_for(cli, workspace, serve):
     assert accepted(cli) == {new}
 
 
+@pytest.mark.reported("vibrantlabsai/ragas#439")
 def test_a_german_parent_keeps_its_number_and_its_language(cli, workspace, serve):
     stock(workspace, entry("de", "Wo ist Bestellung 4711?"))
     good = "Wann kommt meine Bestellung 4711 an?"

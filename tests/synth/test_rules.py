@@ -88,6 +88,7 @@ def test_values_and_surrogates_are_never_damaged(value, template, seed):
     assert all(value in draft.query and "yusuf rossi" in draft.query for draft in made)
 
 
+@pytest.mark.reported("vibrantlabsai/ragas#1682")
 def test_only_the_typos_rule_misspells_and_it_never_makes_another_word():
     parent = entry("a", "Please never cancel order 4711 without asking, because the parcel matters.")
     for draft in variants(parent, "typos", "rewording", "courtesy", "aside", "shouting"):

@@ -22,6 +22,7 @@ def shop(workspace):
     stock(workspace, WHERE)
 
 
+@pytest.mark.reported("vibrantlabsai/ragas#1670")
 def test_never_more_than_asked(cli, serve):
     serve(model(WAYS))
     said = cli("synth", *PARAPHRASES, 5, "--patterns-only").stderr
@@ -29,6 +30,7 @@ def test_never_more_than_asked(cli, serve):
     assert all(line in said for line in ("Requested 5", "Accepted 5", "Rejected 2 (more than asked 2)"))
 
 
+@pytest.mark.reported("vibrantlabsai/ragas#1670")
 @pytest.mark.parametrize(("stop", "reason"), [("end_turn", "reply malformed"), ("max_tokens", "reply truncated")])
 def test_the_whole_cases_of_a_broken_reply_are_kept_and_the_rest_asked_again(cli, serve, stop, reason):
     broken = json.dumps({"cases": [{"query": way} for way in WAYS[:2]]})[:-2] + ', {"query": "Is order 4711'
@@ -118,6 +120,7 @@ def test_a_dry_run_shows_the_plan_and_a_fair_estimate_and_calls_nothing(cli, ser
     assert sum(row["input_tokens"] for row in plan) == pytest.approx(result["usage"]["input_tokens"], rel=0.3)
 
 
+@pytest.mark.reported("confident-ai/deepeval#1069")
 @pytest.mark.parametrize("provider", PROVIDERS)
 def test_only_the_configured_endpoint_is_contacted(cli, serve, provider, monkeypatch):
     server, contacted, connect = serve(capable_model(), provider), set(), socket.socket.connect

@@ -20,8 +20,8 @@ def inference(kind, input=None, output=None, **more):
     return {"openinference.span.kind": kind, **{key: value for key, value in given.items() if value}, **more}
 
 
+@pytest.mark.reported("google/adk-python#3493")
 def test_a_call_inside_a_sub_agent_is_kept_once_and_in_order(tmp_path):
-    """As reported in google/adk-python#3493."""
     count = calling("c2", "count_words", {"text": "a b"})
     spans = [
         span("count", "sub-agent", 30, tool("count_words", {"text": "a b"}, "2", "c2")),
@@ -40,12 +40,12 @@ def test_a_call_inside_a_sub_agent_is_kept_once_and_in_order(tmp_path):
     assert (turn.query, turn.observed.response, turn.observed.latency_ms) == (QUERY, "Two words.", 90)
 
 
+@pytest.mark.reported("google/adk-python#1812")
 @pytest.mark.parametrize(
     "result",
     [[{"id": "kb#1", "text": "a"}, {"id": "kb#4", "text": "b"}], {"results": ["kb#1", "kb#4"]}, "[kb#1] a\n[kb#4] b"],
 )
 def test_a_search_result_offers_its_chunk_ids(tmp_path, result):
-    """As asked for in google/adk-python#1812."""
     [call] = observed(tmp_path, run("t", QUERY, [("search", {"q": "length"}, result)])).tool_calls
     assert (call.chunk_ids, call.result) == (["kb#1", "kb#4"], result)
 
