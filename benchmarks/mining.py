@@ -7,8 +7,11 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
+
+import psutil
 
 from benchmarks.common import scratch
 from tests.traces.builders import request, run
@@ -73,15 +76,18 @@ def build(folder: Path, size: int) -> None:
 
 
 def _goldset(root: Path, *arguments: str) -> tuple[str, float, float]:
-    """The output, the CPU seconds of all its processes, and the peak megabytes of the largest."""
-    command = [sys.executable, "-m", "goldset", *arguments]
-    with subprocess.Popen(command, cwd=root, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as child:
-        output = child.stdout.read() if child.stdout else ""
-        _, status, usage = os.wait4(child.pid, 0)
-        child.returncode = status
+    """The output, and the CPU seconds and peak megabytes of all its processes together."""
+    command, output, peak = [sys.executable, "-m", "goldset", *arguments], root / "output", 0
+    with output.open("w") as file, psutil.Popen(command, cwd=root, stdout=file, stderr=subprocess.DEVNULL) as child:
+        while not (ended := os.wait4(child.pid, os.WNOHANG))[0]:
+            with suppress(psutil.Error):  # A process may end between the listing and the look at it.
+                peak = max(peak, sum(one.memory_info().rss for one in (child, *child.children(recursive=True))))
+            time.sleep(0.1)
+    _, status, usage = ended
     if status:
         sys.exit(f"goldset {arguments[0]} failed")
-    return output, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    largest = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return output.read_text(), usage.ru_utime + usage.ru_stime, max(peak, largest) / 10**6
 
 
 def _parse(folder: Path) -> float:
@@ -99,6 +105,7 @@ def _workspace(root: Path) -> None:
     (root / "routine.jsonl").write_text("".join(json.dumps(request(spans)) + "\n" for spans in routine))
     _goldset(root, "init", "shop")
     _goldset(root, "add-from-trace", "routine.jsonl", "--approve", "--patterns-only")
+    _goldset(root, "scrub", "routine.jsonl")  # The first use of the model fetches and converts it.
 
 
 def main(megabytes: int) -> bool:
