@@ -14,7 +14,7 @@ from goldset.model.hashes import new_scan, opaque_id
 from goldset.model.problem import Problem
 from goldset.model.proposal import Proposer, fixtures, objection
 from goldset.model.text import count
-from goldset.model.trace import Trace
+from goldset.model.trace import Trace, not_continued
 from goldset.sources import find_sources
 from goldset.store.layout import PathLike
 from goldset.traces import read_traces
@@ -45,7 +45,11 @@ def add_from_trace(context: Context, files: Iterable[PathLike], options: TraceOp
     proposer, intake = proposer_for(context), Intake()
     read = list(read_traces(find_sources(files)))
     intake.problems = [item for item in read if isinstance(item, Problem)]
-    traces = [item for item in read if isinstance(item, Trace)]
+    recorded = [item for item in read if isinstance(item, Trace)]
+    traces = not_continued(recorded) if options.turn == "last" else recorded
+    if earlier := len(recorded) - len(traces):
+        hint = f"{count(earlier, 'trace')} went on in a later one, whose draft has the whole conversation."
+        intake.problems.append(Problem("The traces", f"{hint} For a draft per turn that called tools: --turn each"))
     drafts = [draft for _, draft in draft_traces(context, proposer, traces, options, intake)]
     if not drafts:
         lack = "turn with a tool call" if options.turn == "each" else "message that the agent answered or acted on"

@@ -1,5 +1,6 @@
 """A recorded conversation, in the one shape that every trace format is read into."""
 
+from collections.abc import Iterator
 from typing import Literal
 
 from pydantic import Field
@@ -46,3 +47,17 @@ class Trace(Model):
     """What precedes the first query: the system prompt, and a greeting by the agent."""
     turns: list[Turn]
     feedback: list[Feedback] = Field(default_factory=list)
+
+
+def not_continued(traces: list[Trace]) -> list[Trace]:
+    """Where each turn is a trace, the last has the others as its history. One with a fault or feedback stays too."""
+
+    def marks(trace: Trace) -> Iterator[tuple[int, str | None]]:
+        asked = hash(trace.conversation_id)
+        for turn in trace.turns:
+            asked = hash((asked, turn.query))
+            yield asked, turn.observed.response
+
+    marked = [(trace, list(marks(trace))) for trace in traces]
+    retold = {mark for _, own in marked for mark in own[:-1]}
+    return [t for t, own in marked if not own or own[-1] not in retold or t.feedback or t.turns[-1].observed.error]

@@ -5,7 +5,7 @@ import json
 import math
 import re
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any
@@ -41,13 +41,21 @@ def _decode_leniently(text: str) -> Any:
         return text if (value := python_literal(text)) is None else value
 
 
-def python_literal(code: str) -> Any:
-    """As JSON would hold it, or None if it is no such literal."""
+def python_literal(code: str, construct: Callable[[str, Json], Any] | None = None) -> Any:
+    """As JSON would hold it, or None if it is no such literal. `construct` gives the value of `Class(field=…)`."""
+
+    def value(node: ast.expr) -> Any:
+        if construct and isinstance(node, ast.List):
+            return [value(item) for item in node.elts]
+        if construct and isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
+            return construct(node.func.id, {str(word.arg): value(word.value) for word in node.keywords})
+        return ast.literal_eval(node)
+
     if len(code) > _LONGEST_REPR:
         return None
     try:
         with warnings.catch_warnings(action="ignore"):
-            return json.loads(json.dumps(ast.literal_eval(code.strip())))
+            return json.loads(json.dumps(value(ast.parse(code.strip(), mode="eval").body)))
     except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
         return None
 

@@ -1,6 +1,8 @@
 import json
 
-from tests.traces.builders import write
+import pytest
+
+from tests.traces.builders import chat, request, run, span, text, write
 from tests.traces.test_logs import OPENAI
 
 
@@ -23,3 +25,21 @@ def test_a_last_turn_without_calls_points_to_the_earlier_ones(cli, workspace, tm
     command = "add-from-trace", file, "--dry-run", "--no-scrub"
     assert "1 conversation called tools, but none in the last turn" in cli(*command).stderr
     assert "--turn each" not in cli(*command, "--turn", "each").stderr
+
+
+@pytest.mark.parametrize(
+    ("result", "retold", "queries"),
+    [
+        ("shipped", "It left.", ["When?"]),
+        (TimeoutError("timed out"), "It left.", ["Where is it?", "When?"]),
+        ("shipped", "Another conversation's reply.", ["Where is it?", "When?"]),
+    ],
+)
+def test_turns_that_are_traces_give_one_draft_unless_an_earlier_one_had_a_fault(cli, tmp_path, result, retold, queries):
+    first = run("first", "Where is it?", [("get_order", {"id": 7}, result)], "It left.")
+    heard = [text("user", "Where is it?"), text("assistant", retold), text("user", "When?")]
+    second = [span("chat", None, 100, chat(heard, text("assistant", "Today.")), trace="second")]
+    file = write(tmp_path / "spans.jsonl", [request(second), request(first)])
+    done = cli("add-from-trace", file, "--dry-run", "--no-scrub", "--json")
+    assert [draft["query"] for draft in json.loads(done.stdout)] == queries
+    assert ("1 trace went on in a later one" in done.stderr) == (len(queries) == 1)

@@ -217,3 +217,15 @@ def test_a_persons_role_does_not_make_a_message(tmp_path):
     ]
     assert only(tmp_path, request(spans)).turns[0].query == QUERY
     assert only(tmp_path, {"role": "customer", "log": [USER, ASKED]}).turns[0].query == QUERY
+
+
+def test_a_log_record_whose_body_is_the_event_as_json(tmp_path):
+    chatted = span("chat", None, 0, {"gen_ai.operation.name": "chat"})
+    reply = {"message": {"role": "assistant", "content": ANSWER}, "finish_reason": "stop"}
+    records = [
+        {key: chatted[key] for key in ("traceId", "spanId")} | {"eventName": name, "body": {"stringValue": body}}
+        for name, body in [("gen_ai.user.message", json.dumps(USER)), ("gen_ai.choice", json.dumps(reply))]
+    ]
+    logs = {"resourceLogs": [{"scopeLogs": [{"logRecords": records}]}]}
+    [trace], _ = read(write(tmp_path / "spans.jsonl", [request([chatted]), logs]))
+    assert [(turn.query, turn.observed.response) for turn in trace.turns] == [(QUERY, ANSWER)]

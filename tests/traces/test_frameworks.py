@@ -213,3 +213,41 @@ def test_a_supervisors_last_word_is_not_the_answer(tmp_path):
         span("supervisor", "root", 20, chat(state["messages"], text("assistant", "FINISH"))),
     ]
     assert observed(tmp_path, spans).response == ANSWER
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "is_kept"),
+    [
+        ("final_answer", {"answer": ANSWER}, False),
+        ("submit.__call__", {"answer": ANSWER}, False),
+        ("finish.acall", {}, False),
+        ("submit", {"form": "A-7"}, True),
+    ],
+)
+def test_handing_in_the_answer_is_no_call(tmp_path, name, arguments, is_kept):
+    spans = [
+        span("root", None, 0, inference("CHAIN", {"question": QUERY}, {"answer": ANSWER}), length=50),
+        span("get_order.__call__", "root", 1, inference("TOOL", {"kwargs": {"id": 7}}, "shipped")),
+        span(name, "root", 10, inference("TOOL", {"kwargs": arguments}, "ok")),
+    ]
+    seen = observed(tmp_path, spans)
+    assert (calls(seen), seen.response) == ([CALL, *[(name, arguments)] * is_kept], ANSWER)
+
+
+def test_haystack_s_printed_messages(tmp_path):
+    def printed(role, content):
+        return f"ChatMessage(_role=<ChatRole.{role.upper()}: '{role}'>, _content=[{content}], _name=None, _meta={{}})"
+
+    call = "ToolCall(tool_name='get_order', arguments={'id': 7}, id='c1', extra=None)"
+    messages = [
+        printed("user", f"TextContent(text={QUERY!r})"),
+        printed("assistant", call),
+        printed("tool", f"ToolCallResult(result='no such order', origin={call}, error=True)"),
+        printed("assistant", f"TextContent(text={ANSWER!r})"),
+    ]
+    spans = [
+        span("chat", None, at, inference("LLM", {"messages": messages[:at]}, {"replies": [messages[at]]}), trace=at)
+        for at in (1, 3)
+    ]
+    seen = observed(tmp_path, spans)
+    assert (calls(seen), seen.error, seen.response) == ([CALL], "no such order", ANSWER)

@@ -3,7 +3,7 @@
 import re
 
 from goldset.model.problem import Problem
-from goldset.traces.assembly.answer import final_answer
+from goldset.traces.assembly.answer import final_answer, without_answer_calls
 from goldset.traces.assembly.calls import gather_calls
 from goldset.traces.assembly.queries import Ask, find_asks
 from goldset.traces.assembly.tree import build_tree
@@ -78,7 +78,7 @@ def _exchange(ask: Ask, steps: list[Step]) -> Exchange:
     exchange.said, exchange.chunk_ids = gather_calls(ask, steps)
     if response := final_answer(steps):
         exchange.response = response
-        exchange.said.append(Said("assistant", response))
+        exchange.said = [*without_answer_calls(exchange.said, response), Said("assistant", response)]
     return exchange
 
 

@@ -6,7 +6,7 @@ from goldset.traces.assembly.inputs import REPR
 from goldset.traces.dialects import is_message, read_messages
 from goldset.traces.dialects.harness import answer_part
 from goldset.traces.pieces import Step
-from goldset.traces.speech import Said
+from goldset.traces.speech import Call, Said
 from goldset.traces.values import as_object, as_text, decode
 
 _ANSWER_KEYS = (
@@ -15,6 +15,8 @@ _ANSWER_KEYS = (
 ).split()
 _PROVIDER_KEYS = ("role", "choices", "candidates", "generations", "messages", "usage", "object", "type", "error")
 _ANSWER_TOOLS = ("final_answer", "final_output", "final_result")
+_CLOSING_TOOLS = ("submit", "finish")
+"""DSPy ends its loop with these. An agent may have real tools of the same names."""
 _DEEPEST = 3
 
 
@@ -38,6 +40,20 @@ def final_answer(steps: list[Step]) -> str | None:
         return returned or (as_text(decode(outer.output)) if last and _is_answer_call(last, outer) else None)
     is_answer = returned and (_outranks(returned.strip(), spoken.strip()) or _was_replied(returned, steps))
     return returned if is_answer else spoken
+
+
+def without_answer_calls(spoken: list[Said], answer: str) -> list[Said]:
+    """A call that only hands the answer to the framework is no use of a tool."""
+
+    def hands_in(call: Call) -> bool:
+        if call.tool in _CLOSING_TOOLS and call is spoken[-1].calls[-1]:
+            return list(as_object(call.arguments).values()) in ([], [answer])
+        return call.tool in _ANSWER_TOOLS
+
+    for said in spoken:
+        if any(map(hands_in, said.calls)):
+            said.calls = [call for call in said.calls if not hands_in(call)]
+    return [said for said in spoken if said.calls]
 
 
 def _handed_in(step: Step) -> str | None:

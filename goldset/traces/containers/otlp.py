@@ -48,7 +48,9 @@ def read_event(name: Any, pairs: Any, body: Any = None) -> Json:
     fields = attributes(pairs)
     name = name or fields.get("event.name")
     if body is not None:
-        body = body if type(body) is dict else {"content": body}
+        if type(body) is not dict:  # The content or, through Python's logging, the whole event as JSON.
+            whole = as_object(body)
+            body = whole if "role" in whole or "finish_reason" in whole else {"content": body}
         fields = fields | body
         if body.keys() <= {"input", "output"} and any("messages" in as_object(side) for side in body.values()):
             name = MOVED_CONTENT

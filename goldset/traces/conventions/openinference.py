@@ -3,10 +3,12 @@
 from typing import Any
 
 from goldset.traces.dialects import read_messages
+from goldset.traces.dialects.haystack import printed_messages
 from goldset.traces.pieces import KINDS, Convention, Span, Step
 from goldset.traces.values import Json, decode, first, unflatten
 
 _HIDDEN = "__REDACTED__"
+_METHODS = (".__call__", ".acall")
 
 
 def _read(span: Span) -> Step:
@@ -23,10 +25,13 @@ def _read(span: Span) -> Step:
         raw = step.input
         if raw or "llm.input_messages.0.message.role" in fields or "llm.input_messages" in fields:
             step.input = lambda: _input(fields, raw)
-        step.output = [_message(item) for item in _items(fields, "llm.output_messages")] or step.output
+        replies = printed_messages(step.output, "replies")[:1]
+        step.output = replies or [_message(item) for item in _items(fields, "llm.output_messages")] or step.output
     elif step.kind == "retriever":
         documents = [_inner(item, "document") for item in _items(fields, "retrieval.documents")]
         step.output = documents if any("id" in document for document in documents) else [*documents, step.output]
+    elif step.kind == "tool" and not step.tool and span.name.endswith(_METHODS):  # DSPy names it for the method.
+        step.tool = span.name.rpartition(".")[0]
     elif type(target := fields.get("target")) is str:
         return _beeai_event(span, target, step)
     return step
@@ -52,7 +57,7 @@ def _input(fields: Json, raw: Any) -> Any:
     """The flattened messages lose Anthropic's flag on a failed call."""
     if type(raw) is str and '"is_error"' in raw and read_messages(raw):
         return raw
-    return [_message(item) for item in _items(fields, "llm.input_messages")] or raw
+    return printed_messages(raw, "messages") or [_message(one) for one in _items(fields, "llm.input_messages")] or raw
 
 
 def _shown(value: Any) -> Any:
