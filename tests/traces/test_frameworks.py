@@ -251,3 +251,8 @@ def test_haystack_s_printed_messages(tmp_path):
     ]
     seen = observed(tmp_path, spans)
     assert (calls(seen), seen.error, seen.response) == ([CALL], "no such order", ANSWER)
+
+
+def test_a_call_and_its_result_that_were_recorded_as_blanks_are_no_turn(tmp_path):
+    blanks = [{"role": role, "content": ""} for role in ("assistant", "user")]
+    assert turn(tmp_path, [USER, *blanks, *blanks, REPLY]).observed.response == ANSWER

@@ -112,8 +112,14 @@ def _message(role: Role, message: Json, found: list[Said]) -> None:
         said.text = harness.spoken_part(said.text, found)
         if not said.text:
             return
-    if said.text or said.calls or (role == "user" and content is not None and len(found) == before):
+    if said.text or said.calls or (role == "user" and len(found) == before and _is_wordless_turn(content, found)):
         found.append(said)
+
+
+def _is_wordless_turn(content: Any, earlier: list[Said]) -> bool:
+    """Such as an image. A blank that follows no answer is a tool's result, of which the recorder kept only the role."""
+    follows_no_answer = earlier and (earlier[-1].role == "user" or earlier[-1].calls)
+    return content is not None and not (content == "" and follows_no_answer)
 
 
 def _listed(content: Any) -> list[Any]:
