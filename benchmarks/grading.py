@@ -7,12 +7,12 @@ from collections.abc import Callable
 from pathlib import Path
 
 from benchmarks.common import scratch
+from goldset import Workspace
 from goldset.actions.assess import GradeOptions
 from goldset.actions.compare import compare
 from goldset.actions.context import Context
 from goldset.actions.run import run
 from goldset.actions.score import score
-from goldset.cli import main as command
 from goldset.grading import grade
 from goldset.grading.agents import Agent
 
@@ -46,7 +46,7 @@ def main() -> None:
         lambda: grade({"expected_tool_calls": path}, {"tool_calls": path[::-1]}),
     )
     with scratch() as folder, contextlib.chdir(folder):
-        command(["init", "shop"], standalone_mode=False)
+        Workspace.init(".", "shop")
         Path("agent.py").write_text(_AGENT)
         exec(_AGENT, agent := {})
         (entries := Path("datasets/shop/entries")).mkdir(exist_ok=True)

@@ -74,10 +74,10 @@ def approve_drafts(
     store = context.store
     held = [_incomplete(draft) for draft in drafts if draft.missing]
     ready, replaced = [draft for draft in drafts if not draft.missing], Counter[str]()
-    ready = _spelled_alike(store, ready)
     if scrub:
         ready, replaced = scrub_drafts(context, ready)
     with store.locked():
+        ready = _spelled_alike(store, ready)
         outdated = {} if overwrite else {draft.id: _outdated(draft) for draft in ready if _is_outdated(store, draft)}
         current = [draft for draft in ready if draft.id not in outdated]
         entries, errors = vet(context, current, reviewed=reviewed, accept_pii=accept_pii)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from goldset.actions.context import Context
+from goldset.bulk import collector_paused
 from goldset.errors import InvalidError, NotFoundError, RefusedError
 from goldset.grading import comparison
 from goldset.grading.comparison import Comparison
@@ -12,6 +13,7 @@ from goldset.store.layout import PathLike
 from goldset.store.results import read_results, saved_results
 
 
+@collector_paused()
 def compare(
     context: Context, a: PathLike | None = None, b: PathLike | None = None, *, judge: bool = False
 ) -> Comparison:

@@ -9,6 +9,7 @@ from goldset.actions.context import Context
 from goldset.actions.import_sorting import Sorter, stored
 from goldset.actions.intake import Intake, take
 from goldset.actions.scrub import scrub_drafts
+from goldset.bulk import collector_paused
 from goldset.errors import InvalidError
 from goldset.exchange.dotted import flatten, nest
 from goldset.exchange.importing.ids import Arrival, assign_ids
@@ -36,6 +37,7 @@ class Import(Intake):
     """The ids of the drafts that change an entry or an earlier draft."""
 
 
+@collector_paused()
 def import_files(
     context: Context,
     files: Iterable[PathLike],

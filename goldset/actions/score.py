@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from goldset.actions.assess import Assessment, Assessor, GradeOptions
 from goldset.actions.context import Context
+from goldset.bulk import collector_paused
 from goldset.errors import InvalidError
 from goldset.grading.recorded import Recorded, of_trace
 from goldset.model.entry import Entry
@@ -14,6 +15,7 @@ from goldset.store.layout import PathLike
 _MOST_PROBLEMS = 20
 
 
+@collector_paused()
 def score(context: Context, files: Iterable[PathLike], options: GradeOptions) -> Assessment:
     """An entry without an outcome is left out of the rates, and fails every gate."""
     assessor = Assessor(context, options)

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from goldset.bulk import collector_paused
 from goldset.errors import InvalidError
 from goldset.exchange.dotted import CATEGORY
 from goldset.exchange.importing.cases import FileCases
@@ -26,7 +25,6 @@ class Reading:
     problems: list[Problem] = field(default_factory=list)
 
 
-@collector_paused()
 def read_files(sources: Sequence[Source], chosen: Mapping[str, str]) -> Reading:
     """`chosen` has the user's field for a column."""
     columns = Columns(chosen)
