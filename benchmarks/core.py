@@ -6,7 +6,6 @@ those it is compared with. The peers come from the environment that `tests/runne
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -101,18 +100,18 @@ def measure(root: Path, size: int, peers: Path | None) -> dict[str, tuple[float,
         commands["pydantic-evals"] = [str(peers / "bin/python"), "-c", PEER_LOAD]
         commands |= {"deepeval --help": [str(peers / "bin/deepeval"), "--help"]} if size <= 500 else {}
     costs |= in_turn(commands, root, runs)
-    approvals = []
-    for number in range(size, size + runs):
-        workspace.add(draft(number))
-        approvals.append(cost([*GOLDSET, "approve", "--all", "--split", "open"], root))
+    approve_one(root, size)  # So that diff has a change to find.
     scaling = {
         "check": ["check"],
         "diff": ["diff"],
         "export": ["export", "1.0.0", "--format", "json"],
     }
-    costs |= {"approve": min(approvals)} | in_turn({name: GOLDSET + given for name, given in scaling.items()}, root, 2)
-    shutil.rmtree(root)
-    return costs
+    return costs | in_turn({name: GOLDSET + given for name, given in scaling.items()}, root, 2)
+
+
+def approve_one(root: Path, number: int) -> tuple[float, float]:
+    Workspace(root).add(draft(number))
+    return cost([*GOLDSET, "approve", "--all", "--split", "open"], root)
 
 
 def targets(costs: dict[int, dict[str, tuple[float, float]]]) -> list[tuple[str, float, float]]:
@@ -138,6 +137,9 @@ def main(folder: Path, sizes: list[int]) -> bool:
     environment = Path(os.environ.get("GOLDSET_RUNNERS") or cache / "goldset-runners", "python")
     peers = environment if environment.exists() else None
     costs = {size: measure(folder / str(size), size, peers) for size in sizes}
+    approvals = [{size: approve_one(folder / str(size), size + run) for size in sizes} for run in range(1, 8)]
+    for size in sizes:
+        costs[size]["approve"] = min(one[size] for one in approvals)
     print(f"{'CPU s (peak MB)':18}" + "".join(f"{size:>18,}" for size in sizes))
     for name in costs[sizes[0]]:
         cells = ("{:.2f} ({:.0f})".format(*costs[size][name]) if name in costs[size] else "" for size in sizes)

@@ -17,6 +17,8 @@ from benchmarks.common import scratch
 from tests.traces.builders import request, run
 
 _FILES = 8
+_ROUNDS = 5
+"""Both sides run in turn, and each counts with its least time: other load on the machine only ever adds."""
 _THINGS = "lamp kettle sofa bicycle jacket camera blender novel guitar tent printer mirror boots desk rug".split()
 _NAMES = "Ada Bao Chidi Dana Emre Farah Goran Hana Ines Jonas Kofi Lena Mateo Noor Olu Priya".split()
 _ROUTINE = {
@@ -116,10 +118,12 @@ def main(megabytes: int) -> bool:
         print(f"{'MB':>6} {'json.loads s':>13} {'mine s':>7} {'ratio':>6} {'peak MB':>8} {'planted found':>14}")
         for size in (megabytes // 10, megabytes):
             build(archive := root / f"archive-{size}", size * 10**6)
-            before = _parse(archive)
-            output, seconds, peak = _goldset(root, "mine", str(archive), "--limit", "20", "--dry-run", "--json")
+            command = "mine", str(archive), "--limit", "20", "--dry-run", "--json"
+            rounds = [(_parse(archive), *_goldset(root, *command)) for _ in range(_ROUNDS)]
+            parses, [output, *_], runs, peaks = zip(*rounds, strict=True)
+            parse, seconds, peak = min(parses), min(runs), max(peaks)
             seen = {text for draft in json.loads(output) for text in (draft["query"], draft["observed"].get("error"))}
-            found, parse = len(seen & {*_NOVEL, *_FAILURES}), (before + _parse(archive)) / 2
+            found = len(seen & {*_NOVEL, *_FAILURES})
             print(f"{size:6} {parse:13.2f} {seconds:7.2f} {seconds / parse:6.2f} {peak:8.0f} {found:11}/10")
             times.append(seconds)
     return seconds <= 4 * parse and seconds <= 11 * times[0] and peak < 1000 and found == 10
