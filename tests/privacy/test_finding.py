@@ -147,26 +147,18 @@ def test_clean_with_and_without_the_model(scrubber, patterns, text):
 @pytest.mark.parametrize(
     ("question", "reply", "masked"),
     [
+        # A birth date that is stated asks for none.
         ("Your DOB: 1990-04-05. Go ahead?", "Yes, move it to 2024-05-22", "Yes, move it to 2024-05-22"),
         ("Your DOB: 1990-04-05. Is that right?", "No, 1991-06-07", "No, <BIRTH_DATE>"),
         ("Your DOB: 1990-04-05. And your son's date of birth?", "2021-06-07", "<BIRTH_DATE>"),
-    ],
-)
-def test_a_stated_birth_date_asks_for_none(patterns, question, reply, masked):
-    (result,) = patterns.scrub([{"history": [{"role": "assistant", "content": question}], "query": reply}])
-    assert result.masked["query"] == masked
-
-
-@pytest.mark.parametrize(
-    ("question", "reply", "masked"),
-    [
+        # A reply of one word.
         ("May I have your last name?", "hope", "<NAME>"),
         ("May I have your last name?", "no", "no"),
         ("What is your password?", "purplegiraffe", "<SECRET>"),
         ("What is your password?", "forgot", "forgot"),
     ],
 )
-def test_a_reply_of_one_word(patterns, question, reply, masked):
+def test_a_reply_is_read_by_what_was_asked(patterns, question, reply, masked):
     (result,) = patterns.scrub([{"history": [{"role": "assistant", "content": question}], "query": reply}])
     assert result.masked["query"] == masked
 
