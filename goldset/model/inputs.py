@@ -7,6 +7,8 @@ from pydantic import Field, JsonValue
 from goldset.model.base import Model
 from goldset.model.fields import Text
 
+Role = Literal["system", "user", "assistant", "tool"]
+
 
 class Call(Model):
     """A tool call in an earlier message."""
@@ -18,7 +20,7 @@ class Call(Model):
 class Message(Model):
     """An earlier message of the conversation. Tool messages answer the calls before them, in order."""
 
-    role: Literal["system", "user", "assistant", "tool"] = Field(description="`user` is only what a person said.")
+    role: Role = Field(description="`user` is only what a person said.")
     content: str = Field("", description="The text, or a tool's result.")
     tool_calls: list[Call] = Field(default_factory=list, description="The calls that an assistant message made.")
     tool: Text | None = Field(None, description="The tool that a tool message comes from.")

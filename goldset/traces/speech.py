@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any
 
 from msgspec import Struct
 
+from goldset.model.inputs import Role
 from goldset.traces.values import Json
-
-Role = Literal["system", "user", "assistant", "tool"]
 
 
 class Result(Struct, eq=False, gc=False):

@@ -2,8 +2,11 @@
 
 import re
 from functools import cache
+from typing import get_args
 
 from pydantic import BaseModel
+
+from goldset.model.inputs import Role
 
 FieldPath = tuple[str | int, ...]
 
@@ -17,7 +20,7 @@ _FIXED = re.compile(
     r"|.*\.(word_count_max|latency_ms|latency_ms_max)"
     rf"|{_CALL}\.validation\.params_schema(\..*)?\.(type|format|required|\$ref|\$schema|(min|max)[A-Za-z]+)"
 )
-_ROLES = ("system", "user", "assistant", "tool")
+_ROLES = get_args(Role)
 _NO_LABEL = re.compile(r"@|(?<!\w)\d(?:[ ()./-]{0,2}\d){8}")
 """An email address, or a number as long as a phone's."""
 

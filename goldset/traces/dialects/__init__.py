@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from goldset.model.inputs import Role
 from goldset.traces.dialects import (
     anthropic,
     autogen,
@@ -15,7 +16,7 @@ from goldset.traces.dialects import (
     streams,
     vercel,
 )
-from goldset.traces.speech import Call, Result, Role, Said
+from goldset.traces.speech import Call, Result, Said
 from goldset.traces.values import Json, decode, first
 
 DIALECTS = (
