@@ -10,7 +10,7 @@ from goldset.privacy.text.literals import Literals
 from goldset.privacy.text.patterns import CJK, WORD, find_spans, fullmatch, match_at, match_before, matches, search
 from goldset.privacy.text.spans import Span, Value
 from goldset.privacy.words.lexicon import lexicon
-from goldset.privacy.words.name_parts import name_parts, own_words, spellings
+from goldset.privacy.words.name_parts import may_hold, name_parts, own_words, spellings
 
 _NUMERIC = {"phone", "card", "government_id", "account_id", "iban"}
 _SHORTEST_TEXT, _SHORTEST_NUMBER = 4, 7
@@ -70,8 +70,7 @@ class Repeats:
             if fold(spelled_word(match[0])) in self.words:
                 yield Span(match.start(), match.end(), "name")
         folded = fold(text)
-        # A shortcut, which with many names would be the long way.
-        if len(self.words) <= 50 and not any(word in folded for word in self.words):
+        if not may_hold(folded, self.words):
             return
         for match in matches(WORD, text):
             if folded[match.start() : match.end()] in self.words and _is_used_as_name(text, match.start(), match.end()):

@@ -38,12 +38,17 @@ def spellings(word: str) -> set[str]:
     return {fold(word), fold(word.lower().translate(_IN_ASCII))}
 
 
+def may_hold(folded: str, names: Collection[str]) -> bool:
+    """A shortcut past nearly every text. With many names it would be the long way, so it isn't taken."""
+    return len(names) > _FEW or any(name in folded for name in names)
+
+
 def name_parts(run: str, names: Collection[str]) -> list[tuple[int, int]]:
     """Where names are in a run of letters: one name, two, one with an initial, or any in camel case."""
     folded = fold(run)
     if folded in names:
         return [(0, len(run))]
-    if len(names) <= _FEW and not any(name in folded for name in names):  # A shortcut for nearly every word.
+    if not may_hold(folded, names):
         return []
     for cut in range(1, min(len(run), _LONGEST_NAME)):
         if folded[:cut] in names and folded[cut:] in names:

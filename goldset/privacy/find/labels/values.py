@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from goldset.privacy.find.shapes.addresses import with_the_rest
 from goldset.privacy.find.shapes.secrets import is_placeholder
-from goldset.privacy.find.shapes.streets import POSTCODE, STREETS
+from goldset.privacy.find.shapes.streets import POSTCODE, STREET
 from goldset.privacy.text.dates import COMPACT_DATE, DATE
 from goldset.privacy.text.folding import digits
-from goldset.privacy.text.patterns import UUID, WORD, any_of, find_spans, fullmatch, match_at, matches, search
+from goldset.privacy.text.patterns import UUID, WORD, find_spans, fullmatch, match_at, matches, search
 from goldset.privacy.text.spans import Span
 from goldset.privacy.words.lexicon import lexicon
 
@@ -20,10 +20,9 @@ _NAME = r"(?:\p{L}[\p{L}\p{M}'’.-]*+,? ?(?:& )?){1,6}"
 _CODE = r"[+#(]?[\w./#()|:-]{1,64}(?: [A-Z\d(][A-Z\d./()-]{0,20}){0,8}"
 _DAY_OR_MONTH = r"[0-2]?[1-9]|[123]0|31"
 _QUANTITY = r"\d+[.,]\d\d?|\d+(?:st|nd|rd|th|[kKmMxs])|(?:19|20)\d\d"
-_STREET = rf"(?i:{any_of(STREETS)})\b"
 _PROPER = r"(?:\p{Lu}[\p{L}'’-]*+,? )"
 _UNNUMBERED = (
-    rf"{_PROPER}{{1,5}}{_STREET}|\p{{Lu}}[\p{{L}} -]{{2,30}}(?i:straße|strasse|weg|gasse|allee|straat)\b"
+    rf"{_PROPER}{{1,5}}{STREET}|\p{{Lu}}[\p{{L}} -]{{2,30}}(?i:straße|strasse|weg|gasse|allee|straat)\b"
     rf"|(?i:rue|calle|rua|avenida|via) [\p{{L}} '’-]{{3,40}}(?=,|$)"
 )
 # A database's key for a record, such as cus_9aXk2, which no one outside that system can resolve.

@@ -40,14 +40,14 @@ _ANY = rf"(?:\p{{L}}[\p{{L}}'’-]*+\.?|{_ORDINAL})"
 _LINKS = rf"(?:{any_of(PARTICLES)} |[dl]['’]){{0,2}}"
 _NAME = rf"{_LINKS}{PROPER}(?: {_LINKS}{PROPER}){{0,3}}"
 _COMPASS = r"(?: (?:[NS][EW]?|[EW]|North|South|East|West)\b)?"
-_STREET, _LEADING = rf"(?i:{any_of(STREETS)})\b", rf"(?i:{any_of(LEADING)})\.?"
+STREET, _LEADING = rf"(?i:{any_of(STREETS)})\b", rf"(?i:{any_of(LEADING)})\.?"
 WORDED_UNIT = rf"(?i:{any_of(UNITS)})\b\.? ?#?(?:\d{{1,5}}[A-Za-z]?|[A-Z]\d{{0,4}})\b"
 UNIT = rf"(?:{WORDED_UNIT}|# ?\d{{1,4}}(?:[A-Z]|-\d\d)?\b|\d{{1,2}}\.?[ºª°] ?(?:[A-Z]\b)?)"
 _HOME = r"(?i:apt|apartment|suite|flat|apto)\b\.? ?#?\d"
 GAP = r"\.?[\s,>?*-]{1,8}"
 SURE = (
     rf"{_NUMBERED}(?<=\d\d )[NSEW]\.? \p{{Lu}}\p{{Ll}}{{2,}}\b",
-    rf"{_NUMBERED}{_NAME} {_STREET}{_COMPASS}(?:(?<=Road|Highway|Hwy) \d{{1,3}}\b)?",
+    rf"{_NUMBERED}{_NAME} {STREET}{_COMPASS}(?:(?<=Road|Highway|Hwy) \d{{1,3}}\b)?",
     rf"{_NUMBERED}(?:{_NAME} (?=\p{{Lu}})(?i:{any_of(RARE_STREETS)})|Broadway|{_NAME} str)\b{_COMPASS}",
     rf"{_NUMBERED}(?:{_LEADING} {_NAME})",
     rf"{_NUMBERED}(?i:rue|chemin|impasse|quai|allée|avenue|boulevard|bd(?! ba)|camino|calle|avenida|paseo) "
@@ -59,7 +59,7 @@ SURE = (
     rf"\b\p{{L}}[\p{{L}}-]{{2,40}}(?i:straße|strasse|str\.|weg|gasse|allee|straat) ?{HOUSE}",
     rf"(?:{_NUMBERED}{_NAME}(?: {_ANY})?|\b{_NAME} {HOUSE}(?: {_NAME})?)(?: {HOUSE})?"
     rf"(?={GAP}{_HOME}|\.? (?i:st|street)\b)",
-    rf"\b(?={_HOME}){WORDED_UNIT}(?:,? (?:{HOUSE} )?{_NAME}){{1,2}}(?: (?!\d{{5}}){HOUSE}|(?<={_STREET}))",
+    rf"\b(?={_HOME}){WORDED_UNIT}(?:,? (?:{HOUSE} )?{_NAME}){{1,2}}(?: (?!\d{{5}}){HOUSE}|(?<={STREET}))",
     rf"(?<=(?i:\bcorner of) )(?:{HOUSE} |\w{{1,3}}\. )*{_NAME}(?: [\w.]+){{0,3}}? and {_NAME}",
     r"(?i)\b(?:p\.? ?o\.? ?box|post office box|postfach|apartado(?: de correos)?"
     r"|caixa postal|boîte postale) #?\d{1,6}\b",
@@ -68,7 +68,7 @@ SURE = (
     r"\p{Han}{1,12}(?:\d{1,3}(?:丁目|-)\d{1,3}(?:番地?|-)\d{0,4}号?|[路街道]\d{1,5}[号號])",
 )
 LOWER_CASE = (
-    rf"{_NUMBERED}(?P<name>(?:{_ANY} ){{1,3}}?)(?P<street>{_STREET}|(?i:dr|mews|grove)\b)"
+    rf"{_NUMBERED}(?P<name>(?:{_ANY} ){{1,3}}?)(?P<street>{STREET}|(?i:dr|mews|grove)\b)"
     rf"|{_NUMBERED}(?<=(?:at|to) \w+ )[nsew] (?P<name>\p{{L}}{{3,}})"
 )
 _EITHER_ORDER = rf"(?P<value>(?:{HOUSE},? )?{_NAME},? {HOUSE}|{HOUSE},? {_NAME})"
@@ -81,7 +81,7 @@ _ANNOUNCEMENT = (
 )
 ANNOUNCED = (
     rf"{_ANNOUNCEMENT}\s{{1,6}}"
-    rf"(?:{_EITHER_ORDER}|(?<=(?i:live[sd]?|living) (?:at|on) )(?P<value>(?:{_NAME}, )?{_NAME} {_STREET}))"
+    rf"(?:{_EITHER_ORDER}|(?<=(?i:live[sd]?|living) (?:at|on) )(?P<value>(?:{_NAME}, )?{_NAME} {STREET}))"
 )
 UNANNOUNCED = rf"(?:(?<=\b(?:at|to) )(?=\d)|(?<=(?:^|\n)[ >?]{{0,5}}|, )(?=\d+ {_NAME} \d)){_EITHER_ORDER}"
 BEFORE_A_POSTCODE = (
