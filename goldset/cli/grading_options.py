@@ -16,11 +16,8 @@ def _gates(context: click.Context, parameter: click.Parameter, values: tuple[str
 
     found = {}
     for name, _, number in (value.rpartition("=") for value in values):
-        try:
-            least = float(number.strip().removesuffix("%")) / (100 if "%" in number else 1)
-        except ValueError:
-            least = -1
-        if not name or not 0 <= least <= 1:
+        least = options.share(number.strip())
+        if not name or least is None:
             raise click.BadParameter("write METRIC=VALUE with a value from 0 to 1, as in pass=0.9.")
         try:
             found[str(Metric.parse(name.removesuffix(">")))] = round(least, 9)

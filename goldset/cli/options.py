@@ -22,6 +22,15 @@ def not_blank(context: click.Context, parameter: click.Parameter, value: str | N
     return value
 
 
+def share(text: str) -> float | None:
+    """What `0.2` or `20%` stands for. None unless that is a number from 0 to 1."""
+    try:
+        number = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        return None
+    return number if 0 <= number <= 1 else None
+
+
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 dry_run = click.option("--dry-run", is_flag=True, help="Show what would happen, and write nothing.")
 approve = click.option("--approve", is_flag=True, help="Approve what passes the checks, without reading it.")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import sys
-from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import click
@@ -22,10 +21,9 @@ _scheduler = click.option("--scheduler", metavar="ADDRESS", help="Read the files
 def _share(context: click.Context, parameter: click.Parameter, text: str | None) -> float | None:
     if text is None:
         return None
-    with suppress(ValueError):
-        if 0 <= (number := float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)) <= 1:
-            return number
-    raise click.BadParameter("it must be a share, such as 0.2 or 20%.")
+    if (number := options.share(text)) is None:
+        raise click.BadParameter("it must be a share, such as 0.2 or 20%.")
+    return number
 
 
 @click.command()
