@@ -35,9 +35,12 @@ def with_scans(cases: Sequence[C], scrubber: "Scrubber", *, by_model: bool) -> t
     """Scan those that are due. Gives the clean ones, each with its record, and the findings in the others."""
     due = {case.id: case for case in cases if is_due(case, by_model=by_model)}
     found = {finding.entries[0]: finding for finding in scan(list(due.values()), scrubber)}
-    records = {id: new_scan(case, patterns_only=scrubber.patterns_only) for id, case in due.items()}
-    recorded = (case.with_provenance(scan=records[case.id]) if case.id in due else case for case in cases)
-    return [case for case in recorded if case.id not in found], list(found.values())
+    clean = [
+        case.with_provenance(scan=new_scan(case, patterns_only=scrubber.patterns_only)) if case.id in due else case
+        for case in cases
+        if case.id not in found
+    ]
+    return clean, list(found.values())
 
 
 def scan(cases: Sequence[Case], scrubber: "Scrubber") -> Iterator[Finding]:

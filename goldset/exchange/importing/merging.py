@@ -18,8 +18,10 @@ class Merge(NamedTuple):
 
 def merged(old: Draft, new: Draft, row: Hashes, bases: list[Hashes]) -> Merge:
     """`new` is `old` with all that the `row` says. `bases` are earlier states of that row, the latest first."""
+    if not bases:
+        return Merge(new, [], [])
     before, after = field_hashes(old), field_hashes(new)
-    changed = sorted(name for name in before.keys() | after.keys() if bases and before.get(name) != after.get(name))
+    changed = sorted(name for name in before.keys() | after.keys() if before.get(name) != after.get(name))
     kept = [name for name in changed if row.get(name) == bases[0].get(name)]
     edited = (name for name in changed if name not in kept)
     conflicts = [name for name in edited if all(before.get(name) != base.get(name) for base in bases)]
