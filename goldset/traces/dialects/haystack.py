@@ -12,11 +12,13 @@ def printed_messages(payload: Any, key: str) -> list[Json]:
     """Those under the key, with Anthropic's blocks as content. Empty unless all of them can be read."""
     if type(payload) is not str or "ChatMessage(_role=" not in payload:
         return []
-    printed = [_PRINTED.match(str(item)) for item in as_object(payload).get(key) or ()]
-    messages = [match and python_literal(match[2], _block) for match in printed]
-    if any(content is None for content in messages):
-        return []
-    return [{"role": match[1], "content": content} for match, content in zip(printed, messages, strict=True) if match]
+    messages: list[Json] = []
+    for item in as_object(payload).get(key) or ():
+        match = _PRINTED.match(str(item))
+        if not match or (content := python_literal(match[2], _block)) is None:
+            return []
+        messages.append({"role": match[1], "content": content})
+    return messages
 
 
 def _block(kind: str, fields: Json) -> Json:
