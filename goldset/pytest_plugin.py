@@ -107,7 +107,7 @@ def _load(
     from goldset.loading import load
     from goldset.model.version import WORK
 
-    if version == WORK:
+    if isinstance(version, str) and version.lower() == WORK:
         from goldset.store.dataset import DatasetStore
         from goldset.store.layout import Layout
 

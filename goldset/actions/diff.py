@@ -20,11 +20,10 @@ def diff(context: Context, old: str | None, new: str | None) -> Diff:
 
 
 def _side(store: DatasetStore, wanted: str) -> tuple[Side, bump.Contents]:
-    if wanted.lower() == WORK:
+    if not (manifest := store.releases.choose(wanted)):
         entries = store.entries.read_all()
         ciphertexts = [(seal, store.holdout.ciphertext(seal)) for seal in store.holdout.seals.read_all()]
         contents = Snapshot(entries, ciphertexts).contents(store.open_facts(), [s.entry for s, _ in ciphertexts])
         return Side(WORK, entries, contents.holdout), contents
-    manifest = store.releases.select(wanted)
     side = Side(manifest.version, read_release(store.releases, manifest), manifest.holdout)
     return side, bump.Contents.of(manifest)

@@ -1,7 +1,5 @@
 """Hand the open split, or the drafts, to another program."""
 
-import hashlib
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,11 +10,8 @@ from goldset.exchange.exporting.filters import Filter, filtered
 from goldset.exchange.exporting.writing import OWN_FORMATS, Loss, choose_format, write_for_runner, write_own
 from goldset.exchange.formats.base.sample import Stamp
 from goldset.loading import read_release
-from goldset.model.entry import Entry
 from goldset.model.version import WORK
-from goldset.store.dataset import DatasetStore
-
-_LATEST = "*"
+from goldset.store.snapshots import entries_sha256
 
 
 @dataclass(frozen=True)
@@ -59,27 +54,13 @@ def export(
     if drafts:
         queue = filtered(store.queue(), tier, category, tag)
         return Export(write_own(queue, format, f"{store.name} drafts"), format, len(queue), store.name, WORK, None)
-    default = WORK if is_own or not _has_release(store) else _LATEST
-    everything, version, sha256 = _entries(store, version or default)
+    manifest = store.releases.choose(version or (WORK if is_own else None))
+    everything = read_release(store.releases, manifest) if manifest else store.entries.read_all()
+    version, sha256 = (manifest.version, manifest.sha256) if manifest else (WORK, None)
     entries = filtered(everything, tier, category, tag)
     if is_own:
         content, losses = write_own(entries, format, f"{store.name} {version}"), list[Loss]()
     else:
-        stamp = Stamp(store.name, version, sha256 or _hash(everything))
+        stamp = Stamp(store.name, version, sha256 or entries_sha256(everything))
         content, losses = write_for_runner(entries, format, container, stamp)
     return Export(content, format, len(entries), store.name, version, sha256, losses)
-
-
-def _has_release(store: DatasetStore) -> bool:
-    return next(store.releases.newest_first(), None) is not None
-
-
-def _entries(store: DatasetStore, version: str) -> tuple[Sequence[Entry], str, str | None]:
-    if version.lower() == WORK:
-        return store.entries.read_all(), WORK, None
-    golden = read_release(store.releases, store.releases.select(version))
-    return golden, golden.version, golden.sha256
-
-
-def _hash(entries: Sequence[Entry]) -> str:
-    return hashlib.sha256(write_own(entries, "jsonl", "")).hexdigest()

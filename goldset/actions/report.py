@@ -22,7 +22,7 @@ from goldset.store.snapshots import seals_in
 def report(context: Context, version: str | None = None) -> Report:
     """Without a version, on the work tree. A release is held against today's policy, tools and chunks."""
     store = context.store
-    manifest = store.releases.select(version) if version and version.lower() != WORK else None
+    manifest = store.releases.choose(version or WORK)
     inspection = _inspect_release(context, manifest) if manifest else check(context, holdout=False)
     open_split, sealed = inspection.subject.open, inspection.subject.sealed
     releases = [m for m in reversed(store.releases.history()) if not manifest or m.number <= manifest.number]

@@ -11,8 +11,7 @@ from goldset.model.manifest import Manifest
 from goldset.model.text import did_you_mean
 from goldset.model.version import WORK
 from goldset.store.dataset import DatasetStore
-from goldset.store.releases import ENTRIES
-from goldset.store.snapshots import Snapshot
+from goldset.store.snapshots import entries_sha256
 
 
 @dataclass(frozen=True)
@@ -27,11 +26,9 @@ class Selection:
 
 def select(store: DatasetStore, version: str | None, only: Sequence[str]) -> Selection:
     """Without a version, the latest release, or the work tree if there is none."""
-    is_work_tree = version.lower() == WORK if version else not store.releases.versions()
-    if is_work_tree:
+    if not (manifest := store.releases.choose(version)):
         entries = store.entries.read_all()
-        return Selection(WORK, Snapshot(entries, ()).sha256[ENTRIES], entries, _chosen(entries, set(only)))
-    manifest = store.releases.select(version)
+        return Selection(WORK, entries_sha256(entries), entries, _chosen(entries, set(only)))
     released = read_release(store.releases, manifest)
     is_outdated = not version and _has_changed(store, manifest)
     return Selection(manifest.version, manifest.sha256, released, _chosen(released, set(only)), is_outdated)

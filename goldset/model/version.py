@@ -49,7 +49,7 @@ def is_exact(text: str) -> bool:
 
 def parse_range(text: str) -> Callable[[Version], bool]:
     """A range as npm reads it: `^1.2`, `~1.2`, `1.x`, `>=1.0, <2`, `*` or `latest`."""
-    if text.strip() in ("*", "latest"):
+    if text.strip().lower() in ("*", "latest"):
         return lambda _: True
     clauses = re.sub(r"(?<=[<>=^~]) +", "", text.lower()).replace(",", " ").split()
     matches = [match for clause in clauses if (match := _CLAUSE.fullmatch(clause))]

@@ -8,7 +8,7 @@ from pathlib import Path
 from goldset.errors import IntegrityError, InvalidError, NotFoundError
 from goldset.model.manifest import Manifest
 from goldset.model.text import some
-from goldset.model.version import Version, is_exact, parse_range
+from goldset.model.version import WORK, Version, is_exact, parse_range
 from goldset.store import dvc, dvc_remote
 from goldset.store.layout import STORE, Layout
 
@@ -73,6 +73,11 @@ class Releases:
         if known := [f"v{manifest.version}" for manifest in self.newest_first()]:
             raise NotFoundError(f"{name} has no release {wanted}. It has: {some(known, 10)}")
         raise NotFoundError(f"Every release of {name} is withdrawn. See why: goldset log")
+
+    def choose(self, wanted: str | None) -> Manifest | None:
+        """Like `select`. None is the work tree, which is named "work" and is the default until there is a release."""
+        is_work_tree = wanted.strip().lower() == WORK if wanted else not self.versions()
+        return None if is_work_tree else self.select(wanted)
 
     def snapshot(self, manifest: Manifest, name: str = ENTRIES) -> bytes:
         """The verified content of a release's file: from this disk, or else from the DVC remote, and then kept."""

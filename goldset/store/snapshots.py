@@ -30,6 +30,11 @@ class Snapshot:
         return Contents.of_facts(open_split, sealed, (self.sha256[ENTRIES], self.sha256.get(HOLDOUT)))
 
 
+def entries_sha256(entries: Iterable[Entry]) -> str:
+    """The hash that a release of them would have."""
+    return Snapshot(entries, ()).sha256[ENTRIES]
+
+
 def seals_in(content: bytes, where: str) -> list[Seal]:
     """The public side of each entry in a verified holdout.jsonl."""
     records = map(from_json, content.splitlines())

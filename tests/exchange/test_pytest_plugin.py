@@ -28,7 +28,7 @@ def test_the_marker_runs_a_test_for_each_entry(released):
 def test_the_marker_takes_the_work_tree(workspace):
     approve(case(1), case(2))
     Path("test_agent.py").write_text(
-        "import pytest\n@pytest.mark.goldset(version='work')\ndef test_agent(entry): ...\n"
+        "import pytest\n@pytest.mark.goldset(version='Work')\ndef test_agent(entry): ...\n"
     )
     output = pytest_run()
     assert "goldset: shop, the work tree" in output and "2 passed" in output
