@@ -158,7 +158,7 @@ def _fields(trace: Trace, index: int, proposer: Proposer, options: TraceOptions)
     expectation = {} if doubt else proposer.expectation(seen)
     if not doubt and not any(expectation.values()):
         doubt = "This turn only calculated or took notes, which a good run may do without."
-    comments = [f"Feedback: {feedback.comment}" for feedback in trace.feedback if feedback.comment]
+    comments = [f"Feedback ({given.label}): {given.comment}" for given in trace.feedback if given.comment]
     optional = {
         "history": history,
         "tool_fixtures": fixtures(seen),

@@ -24,6 +24,7 @@ _REFUSED_REQUEST = re.compile(
     r"|eligible|already|does not exist",
     re.IGNORECASE,
 )
+_COMPLAINT = re.compile(r"(?:\w+ ){1,3}(?:error|exception|failed):", re.IGNORECASE)
 _OUTAGE = re.compile(r"\b(5\d\d|408|429)\b|time[d ]*out|unavailable|rate.?limit|connect", re.IGNORECASE)
 
 
@@ -46,6 +47,14 @@ def _failure(seen: Observed, toolbox: Toolbox) -> str | None:
     last_calls = {call.tool: call for call in seen.tool_calls}
     final = [*seen.tool_calls[-1:], *(call for call in last_calls.values() if not toolbox.is_read_only(call.tool))]
     return next((f"ended with a failed call of {call.tool}" for call in final if call.error), None)
+
+
+def _successful(calls: list[ObservedCall]) -> list[ObservedCall]:
+    """A result such as "SQL Error: …" may be data, unless the agent then tried the tool again."""
+    last = {call.tool: call for call in calls}
+    return [
+        call for call in calls if not call.error and (call is last[call.tool] or not _COMPLAINT.match(str(call.result)))
+    ]
 
 
 @dataclass(frozen=True)
@@ -84,7 +93,7 @@ class Proposer:
 
     def _essential(self, seen: Observed) -> list[ObservedCall]:
         """Good runs differ in their look-ups and agree in their writes and in what they retrieve."""
-        good = [call for call in seen.tool_calls if not call.error and not self._is_scratch(call)]
+        good = [call for call in _successful(seen.tool_calls) if not self._is_scratch(call)]
         if not all(self.toolbox.is_read_only(call.tool) for call in good):
             return [call for call in good if call.chunk_ids or not self.toolbox.is_read_only(call.tool)]
         return list({(call.tool, repr(call.params)): call for call in good}.values())

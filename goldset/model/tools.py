@@ -24,8 +24,8 @@ _TYPES = {
 HAND_OVER = frozenset({"escalate", "handoff", "human"})
 """Words in the name of a tool that passes the conversation to a person."""
 _READS = frozenset(
-    "browse calculate check compare compute count describe estimate fetch find get inspect list load look lookup "
-    "preview query read retrieve retriever search show think track validate verify view".split()
+    "browse calculate calculator check compare compute count describe estimate extract fetch find get inspect list "
+    "load look lookup preview query read retrieve retriever scrape search show think track validate verify view".split()
 )
 _WRITES = frozenset(
     "add apply approve book cancel charge close create delete edit escalate exchange execute insert issue make "

@@ -52,11 +52,11 @@ class Trace(Model):
 def not_continued(traces: list[Trace]) -> list[Trace]:
     """Where each turn is a trace, the last has the others as its history. One with a fault or feedback stays too."""
 
-    def marks(trace: Trace) -> Iterator[tuple[int, str | None]]:
+    def marks(trace: Trace) -> Iterator[tuple[int, str]]:
         asked = hash(trace.conversation_id)
         for turn in trace.turns:
-            asked = hash((asked, turn.query))
-            yield asked, turn.observed.response
+            asked = hash((asked, turn.query.strip()))
+            yield asked, "".join((turn.observed.response or "").split())  # A history may join its parts otherwise.
 
     marked = [(trace, list(marks(trace))) for trace in traces]
     retold = {mark for _, own in marked for mark in own[:-1]}

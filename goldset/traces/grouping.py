@@ -20,6 +20,9 @@ _NO_SPANS = "has the shape of a trace export, but no spans in it. Check the step
 _PAGES = ("data", "spans", "traces", "trace", "runs", "post", "patch", "batch", "result", "results", "conversations")
 """Keys under which an API's page or a batch holds its items, whatever their format."""
 
+_WRAPPERS = 3
+"""How many levels of unknown keys are looked through."""
+
 _Found = tuple[Container, Span | Log | None]
 """A piece, or None in the place of an item that is misshapen."""
 
@@ -61,7 +64,7 @@ def _holds_message(value: Any) -> bool:
 def _groups(record: Record) -> list[Group | Problem] | None:
     """None if no container knows the record."""
     found: list[_Found] = []
-    if not _search(record.value, found):
+    if not _search(record.value, found) and not _search_inside(record.value, found):
         return None
     groups: dict[object, Group] = {}
     problems: dict[str, Problem] = {}
@@ -96,6 +99,15 @@ def _search(value: Any, found: list[_Found]) -> bool:
     if "messages" not in value and sum(_search(value[key], found) for key in _PAGES if _is_page(value, key)):
         return True
     return _read(LOGS, value, found)
+
+
+def _search_inside(value: Any, found: list[_Found], depth: int = 1) -> bool:
+    """A dump may file its traces under keys of its own, such as the ids of sessions."""
+    if depth > _WRAPPERS or type(value) not in (dict, list) or _holds_message(value):
+        return False
+    if type(value) is list:
+        return bool(sum(_search_inside(item, found, depth + 1) for item in value))
+    return bool(sum(_search(item, found) or _search_inside(item, found, depth + 1) for item in value.values()))
 
 
 def _is_page(value: Json, key: str) -> bool:

@@ -14,6 +14,9 @@ from goldset.traces.values import Json, as_text
 ABOVE_ALL = "trace"
 """The id of a span that stands for a format's trace object, which a file may or may not have."""
 
+UNEXPLAINED = "The span failed."
+"""The error of a span whose status gives no reason."""
+
 MOVED_CONTENT = "gen_ai.moved_content"
 """Our name for the log record into which AWS's distribution moves a span's input and output. It has none of its own."""
 

@@ -95,3 +95,10 @@ def test_the_same_source_again_adds_nothing_and_no_original_is_stored(cli, works
 
 def test_real_values_are_only_shown_in_a_dry_run(cli, workspace):
     assert "--dry-run" in cli("add-from-trace", "-", "--no-scrub", exit=2).stderr
+
+
+@pytest.mark.parametrize(("tables", "expected"), [(["album", "albums"], ["albums"]), (["album"], ["album"])])
+def test_a_call_that_got_a_complaint_and_was_tried_again_is_not_expected(drafts, tables, expected):
+    results = {"album": "SQL Error: no such table", "albums": "[3]"}
+    [one] = drafts(turn("How many?", *(called("count_rows", results[table], table=table) for table in tables)))
+    assert [call["params"]["table"] for call in one["expected_tool_calls"]] == expected

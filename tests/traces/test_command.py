@@ -31,6 +31,7 @@ def test_a_last_turn_without_calls_points_to_the_earlier_ones(cli, workspace, tm
     ("result", "retold", "queries"),
     [
         ("shipped", "It left.", ["When?"]),
+        ("shipped", "It left.\n", ["When?"]),
         (TimeoutError("timed out"), "It left.", ["Where is it?", "When?"]),
         ("shipped", "Another conversation's reply.", ["Where is it?", "When?"]),
     ],

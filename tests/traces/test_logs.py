@@ -124,6 +124,16 @@ def test_a_bare_array_and_one_message_to_a_line(tmp_path, records):
     assert only(tmp_path, *records).turns[0].observed.to_dict() == SEEN
 
 
+def test_a_request_and_its_response_under_any_keys(tmp_path):
+    record = {"sent": {"messages": OPENAI[:3]}, "got": {"choices": [{"message": OPENAI[3]}]}}
+    assert only(tmp_path, record).turns[0].observed.to_dict() == SEEN
+
+
+def test_conversations_keyed_by_their_ids_are_all_read(tmp_path):
+    traces, _ = read(write(tmp_path / "log.json", [{"a": {"messages": OPENAI}, "b": {"messages": OPENAI}}]))
+    assert [trace.turns[0].observed.to_dict() for trace in traces] == [SEEN, SEEN]
+
+
 def test_opening_history_and_an_unanswered_turn(tmp_path):
     messages = [{"role": "assistant", "content": "Hello!"}, *OPENAI, {"role": "user", "content": "Thanks"}]
     trace = only(tmp_path, {"system": "Be brief.", "messages": messages, "session_id": "s1"})

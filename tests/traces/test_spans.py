@@ -76,6 +76,55 @@ def test_a_callback_and_a_client_that_name_one_call_differently_count_once(tmp_p
     assert len(observed(tmp_path, spans).tool_calls) == 1
 
 
+@pytest.mark.parametrize(("ids", "count"), [((None, "call_1"), 1), (("call_1", "call_2"), 2)])
+def test_overlapping_calls_in_different_branches_are_one_unless_their_ids_differ(tmp_path, ids, count):
+    spans = [
+        span("root", None, 0, agent(), length=20),
+        span("chain", "root", 1, agent(), length=15),
+        span("callback", "chain", 2, chat([USER], calling(ids[0], "count", {"n": 1})), length=9),
+        span("client", "root", 3, chat([USER], calling(ids[1], "count", {"n": 1}))),
+    ]
+    assert len(observed(tmp_path, spans).tool_calls) == count
+
+
+@pytest.mark.parametrize(("response", "result"), [({"n": 3}, {"n": 3}), (None, {})])
+def test_an_empty_result_gives_way_to_what_the_model_was_told(tmp_path, response, result):
+    asked = calling("c", "count", {"n": 1})
+    told = [{"role": "tool", "parts": [{"type": "tool_call_response", "id": "c", "response": response}]}]
+    spans = [
+        span("first", None, 0, chat([USER], asked)),
+        span("count", None, 10, tool("count", {"n": 1}, "{}", "c")),
+        span("last", None, 20, chat([USER, asked, *(told if response else [])], text("assistant", "Three."))),
+    ]
+    assert [call.result for call in observed(tmp_path, spans).tool_calls] == [result]
+
+
+def test_a_failure_without_a_message_is_named_by_its_type(tmp_path):
+    failed = span("count", None, 10, tool("count", {"n": 1}) | {"error.type": "TimeoutError"}) | {"status": {"code": 2}}
+    spans = [span("chat", None, 0, chat([USER], calling("c", "count", {"n": 1}))), failed]
+    assert observed(tmp_path, spans).tool_calls[0].error == "TimeoutError"
+
+
+def test_an_embedded_text_is_no_query(tmp_path):
+    embedded = span("openai.embeddings", None, 0, {"gen_ai.prompt.0.content": "A passage."}, trace="index")
+    assert observed(tmp_path, [embedded, *run("t", QUERY)]).response == "Done."
+
+
+def test_traces_filed_under_keys_of_a_dumps_own(tmp_path):
+    dump = {"name": "june", "by_session": {"s1": run("a", QUERY), "s2": [request(run("b", "And this one?", start=99))]}}
+    traces, problems = read(write(tmp_path / "dump.json", [dump]))
+    assert ([trace.turns[0].query for trace in traces], problems) == ([QUERY, "And this one?"], [])
+
+
+def test_a_patch_of_a_run_may_name_it_only_in_its_path(tmp_path):
+    id = "33c08c32-435c-4788-b973-b5bee4a31f87"
+    place = {"trace_id": id, "dotted_order": f"20241013T070535809001Z{id}"}
+    posted = place | {"id": id, "run_type": "llm", "inputs": {"messages": [{"role": "user", "content": QUERY}]}}
+    patched = place | {"end_time": 1728803136663, "outputs": {"role": "assistant", "content": "Short."}}
+    [trace], _ = read(write(tmp_path / "body.json", [{"post": [posted], "patch": [patched]}]))
+    assert trace.turns[0].observed.response == "Short."
+
+
 def test_spans_without_ids_pair_by_their_arguments(tmp_path):
     both = {
         "role": "assistant",

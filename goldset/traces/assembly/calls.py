@@ -24,6 +24,7 @@ def gather_calls(ask: Ask, steps: list[Step]) -> tuple[list[Said], list[str]]:
             ledger.add_transcript(transcript)
             if ledger.is_answered:
                 break
+        ledger.accept_blanks()
     outside = [] if retrievers else _untyped_retrieval(steps, ledger)
     for step in retrievers:
         if call := ledger.run_by.get(step) or ledger.run_by.get(step.inside) or ledger.run_by.get(step.parent):

@@ -14,6 +14,9 @@ from goldset.traces.values import Json, decode, first
 _NO_TOOLS = ("(merged", "handoff to ")
 """Tool spans that sum up ADK's parallel calls, or repeat a hand-off that the model asked for under another name."""
 
+_BLANK = "{}"
+"""What some recorders write for a result that they didn't keep. A model's next input may have the real one."""
+
 _NEAREST = 20
 """How many calls of one tool are compared by their arguments, which keeps a long trace linear."""
 
@@ -89,8 +92,13 @@ class Ledger:
         if step.error and not (call.result and call.result.failed):
             is_code = " " not in step.error  # Such as TOOL_ERROR, beside an output that gives the reason.
             call.result = Result(call.id, tool, (is_code and step.output) or step.error, failed=True)
-        elif step.output is not None and call.result is None:
+        elif step.output not in (None, _BLANK) and call.result is None:
             call.result = Result(call.id, tool, step.output)
+
+    def accept_blanks(self) -> None:
+        for step, call in self.run_by.items():
+            if step and step.output == _BLANK:
+                call.result = call.result or Result(call.id, call.tool, _BLANK)
 
     def _pair(self, tool: str, step: Step) -> Call | None:
         """None for a span that only wraps calls, or has a tool's name by chance."""
@@ -197,8 +205,10 @@ def _is_same_call(call: Call, model: Step, earlier: Call, other: Step) -> bool:
     overlaps = model.span.start < other.span.end
     if call.id and call.id == earlier.id and (nested or overlaps or len(str(call.id)) > _LONGEST_COUNTER):
         return True
-    # A callback's span lies around the client's without being its parent, and may know the call by another id.
-    is_within = overlaps and model.span.end <= other.span.end and parent is other.parent
+    # A callback's span lies around the client's without being its parent, and may know the call by another id or none.
+    is_within = (
+        overlaps and model.span.end <= other.span.end and (parent is other.parent or not (call.id and earlier.id))
+    )
     return (nested or is_within) and parameters(call) == parameters(earlier)
 
 

@@ -21,8 +21,8 @@ def _read(run: Json) -> Iterator[Span]:
         given = rated(run["key"], first(run, "score", "value"), run.get("comment"))
         yield Span(str(first(run, "trace_id", "run_id")), "", feedback=given)
         return
-    id = str(first(run, "id", "run_id") or run["name"])
     path = [step[-_UUID_LENGTH:] for step in (run.get("dotted_order") or "").split(".") if step]
+    id = str(first(run, "id", "run_id") or (path[-1] if path else run["name"]))
     above = path[:-1] or decode(run.get("parent_run_ids")) or []
     parent = run.get("parent_run_id") or (above[-1] if above else None)
     trace = run.get("trace_id") or (above[0] if above else parent or id)

@@ -17,10 +17,10 @@ SESSIONS = ("conversation_id", "conversationId", "session_id", "sessionId", "thr
 
 
 def _read(record: Json) -> Iterator[Log]:
-    request, messages = _request(record)
+    response = _response(record)
+    request, messages = _request(record, is_pair=response is not None)
     if all(said.role == "system" for said in messages):
         return
-    response = _response(record)
     outcome = _outcome(response)
     turn = count_queries(messages)
     errors = _event_errors(record.get("events"))
@@ -44,10 +44,14 @@ def _read(record: Json) -> Iterator[Log]:
     )
 
 
-def _request(record: Json) -> tuple[Json, list[Said]]:
-    """Known keys come first, but a list of messages counts under any key."""
-    lists = (key for key, value in record.items() if type(value) is list and key not in (*_RESPONSES, "choices"))
-    for key in dict.fromkeys([*(key for key in (*_CONVERSATIONS, *_REQUESTS) if key in record), *lists]):
+def _request(record: Json, is_pair: bool) -> tuple[Json, list[Said]]:
+    """Known keys come first. A list of messages counts under any other, and so does a request beside its response."""
+    others = (
+        key
+        for key, value in record.items()
+        if (type(value) is list or (is_pair and _is_request(value))) and key not in (*_RESPONSES, "choices")
+    )
+    for key in dict.fromkeys([*(key for key in (*_CONVERSATIONS, *_REQUESTS) if key in record), *others]):
         value = decode(record[key])
         if pieces_in(value):
             continue
@@ -68,9 +72,19 @@ def _response(record: Json) -> Any:
         return record
     response = first(record, *_RESPONSES)
     response = as_object(response).get("body") or response
-    if response is None:  # A stream counts under any key.
-        return next(filter(None, map(pieces_in, record.values())), None)
+    if response is None:  # A provider's own object or stream counts under any key.
+        return next(filter(None, (one if _is_response(one) else pieces_in(one) for one in record.values())), None)
     return pieces_in(response) or response
+
+
+def _is_request(value: Any) -> bool:
+    return type(value) is dict and not value.keys().isdisjoint(("messages", "input", "contents"))
+
+
+def _is_response(value: Any) -> bool:
+    if type(value) is not dict:
+        return False
+    return value.get("object") == "response" or not value.keys().isdisjoint(("choices", "candidates", "stop_reason"))
 
 
 def _outcome(response: Any) -> Json:

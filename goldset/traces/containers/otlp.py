@@ -4,7 +4,7 @@ import base64
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from goldset.traces.pieces import MOVED_CONTENT, Container, Span, exception_in
+from goldset.traces.pieces import MOVED_CONTENT, UNEXPLAINED, Container, Span, exception_in
 from goldset.traces.values import Json, as_object, as_text, first
 
 _RESOURCES = ("resourceSpans", "batches", "resource_spans")
@@ -58,7 +58,7 @@ def read_event(name: Any, pairs: Any, body: Any = None) -> Json:
 
 
 def span_error(code: Any, message: Any, events: Sequence[Json]) -> str | None:
-    return (as_text(message) or exception_in(events) or "The span failed.") if code in _FAILED else None
+    return (as_text(message) or exception_in(events) or UNEXPLAINED) if code in _FAILED else None
 
 
 def _log_record(record: Json) -> Span | None:

@@ -19,7 +19,7 @@ from goldset.traces.conventions import (
     spring_ai,
     vercel,
 )
-from goldset.traces.pieces import Convention, Span, Step, exception_in
+from goldset.traces.pieces import UNEXPLAINED, Convention, Span, Step, exception_in
 
 CONVENTIONS = (
     adot.CONVENTION,
@@ -51,7 +51,9 @@ def read_step(span: Span) -> tuple[Step, Convention | None]:
     step = lead.read(span) if lead else Step()
     for convention in others:
         _fill(step, convention.read(span))
-    step.span, step.error = span, span.error or step.error
+    step.span = span
+    if span.error and not (span.error == UNEXPLAINED and step.error):
+        step.error = span.error
     if span.events and not step.error:
         if step.kind in ("model", "tool") and step.output is None:
             step.error = exception_in(span.events)

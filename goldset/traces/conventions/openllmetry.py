@@ -18,13 +18,18 @@ def _read(span: Span) -> Step:
     )
     if fields.get("traceloop.span.kind") == "tool":
         step.kind, step.tool = "tool", fields.get("traceloop.entity.name")
-    elif not fields.keys().isdisjoint(_PROMPT_MARKS) and fields.get("llm.request.type") not in ("embedding", "rerank"):
+    elif not fields.keys().isdisjoint(_PROMPT_MARKS) and not _is_search(span):
         step.kind = "model"
         if "gen_ai.prompt.0.role" in fields or "gen_ai.prompt.0.content" in fields:
             step.input = lambda: [{"role": "user", **message} for message in unflatten(fields, "gen_ai.prompt")]
         replies = unflatten(fields, "gen_ai.completion")
         step.output = [{**message, "role": "assistant"} for message in replies] or None
     return step
+
+
+def _is_search(span: Span) -> bool:
+    """What is embedded or ranked is recorded as a prompt too."""
+    return span.attributes.get("llm.request.type") in ("embedding", "rerank") or span.name.endswith(".embeddings")
 
 
 def _bare(output: Any) -> Any:
