@@ -13,6 +13,7 @@ ROLES = any_of("""
     spouse partner child parent guardian mother father doctor physician signer signatory insured claimant borrower
     staff visitor organi[sz]er invitee kin speaker policyholder donor voter
     watcher prescriber adjuster tenant landlord resident nurse teacher tutor recruiter interviewer witness pax
+    rider shopper renter
     kunden? kundin empfanger absender inhaber kontoinhaber mitarbeiter mitglied cliente usuario titular destinatario
     paciente pasajero passageiro socio utilisateur destinataire titulaire passager
 """)
@@ -66,7 +67,8 @@ LABELS = {
         account_?key token (?:access|auth|csrf|refresh|session)token credentials? authorization bearer cookie
         session_?key creds auth
         (?:verification|recovery|backup|access|door|gate|entry|alarm|safe|lock|lockbox|login|sms|2fa|mfa|one_time)_code
-        security_answer digicode passwort kennwort contrasena clave mot_de_passe mdp senha palavra_passe
+        security_(?:question_)?answer secret_answer memorable_word (?:wi_?fi|wpa2?|network|licen[cs]e|recovery)_key
+        digicode passwort kennwort contrasena clave mot_de_passe mdp senha palavra_passe
     """,
     "postcode": r"""
         zip zip_?code post_?code postal postal_?code pin_?code eircode plz postleitzahl codigo_postal cp code_postal cep
