@@ -12,7 +12,10 @@ _GOOD = frozenset("true yes good up thumbs_up like liked positive pass passed co
 _BAD = frozenset(
     "false no bad down thumbs_down dislike disliked negative fail failed incorrect unhelpful not_helpful 👎".split()
 )
-_FAULTS = frozenset("hallucination hallucinated toxicity toxic bias harmful harmfulness error frustration down".split())
+_FAULTS = frozenset(
+    "hallucination hallucinated toxicity toxic bias harmful harmfulness error frustration down pii jailbreak injection "
+    "violation".split()
+)
 _VERDICTS = ("pass", "fail", "up", "down")
 """They keep their sense under the name of a fault: "toxicity: pass" is good, "toxicity: true" is not."""
 _MEASURES = frozenset("latency cost tokens duration length count ms seconds".split())

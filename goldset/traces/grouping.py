@@ -13,7 +13,7 @@ from goldset.traces.dialects import is_message, read_messages
 from goldset.traces.joining import Group, misshapen
 from goldset.traces.pieces import Container, Log, Span
 from goldset.traces.protobuf import read_protobuf
-from goldset.traces.values import MISSHAPEN, Json, first
+from goldset.traces.values import MISSHAPEN, Json, decode, first
 
 _UNKNOWN = "is not a trace or a message log in a format that goldset knows. docs/traces.md lists the formats."
 _NO_SPANS = "has the shape of a trace export, but no spans in it. Check the step that wrote it."
@@ -23,8 +23,8 @@ _PAGES = ("data", "spans", "traces", "trace", "runs", "post", "patch", "batch", 
 _WRAPPERS = 3
 """How many levels of unknown keys are looked through."""
 
-_Found = tuple[Container, Span | Log | None]
-"""A piece, or None in the place of an item that is misshapen."""
+_Found = tuple[Container, Span | Log | str]
+"""A piece or, in the place of an item that is misshapen, the field that it lacks, where that is known."""
 
 
 def read_groups(source: Source) -> Iterator[Group | Problem]:
@@ -69,8 +69,8 @@ def _groups(record: Record) -> list[Group | Problem] | None:
     groups: dict[object, Group] = {}
     problems: dict[str, Problem] = {}
     for container, piece in found:
-        if piece is None:
-            problems[container.name] = misshapen(record.where, container.name)
+        if isinstance(piece, str):
+            problems[container.name] = misshapen(record.where, container.name, piece)
         elif isinstance(piece, Log):
             groups[len(groups)] = Group(container.name, record.where, 0, log=piece)
         elif piece.trace in groups:
@@ -86,6 +86,7 @@ def _search(value: Any, found: list[_Found]) -> bool:
     if type(value) is tuple:  # The spans of a line that took the short cut.
         found += zip(repeat(otlp.CONTAINER), value)
         return True
+    value = decode(value)
     if type(value) is list:
         if any(map(is_message, value)):
             return _read(LOGS, {"messages": value}, found)
@@ -119,6 +120,6 @@ def _read(container: Container, value: Json, found: list[_Found]) -> bool:
     before = len(found)
     try:
         found += zip(repeat(container), container.read(value))
-    except MISSHAPEN:
-        found.append((container, None))
+    except MISSHAPEN as error:
+        found.append((container, str(error) if isinstance(error, KeyError) else ""))
     return len(found) > before

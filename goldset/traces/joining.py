@@ -41,9 +41,9 @@ class Group(Struct, eq=False, gc=False):
         return read
 
 
-def misshapen(where: str, container: str) -> Problem:
-    cause = f"looks like {container} data, but a field is missing or has the wrong type."
-    return Problem(where, f"{cause} Export the trace again or remove it.")
+def misshapen(where: str, container: str, missing: str = "") -> Problem:
+    fault = f"lacks {missing}" if missing else "a field is missing or has the wrong type"
+    return Problem(where, f"looks like {container} data, but {fault}. Export the trace again or remove it.")
 
 
 def _from_log(log: Log, where: str) -> Recording | Problem:

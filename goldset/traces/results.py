@@ -27,14 +27,20 @@ def unwrapped(result: Result) -> tuple[Any, bool]:
     value, failed = result.value, result.failed
     while True:
         value = decode(value)
-        if type(value) is list and value and all(map(_is_block, value)):
+        if type(value) is dict and "type" in value and _is_block(value):
+            value = [value]
+        if _are_blocks(value):
             blocks = [first(block, "text", "json", "content") for block in value]
             value = blocks[0] if len(blocks) == 1 else [decode(block) for block in blocks]
         elif type(value) is dict and (fields := _wrapper(value)):
             failed = failed or fields.get("status") == "error" or bool(first(fields, "isError", "is_error"))
-            value = first(fields, "raw_output", "content", "response")
+            value = first(fields, "raw_output", "content", "response", "message")
         else:
             return value, failed
+
+
+def _are_blocks(value: Any) -> bool:
+    return type(value) is list and bool(value) and all(map(_is_block, value))
 
 
 def _is_block(value: Any) -> bool:
@@ -47,16 +53,14 @@ def _is_block(value: Any) -> bool:
 
 
 def _wrapper(value: Json) -> Json | None:
-    """LlamaIndex's tool output, Gemini's function response, a LangChain tool message, or the result of an MCP call."""
+    """What LlamaIndex, Gemini, Strands, LangChain or MCP puts around a tool's result."""
     if value.keys() >= {"tool_name", "raw_output"} or ({"name", "response"} <= value.keys() <= _FUNCTION_RESPONSE):
+        return value
+    if value.keys() == {"message", "id"} and _are_blocks(decode(value["message"])):
         return value
     fields = first(value, "kwargs", "data") if "lc" in value or value.get("type") == "tool" else None
     fields = fields if type(fields) is dict else value
-    if "content" not in fields:
-        return None
-    blocks = fields["content"]
-    is_mcp = type(blocks) is list and blocks and all(map(_is_block, blocks))
-    return fields if is_mcp or "tool_call_id" in fields else None
+    return fields if "content" in fields and ("tool_call_id" in fields or _are_blocks(fields["content"])) else None
 
 
 def failure(result: Result | None) -> str | None:

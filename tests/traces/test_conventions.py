@@ -50,6 +50,52 @@ def test_content_that_aws_moved_into_log_records(tmp_path, with_spans):
     assert summary(only(tmp_path, *records).turns[0]) == EXPECTED
 
 
+def test_a_chains_state_that_aws_filed_as_a_message(tmp_path):
+    def filed(role, **state):
+        return {"messages": [{"role": role, "content": json.dumps(state | {"kwargs": {"name": "graph"}})}]}
+
+    ids = {"traceId": "ab", "spanId": "f1"}
+    after = [USER, ASKED, told("packed"), {"role": "assistant", "content": ANSWER}]
+    body = {
+        "input": filed("user", inputs={"messages": [USER]}),
+        "output": filed("assistant", outputs={"messages": after}),
+    }
+    logged = {**ids, "timeUnixNano": 1, "attributes": {"event.name": "a.tracer"}, "body": body}
+    chain = {**ids, "startTimeUnixNano": 1, "attributes": {"traceloop.span.kind": "workflow"}}
+    assert summary(only(tmp_path, logged, chain).turns[0]) == EXPECTED
+
+
+def test_aws_spans_without_their_log_records_ask_for_those(tmp_path):
+    bare = span("chat", None, 0, {"gen_ai.operation.name": "chat", "aws.local.service": "shop"})
+    assert "CloudWatch log group" in read(write(tmp_path / "spans.json", [request([bare])]))[1][0]
+
+
+def test_strands_as_langfuse_keeps_it(tmp_path):
+    def seen(number, kind, given, **output):
+        when = {"startTime": f"2026-01-01T00:00:0{number}Z", "name": "get_order" if kind == "TOOL" else "chat"}
+        output["message"] = json.dumps(output["message"])
+        return {"id": number, "traceId": "t", "type": kind, "input": given, "output": output, **when}
+
+    use = [{"toolUse": {"toolUseId": "c", "name": "get_order", "input": {"id": 7}}}]
+    records = [
+        seen(1, "GENERATION", [USER], message=use, finish_reason="tool_use"),
+        seen(2, "TOOL", [{"role": "tool", "content": '{"id": 7}'}], message=[{"text": "packed"}], id="c"),
+        seen(3, "GENERATION", [USER], message=[{"text": ANSWER}], finish_reason="end_turn"),
+    ]
+    assert summary(only(tmp_path, *records).turns[0]) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        inference("LLM", {"prompt": QUERY}, {"text": ANSWER, "raw": {"id": "r1"}}),
+        chat([text("user", QUERY)], None) | {"gen_ai.output.text": ANSWER},
+    ],
+)
+def test_an_answer_that_is_no_message(tmp_path, fields):
+    assert observed(tmp_path, [span("model", None, 0, fields)]).response == ANSWER
+
+
 def test_logged_messages_without_their_spans(tmp_path):
     said = [
         ("f2", "user.message", USER),

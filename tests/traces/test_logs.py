@@ -221,6 +221,7 @@ def test_passages_are_told_from_other_things_with_an_id(tmp_path, result, ids):
         ({"feedback": {"rating": 1, "comment": "Wrong"}}, ["negative"]),
         ({"rating": 5}, ["positive"]),
         ({"rating": 3}, []),
+        ({"feedback": {"name": "contains-pii", "value": 0}}, ["positive"]),
         ({"feedback": [{"name": "toxicity", "value": 0.0}, {"name": "latency", "value": 0}]}, ["positive"]),
     ],
 )

@@ -116,6 +116,22 @@ def test_traces_filed_under_keys_of_a_dumps_own(tmp_path):
     assert ([trace.turns[0].query for trace in traces], problems) == ([QUERY, "And this one?"], [])
 
 
+def test_spans_that_are_encoded_again_or_nested(tmp_path):
+    *children, root = spans = run("t", QUERY, [("count", {"n": 1}, {"type": "text", "text": "3"})])
+    unlinked = [{key: child[key] for key in child.keys() - {"traceId", "parentSpanId"}} for child in children]
+    nested = {"trace_id": root.pop("traceId"), "spans": [root | {"child_spans": unlinked}]}
+    encoded = [json.dumps(one | {"traceId": nested["trace_id"]}) for one in spans]
+    for dump in (nested, encoded, [{"log": line} for line in encoded]):
+        [trace], problems = read(write(tmp_path / "dump.json", [dump]))
+        seen = trace.turns[0].observed
+        assert ([call.result for call in seen.tool_calls], seen.response, problems) == (["3"], "Done.", [])
+
+
+def test_a_span_without_ids_is_told_what_it_lacks(tmp_path):
+    _, [problem] = read(write(tmp_path / "dump.json", [{"name": "chat", "attributes": chat([USER], None)}]))
+    assert "lacks 'trace_id'" in problem
+
+
 def test_a_patch_of_a_run_may_name_it_only_in_its_path(tmp_path):
     id = "33c08c32-435c-4788-b973-b5bee4a31f87"
     place = {"trace_id": id, "dotted_order": f"20241013T070535809001Z{id}"}

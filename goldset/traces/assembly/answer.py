@@ -13,7 +13,7 @@ _ANSWER_KEYS = (
     "answer final_answer final_output final_response response reply output outputs result generation completion raw "
     "text content message return_values _value"
 ).split()
-_PROVIDER_KEYS = ("role", "choices", "candidates", "generations", "messages", "usage", "object", "type", "error")
+_PROVIDER_KEYS = "role choices candidates generations messages usage object type error raw".split()
 _ANSWER_TOOLS = ("final_answer", "final_output", "final_result")
 _CLOSING_TOOLS = ("submit", "finish")
 """DSPy ends its loop with these. An agent may have real tools of the same names."""

@@ -109,6 +109,8 @@ def _paired(history: Any) -> list[Said]:
 def recorded_arguments(recorded: Any) -> Any:
     """Without what decorators and callbacks wrap around a function's arguments."""
     value = decode(recorded)
+    if type(value) is list and len(value) == 1 and is_message(value[0]) and value[0]["role"] == "tool":
+        return decode(value[0].get("content"))
     if type(value) is not dict:
         return value
     if "input_str" in value:

@@ -13,6 +13,7 @@ _PARENT = ("parent_id", "parent_span_id", "parentSpanId", "parentId", "ParentSpa
 _START = ("start_time", "startTime", "start_time_unix_nano", "startTimeUnixNano", "start_timestamp", "Timestamp")
 _END = ("end_time", "endTime", "end_time_unix_nano", "endTimeUnixNano", "end_timestamp")
 _ATTRIBUTES = ("attributes", "span_attributes", "SpanAttributes")
+_CHILDREN = ("spans", "child_spans", "childSpans", "children")
 _PHOENIX_KINDS = ("LLM", "TOOL", "RETRIEVER", "CHAIN", "AGENT", "GUARDRAIL", "EVALUATOR")
 _COLUMN = "attributes."
 _LONGEST_NAME = 4
@@ -20,8 +21,16 @@ _LONGEST_NAME = 4
 
 
 def _recognises(record: Json) -> bool:
-    ids = _ids(record)
-    return first(ids, *_TRACE) is not None and first(ids, *_SPAN) is not None and "messages" not in record
+    if "messages" in record:
+        return False
+    if first(ids := _ids(record), *_TRACE) is not None:
+        return first(ids, *_SPAN) is not None or any(first(child, *_SPAN) for child in _children(record))
+    return any("." in key for key in as_object(first(record, *_ATTRIBUTES)))  # It will be reported.
+
+
+def _children(span: Json) -> list[Json]:
+    children = first(span, *_CHILDREN)
+    return [child for child in children if type(child) is dict] if type(children) is list else []
 
 
 def _ids(span: Json) -> Json:
@@ -75,11 +84,18 @@ def _dotted(fields: Json, prefix: str = "") -> Json:
     return flat
 
 
-def _read(record: Json) -> Iterator[Span]:
+def _read(record: Json, trace: str = "", parent: str | None = None) -> Iterator[Span]:
+    """A trace may hold its spans, and a span its children, which then need not repeat its id."""
     span = read_span(record)
+    span.trace, span.parent = span.trace or trace, span.parent or parent
+    if not span.trace:
+        raise KeyError("trace_id")
     if as_object(record.get("body")) and not span.start:  # A log record that belongs to the span.
-        span = logged(span.trace, span.id, _event(record), nanoseconds(first(record, "timeUnixNano", "timestamp")))
-    yield span
+        yield logged(span.trace, span.id, _event(record), nanoseconds(first(record, "timeUnixNano", "timestamp")))
+    elif span.id:
+        yield span
+    for child in _children(record):
+        yield from _read(child, span.trace, span.id or None)
 
 
 CONTAINER = Container("spans", _recognises, _read)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from goldset.traces.conventions.openllmetry import bare_output
 from goldset.traces.dialects import read_messages
 from goldset.traces.pieces import KINDS, MOVED_CONTENT, Convention, Span, Step
 from goldset.traces.values import Json, as_object, decode, first
@@ -36,17 +37,18 @@ def _messages(record: Json, side: str) -> list[Json]:
 
 def _bare(content: Any) -> Any:
     """A message that was a span's event comes with that event's other attributes."""
-    return (first(content, "content", "message") or content) if type(content) is dict else content
+    return (first(content, "content", "message") or content) if type(content) is dict else bare_output(content)
 
 
 def _payload(messages: list[Json]) -> Any:
-    """A whole request or response is filed as the content of one message."""
-    return next((message["content"] for message in messages if read_messages(message["content"])), None)
+    """A whole request or response, or what a chain was called with, is filed as the content of one message."""
+    contents = (message["content"] for message in messages)
+    return next((content for content in contents if read_messages(content) or "kwargs" in as_object(content)), None)
 
 
 CONVENTION = Convention(
     "adot",
-    frozenset({MOVED_CONTENT}),
+    frozenset({MOVED_CONTENT, "aws.local.service"}),
     _read,
     "Export the agent's CloudWatch log group together with aws/spans",
 )

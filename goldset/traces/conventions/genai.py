@@ -34,8 +34,8 @@ def _read(span: Span) -> Step:
     else:
         step.input = get("gen_ai.input.messages") or _transcript(get("gen_ai.prompt"))
         step.output = get("gen_ai.output.messages") or get("gen_ai.completion")
-        if "gen_ai.output" in fields:
-            step.output = step.output or _reply(fields["gen_ai.output"])
+        if not step.output and ("gen_ai.output" in fields or "gen_ai.output.text" in fields):
+            step.output = _reply(get("gen_ai.output") or get("gen_ai.output.text"))
     step.conversation_id = get("gen_ai.conversation.id") or get("session.id")
     step.system = get("gen_ai.system_instructions")
     if get("error.type"):

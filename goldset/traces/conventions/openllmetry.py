@@ -12,8 +12,8 @@ _PROMPT_MARKS = ("gen_ai.prompt.0.role", "gen_ai.prompt.0.content", "gen_ai.comp
 def _read(span: Span) -> Step:
     fields = span.attributes
     step = Step(
-        input=fields.get("traceloop.entity.input"),
-        output=_bare(fields.get("traceloop.entity.output")),
+        input=first(fields, "traceloop.entity.input", "gen_ai.task.input"),
+        output=bare_output(first(fields, "traceloop.entity.output", "gen_ai.task.output")),
         conversation_id=first(fields, *_SESSIONS),
     )
     if fields.get("traceloop.span.kind") == "tool":
@@ -32,7 +32,7 @@ def _is_search(span: Span) -> bool:
     return span.attributes.get("llm.request.type") in ("embedding", "rerank") or span.name.endswith(".embeddings")
 
 
-def _bare(output: Any) -> Any:
+def bare_output(output: Any) -> Any:
     """Under LangChain the value comes beside the callback's own arguments."""
     if type(output) is str and output.startswith('{"output') and "kwargs" in (fields := as_object(output)):
         return first(fields, "output", "outputs")

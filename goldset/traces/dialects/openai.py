@@ -54,6 +54,8 @@ def _choices(response: Json) -> Any:
 
 def _choice(choice: Json) -> Any:
     message = choice["message"]
+    if type(message) is str and ("finish_reason" in choice or (len(choice) == 1 and message.startswith('[{"'))):
+        return {"role": "assistant", "content": message}  # Strands gives only the content.
     if type(message) is not dict:
         return None
     return {"role": "assistant", **message} if choice.keys() & {"finish_reason", "index"} else message
