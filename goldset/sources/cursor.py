@@ -19,6 +19,8 @@ class Cursor:
         self.damaged = False
         """Whether the stream broke off before its end."""
         self._stream = stream
+        self._unread: list[str] = []
+        """What `narrow` gave back, the nearest piece last."""
         self._decoder: codecs.IncrementalDecoder | None = None
 
     @property
@@ -34,6 +36,13 @@ class Cursor:
         if pieces:
             self.text, self.at = "".join([self.text[self.at :], *pieces]), 0
         return bool(pieces)
+
+    def narrow(self) -> None:
+        """Make a wide window small again. What lies ahead is read anew."""
+        if len(self.text) > 2 * _CHUNK:
+            starts = range(self.at, len(self.text), _CHUNK)
+            self._unread += [self.text[start : start + _CHUNK] for start in reversed(starts)]
+            self.text, self.at = "", 0
 
     def locate(self, index: int) -> tuple[int, int]:
         """The line and column of a character ahead."""
@@ -62,6 +71,8 @@ class Cursor:
         return self.text[self.at] if self.seek(_VISIBLE) else ""
 
     def _piece(self) -> str | None:
+        if self._unread:
+            return self._unread.pop()
         try:
             data = b"" if self.damaged else self._stream.read1(_CHUNK)
             # Bad bytes become surrogates, so that they spoil one record and not the file.

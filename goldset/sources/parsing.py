@@ -96,6 +96,7 @@ def _skip(cursor: Cursor, name: str, error: _BadRecordError) -> Problem:
     start, indent = cursor.line, min(cursor.column - 1, _TOKEN)
     line, column = cursor.locate(cursor.at if error.index is None else error.index)
     found = cursor.seek(re.compile(rf"\n[ \t]{{0,{indent}}}[\[{{]"), longest=indent + 2)
+    cursor.narrow()  # Each error of the parser counts the lines from the start of the window.
     if found and line >= cursor.line:  # The parser ran on into the next record.
         return Problem(f"{name}, line {start}", "is cut short. Repair the record or remove it.")
     rest = "" if found or error.index is None else " Nothing after it could be read."

@@ -4,9 +4,9 @@ import gzip
 import io
 import re
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic_core import from_json
 
@@ -14,6 +14,10 @@ from goldset.model.problem import Problem
 from goldset.sources.cursor import Cursor
 from goldset.sources.files import Source
 from goldset.sources.parsing import MAX_DEPTH, is_deeper, next_value
+
+EMPTY = "is empty. Check the step that wrote it."
+
+_Part = TypeVar("_Part")
 
 _LOOKAHEAD = 8_000_000
 """How many characters are read to find the end of a line, or to tell one array from many."""
@@ -46,9 +50,16 @@ def read_records(
     source: Source, binary: BinaryReader | None = None, quick: LineReader | None = None
 ) -> Iterator[Record | Problem]:
     """Every value in the file, and a `Problem` in the place of each that can't be read."""
+    return read_stream(
+        source, lambda stream: (binary and binary(stream, source.name)) or _Text(Cursor(stream), source.name, quick)
+    )
+
+
+def read_stream(source: Source, read: Callable[[io.BufferedReader], Iterable[_Part]]) -> Iterator[_Part | Problem]:
+    """What `read` makes of the file's bytes, and a `Problem` if they can't be had."""
     try:
         with source.open() as stream:
-            yield from (binary and binary(stream, source.name)) or _Text(Cursor(stream), source.name, quick)
+            yield from read(stream)
     except (EOFError, zlib.error, gzip.BadGzipFile):
         yield Problem(source.name, "the file is cut short or damaged. Copy it again.")
     except OSError as error:
@@ -70,7 +81,7 @@ class _Text:
     def __iter__(self) -> Iterator[Record | Problem]:
         cursor, first = self.cursor, self.cursor.peek()
         if not first and not cursor.damaged:
-            yield Problem(self.name, "is empty. Check the step that wrote it.")
+            yield Problem(self.name, EMPTY)
         elif _BINARY.match(cursor.text):
             yield Problem(self.name, "is binary, not JSON. Export it as JSON or JSON Lines.")
             return

@@ -111,3 +111,13 @@ def test_folders_and_globs_give_each_file_once(tmp_path):
 def test_standard_input(monkeypatch):
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(gzip.compress(b"[7]"))))
     assert list(read_records(*find_sources(["-"]))) == [Record(7, "standard input, line 1, item 1", in_array=True)]
+
+
+def test_the_error_of_a_bad_line_costs_no_look_at_the_whole_text(monkeypatch):
+    widths, explain = [], parsing._syntax_error
+    monkeypatch.setattr(cursor, "_CHUNK", 100)
+    monkeypatch.setattr(parsing, "_syntax_error", lambda error: widths.append(len(error.doc)) or explain(error))
+    found = list(read_json("{'n': 1}\n{\"n\": 2}\n" * 500, "cases", max_depth=2))
+    assert [one.where for one in found[::2]] == [f"cases, line {n}, column 2" for n in range(1, 1000, 2)]
+    assert [one.value for one in found[1::2]] == [{"n": 2}] * 500
+    assert max(widths[1:]) <= 200

@@ -1,6 +1,5 @@
 """From a file's bytes to tables and JSON values. The content tells the container, and the name doesn't."""
 
-import io
 import re
 from collections.abc import Iterator
 
@@ -8,7 +7,7 @@ from goldset.exchange.containers import delimited, json_text, workbook
 from goldset.exchange.limits import MAX_BYTES, UnreadableError
 from goldset.exchange.rows import Table
 from goldset.model.problem import Problem
-from goldset.sources import Record, Source, read_records
+from goldset.sources import EMPTY, Record, Source, read_stream
 
 Part = Record | Table | Problem
 
@@ -23,18 +22,15 @@ _OTHER_FILES = {
 
 
 def read_parts(source: Source, rate: delimited.Rating) -> Iterator[Part]:
-    def parts(stream: io.BufferedReader, name: str) -> Iterator[Part]:
-        return _parts(stream.read(MAX_BYTES + 1), name, rate)
-
     try:
-        yield from read_records(source, parts)  # type: ignore[arg-type]  # It passes tables on like records.
+        yield from read_stream(source, lambda stream: _parts(stream.read(MAX_BYTES + 1), source.name, rate))
     except UnreadableError as error:
         yield Problem(source.name, str(error))
 
 
 def _parts(content: bytes, name: str, rate: delimited.Rating) -> Iterator[Part]:
     if not content:
-        raise UnreadableError("is empty. Check the step that wrote it.")
+        raise UnreadableError(EMPTY)
     if len(content) > MAX_BYTES:
         raise UnreadableError(f"is larger than {MAX_BYTES:,} bytes. Split it.")
     if content[:4] in _OTHER_FILES:
