@@ -7,20 +7,20 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from tokenizers import CompiledTokenizer, Tokenizer, Truncation, models, normalizers, pre_tokenizers, processors
+from tokenizers import CompiledTokenizer, Tokenizer, models, normalizers, pre_tokenizers, processors
 
 from goldset.inference.files import ModelError, ModelFiles
 
 _BATCH_TOKENS = 512
 
 
-def load_tokenizer(files: ModelFiles, max_tokens: int | None = None) -> CompiledTokenizer:
-    """The model's tokenizer. It never pads, and truncates only to `max_tokens`."""
+def load_tokenizer(files: ModelFiles) -> CompiledTokenizer:
+    """The model's tokenizer. It neither pads nor truncates."""
     path = files.get("tokenizer.json", "vocab.txt")
     try:
         tokenizer = Tokenizer.from_file(path) if path.suffix == ".json" else _word_pieces(path, files)
         tokenizer.padding = None
-        tokenizer.truncation = Truncation(max_tokens) if max_tokens else None
+        tokenizer.truncation = None
         return tokenizer.compile()
     except Exception as error:  # The library raises plain Exception.
         raise ModelError(f"{path.name} of the model {files.name} can't be read: {error}") from None
