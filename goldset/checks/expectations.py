@@ -13,8 +13,8 @@ from goldset.model.text import name_words, normalise
 from goldset.model.tools import HAND_OVER, Toolbox
 
 _WAYS_TO_REFUSE = HAND_OVER | {"flag", "log", "refuse", "report"}
-_ANY_REPLIES = ("", "?", "Lorem 1.\nipsum")
-"""A pattern that matches all of these is taken to match everything."""
+_RULES_OUT = re.compile(r"\(\?[=!<(]|\\[bB]|((?<!\[)\^|\\A).*(\$|\\[Zz])", re.DOTALL)
+"""A lookaround, a word's edge, or both ends. Without these, a pattern that fits the empty reply fits every one."""
 
 
 def check(subject: Subject) -> Iterator[Finding]:
@@ -54,7 +54,7 @@ def _why_empty(case: Case, toolbox: Toolbox) -> str | None:
     if toolbox.tools and rules.forbidden_tools and toolbox.tools.keys().isdisjoint(rules.forbidden_tools):
         case = case.replace(agent_behavior=rules.replace(forbidden_tools=[]))
         excuses.append("the agent has none of the forbidden tools (see --rename-tool)")
-    if reply.matches and all(re.search(pattern, text) for pattern in reply.matches for text in _ANY_REPLIES):
+    if reply.matches and all(re.search(pattern, "") and not _RULES_OUT.search(pattern) for pattern in reply.matches):
         case = case.replace(user_response=reply.replace(matches=[]))
         excuses.append("the patterns in matches fit every reply")
     if not excuses and not case.evaluation_types:
