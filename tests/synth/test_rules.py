@@ -100,6 +100,23 @@ def test_only_the_typos_rule_misspells_and_it_never_makes_another_word():
 
 
 @pytest.mark.parametrize(
+    ("query", "negations"),
+    [
+        ("Please change nothing, and tell nobody about order 4711.", "nothing nobody"),
+        ("Ich möchte 4711 nicht stornieren und keine Erstattung bekommen.", "nicht keine"),
+        ("Nunca quiero cancelar el pedido 4711, y tampoco cambiarlo.", "Nunca tampoco"),
+        ("Je ne veux jamais annuler la commande 4711, en aucun cas.", "jamais aucun"),
+        ("Vorrei annullare il mio ordine 4711 senza pagare niente.", "senza niente"),
+        ("Ik wil mijn bestelling 4711 nooit zonder overleg annuleren.", "nooit zonder"),
+        ("Eu nunca quero cancelar o meu pedido 4711, de forma nenhuma.", "nunca nenhuma"),
+    ],
+)
+def test_typos_spare_negations_in_every_language(query, negations):
+    made = queries(entry("a", query), "typos")
+    assert made and all(word in text for text in made for word in negations.split())
+
+
+@pytest.mark.parametrize(
     ("text", "language"),
     [
         ("Wo ist Bestellung 4711?", "de"),

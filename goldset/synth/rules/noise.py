@@ -10,7 +10,18 @@ from goldset.synth.variant import Fields
 
 _WORD = r"[^\W\d_]+(?:['’][^\W\d_]+)?"
 _LONG_WORD = r"(?<![\w'’-])[^\W\d_]{5,}(?![\w'’-])"
-_DECISIVE = frozenset("cannot never neither without except unless instead before after three seven eight".split())
+_DECISIVE = {
+    "en": "cannot never neither nothing nobody nowhere without except unless instead before after three seven eight",
+    "de": "nicht nichts keine keinem keinen keiner keines keins keinerlei keinesfalls keineswegs niemals niemand "
+    "niemandem niemanden nirgends nirgendwo weder außer ausser statt anstatt stattdessen bevor nachdem sechs sieben",
+    "es": "nunca jamás nadie ningún ninguna ninguno tampoco excepto salvo menos antes después cuatro cinco siete nueve",
+    "fr": "jamais aucun aucune personne nulle nullement guère excepté plutôt avant après trois quatre",
+    "it": "niente nulla nessun nessuna nessuno neanche nemmeno neppure senza tranne eccetto invece prima quattro "
+    "cinque sette",
+    "nl": "niets nooit niemand nergens geenszins evenmin zonder behalve tenzij voordat nadat zeven negen",
+    "pt": "nunca jamais nenhum nenhuma ninguém tampouco exceto excepto salvo menos antes depois quatro cinco",
+}
+"""By language, the negations and other words that turn the meaning, if they are long enough for a slip."""
 _TEXTED = {"please": "pls", "thanks": "thx", "you": "u", "your": "ur", "because": "bc", "okay": "ok"}
 
 
@@ -18,8 +29,8 @@ def typos(seed: Seed, random: Random) -> Fields | None:
     """Slips inside long words. None makes another word, and none touches a word that turns the meaning."""
     if not seed.language:
         return None
-    known, text = dictionary(seed.language), seed.query
-    words = [word for word in seed.free(_LONG_WORD) if word[0].lower() in known and word[0].lower() not in _DECISIVE]
+    known, decisive, text = dictionary(seed.language), _DECISIVE[seed.language].split(), seed.query
+    words = [word for word in seed.free(_LONG_WORD) if word[0].lower() in known and word[0].lower() not in decisive]
     chosen = random.sample(words, min(len(words), 2 + len(words) // 6, 5))
     for word in sorted(chosen, key=lambda word: -word.start()):
         if (slip := _slip(word[0], random)).lower() not in known:
