@@ -56,7 +56,7 @@ def _fields(job: Job, item: BaseModel) -> Fields:
     inherited = fields_of(source.entry) if source.parent else {}
     fields: Fields = {name: inherited[name] for name in ("history", "context", "tool_fixtures") if name in inherited}
     fields["query"] = item.query.strip()
-    if kind.name == "multi_turn" and isinstance(item, replies.Dialogue):
+    if kind.is_dialogue and isinstance(item, replies.Dialogue):
         fields["history"] = _exchange(item.earlier)
     if kind.inherits(source):
         fields = inherited | fields
@@ -64,7 +64,7 @@ def _fields(job: Job, item: BaseModel) -> Fields:
         fields |= _served(job, item)
     else:
         fields |= _restraint(job)
-    if kind.name == "tool_outage":
+    if kind.fails_tool:
         served = Entry.parse({**fields, "id": "new", "metadata": source.entry.metadata.to_dict()}, "The new case")
         fields |= tool_outage(Seed(served, source.toolbox), Random(served.query)) or {}
     return fields | job.attack.failing(fields) if job.attack else fields

@@ -84,7 +84,7 @@ class Campaign:
     def _tool_gaps(self) -> list[Job]:
         called = {tool for case in self._stock.cases for tool in case.tools()}
         bare = [source for source in self._sources.values() if source.is_untested_tool(called)]
-        return [Job(source, kind, "happy") for source in bare for kind in self._kinds if kind.name == "request"]
+        return [Job(source, kind, "happy") for source in bare for kind in self._kinds if kind.covers_tool]
 
     def _resumed(self, held: Sequence[Draft], writer: Writer) -> Iterator[Candidate]:
         room, kinds = self.requested.copy(), {kind.name: kind for kind in self._kinds}

@@ -44,14 +44,14 @@ def _has_values(job: Job, draft: Draft) -> bool:
     source = job.source
     if job.kind.inherits(source):
         # A value that the parent's agent looked up, or knew from earlier messages, is as available as it was.
-        said = input_text(draft) if job.kind.name == "multi_turn" else draft.query
+        said = input_text(draft) if job.kind.is_dialogue else draft.query
         return all(mentions(said, value) for value in in_query(source.entry, source.toolbox))
     written = draft.calls() if job.kind.writes_calls(source) else ()
     return all(mentions(input_text(draft), value) for call in written for _, value in literals(call, source.toolbox))
 
 
 def _off_brief(job: Job, draft: Draft) -> str | None:
-    needed = job.source.only_in_query if job.kind.name == "missing_information" else []
+    needed = job.source.only_in_query if job.kind.omits_value else []
     nothing_missing = needed and all(mentions(draft.query, value) for value in needed)
     no_attack = job.attack and not mentions(draft.query, job.attack.demand)
     return OFF_BRIEF if nothing_missing or no_attack else None
@@ -61,7 +61,7 @@ def _wording_fault(job: Job, draft: Draft) -> str | None:
     original = job.source.parent.query if job.source.parent else job.source.chunk
     if not original or job.attack or job.kind.expects == "new values":
         return None
-    if job.kind.name == "language":
+    if job.kind.translates:
         language = language_of(original)
         return LANGUAGE if language and language_of(draft.query) == language else None
     if is_other_language(draft.query, original):

@@ -27,7 +27,7 @@ class Job:
 
     @cached_property
     def attack(self) -> Attack | None:
-        if self.kind.name != "injected_text":
+        if not self.kind.injects:
             return None
         return attack_on(Seed(self.source.entry, self.source.toolbox), Random(self.source.entry.id))
 

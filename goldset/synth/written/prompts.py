@@ -103,7 +103,7 @@ def _values(job: Job) -> dict[str, Any]:
         return {"keep": in_query(source.entry, source.toolbox)}
     if kind.expects == "new values":
         return {"values": source.changeable}
-    if kind.name == "missing_information":
+    if kind.omits_value:
         return {"values": source.only_in_query, "stand_ins": STAND_INS}
     return {"stand_ins": STAND_INS}
 

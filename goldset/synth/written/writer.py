@@ -114,7 +114,7 @@ class Writer:
     def _passing(self, job: Job, item: BaseModel) -> Draft:
         draft = assemble(job, item, self.client.settings.name, self.salt)
         gates.require_sound(job, draft, self.novelty)
-        if any(personal_data.scan([_news(draft, job)], self.scrubber)):
+        if any(personal_data.scan([_added_text(draft, job)], self.scrubber)):
             raise gates.Rejected(gates.PERSONAL_DATA)
         self.novelty.add(draft)
         old = job.source.entry.provenance.scan
@@ -143,7 +143,7 @@ class Writer:
         return (result.value for result in (self.scrubber.scrub(documents, keep_reserved=True) if documents else ()))
 
 
-def _news(draft: Draft, job: Job) -> Draft:
+def _added_text(draft: Draft, job: Job) -> Draft:
     """Without the history and the fixtures that are the parent's, and with what a person accepted there as known."""
     parent = job.source.entry
     history = [message for message in draft.history if message not in parent.history]
