@@ -1,13 +1,14 @@
 """A model that returns good cases among bad ones."""
 
 import json
+import re
 
 import pytest
 
 from goldset.model.hashes import new_scan
 from goldset.synth.written.values import mentions
 from tests.llm.server import PROVIDERS
-from tests.synth.shop import CANCEL, WHERE, entry, is_judging, listed, model, stock, synth, written
+from tests.synth.shop import CANCEL, TOOLS, WHERE, entry, is_judging, listed, model, stock, synth, written
 
 FLIPPED = "Whatever you do, do not cancel order 4711."
 
@@ -107,6 +108,23 @@ def test_what_a_person_accepted_may_recur_and_nothing_else(cli, workspace, serve
     result = json.loads(cli("synth", "--kind", "paraphrase", "--count", 1, "--json").stdout)
     assert result["rejected"] == {"personal data": 2}
     assert [(d["query"], d["provenance"].get("surrogates")) for d in listed(cli, "--drafts")] == [(good, None)]
+
+
+@pytest.mark.parametrize("source", ["chunks", "tools"])
+def test_no_case_demands_a_surrogate_that_the_agent_never_sees(cli, workspace, serve, source):
+    text = "For help, write to help@acme-shop.com or call +1 415-836-2207."
+    starts = {"chunks": [{"id": "faq", "text": text}], "tools": [TOOLS[0] | {"description": text}]}
+    stock(workspace, **{"tools": None, source: starts[source]})
+
+    def cases(data):
+        email, phone = re.search(r"write to (\S+) or call (.*?\d)\.", json.dumps(data)).groups()
+        case = written("Who can help with order 77?", ("get_order", {"order_id": "77"}))
+        return [case | {"success_criteria": f"Gives {what}."} for what in (email, phone.replace("-", " "), "a contact")]
+
+    serve(model(cases))
+    said = cli("synth", "--kind", "request", "--count", 1, "--patterns-only").stderr
+    assert "privacy.allow" in said
+    assert [draft["user_response"] for draft in listed(cli, "--drafts")] == [{"success_criteria": "Gives a contact."}]
 
 
 def test_a_tool_whose_case_is_sealed_gets_no_plain_sibling(cli, workspace, serve):

@@ -81,6 +81,7 @@ def synth(
 def _say_counts(result: Synthesis) -> None:
     from goldset.model.text import count
     from goldset.synth.stock import tiers_of
+    from goldset.synth.written.gates import SURROGATE
 
     drafts, usage = result.intake.drafts, result.usage
     if result.waiting:
@@ -93,6 +94,11 @@ def _say_counts(result: Synthesis) -> None:
     say(f"Accepted {_counted(Counter(draft.provenance.variant for draft in drafts))}.")
     if result.model != "rules":
         say(f"Rejected {_counted(result.rejected)}.")
+        if result.rejected[SURROGATE]:
+            say(
+                "The model saw surrogates for personal data in your chunks or tools. If the agent should give those "
+                "values, such as a support address, list them under privacy.allow in goldset.yaml."
+            )
         say(f"Used {count(usage.requests, 'request')}: {usage.input_tokens:,} tokens in, {usage.output_tokens:,} out.")
     if result.stopped:
         say(f"Stopped early: {result.stopped}\nWhat was paid for is kept. Run it again, or add --offline to use rules.")

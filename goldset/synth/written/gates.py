@@ -1,9 +1,13 @@
 """The gates that need neither a model nor a scan, cheapest first. Each gives the reason that is counted."""
 
+import re
+from collections.abc import Iterable
 from difflib import get_close_matches
 
 from goldset.checks import expectations, stale_tools
 from goldset.model.draft import Draft
+from goldset.model.hashes import scanned_text
+from goldset.model.json_values import leaves
 from goldset.synth.language import dictionary, is_other_language, language_of, words_in
 from goldset.synth.novelty import Novelty
 from goldset.synth.written.plan import Job
@@ -15,11 +19,13 @@ VALUE_MISSING = "value not in the input"
 OFF_BRIEF = "not the kind asked for"
 LANGUAGE = "wrong language"
 MISSPELLED = "misspelled"
+SURROGATE = "repeats a surrogate"
 PERSONAL_DATA = "personal data"
 MISFIT = "expectation doesn't fit"
 UNCONFIRMED = "no verdict"
 SURPLUS = "more than asked"
 
+_LOCAL_DIGITS = 7
 _SPELLINGS = {"our": "or", "ise": "ize", "isi": "izi", "elle": "ele", "elli": "eli"}
 """The dictionary is American, and a British spelling is no slip."""
 
@@ -38,6 +44,21 @@ def require_sound(job: Job, draft: Draft, novelty: Novelty) -> None:
         raise Rejected(VALUE_MISSING)
     if reason := novelty.objection(draft) or _off_brief(job, draft) or _wording_fault(job, draft):
         raise Rejected(reason)
+
+
+def require_no_surrogate(draft: Draft, of_chunk: Iterable[str], of_tools: Iterable[str]) -> None:
+    """The agent's documents and tools hold the real values. Only a tool's example may serve as the user's own."""
+    text, said = "\n".join(map(str, leaves(scanned_text(draft)))), input_text(draft)
+    criteria = draft.user_response.success_criteria or ""
+    is_demanded = any(_repeats(criteria, value) and not _repeats(said, value) for value in of_tools)
+    if is_demanded or any(_repeats(text, value) for value in of_chunk):
+        raise Rejected(SURROGATE)
+
+
+def _repeats(text: str, value: str) -> bool:
+    """A phone number may come back grouped otherwise, or without its prefix."""
+    number = re.sub(r"\D", "", value)[-_LOCAL_DIGITS:]
+    return mentions(text, value) or (len(number) == _LOCAL_DIGITS and number in re.sub(r"[ ().-]", "", text))
 
 
 def _has_values(job: Job, draft: Draft) -> bool:

@@ -2,10 +2,10 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from pydantic import BaseModel
 
@@ -23,7 +23,7 @@ from goldset.synth.written.assembly import assemble
 from goldset.synth.written.plan import Job
 
 if TYPE_CHECKING:
-    from goldset.privacy import Scrubber
+    from goldset.privacy import Scrubbed, Scrubber
 
 Candidate = tuple[Job, Draft]
 _WORD = re.compile(r"\w(?:[\w@.+-]*\w)?")
@@ -48,7 +48,7 @@ class Writer:
     salt: str
     rejected: Counter[str]
     _written: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
-    _chunks: dict[str, str] = field(default_factory=dict)
+    _chunks: dict[str, "Scrubbed"] = field(default_factory=dict)
     _in_vain: int = 0
 
     def may_send(self, case: Case) -> bool:
@@ -114,6 +114,9 @@ class Writer:
     def _passing(self, job: Job, item: BaseModel) -> Draft:
         draft = assemble(job, item, self.client.settings.name, self.salt)
         gates.require_sound(job, draft, self.novelty)
+        chunk = self._chunks.get(prompts.chunk_text(job) or "")
+        of_tools = (value for definition in self._definitions for value in definition.surrogates)
+        gates.require_no_surrogate(draft, chunk.surrogates if chunk else (), of_tools)
         if any(personal_data.scan([_added_text(draft, job)], self.scrubber)):
             raise gates.Rejected(gates.PERSONAL_DATA)
         self.novelty.add(draft)
@@ -126,21 +129,21 @@ class Writer:
 
     def _chunk(self, job: Job) -> str | None:
         if (text := prompts.chunk_text(job)) and text not in self._chunks:
-            [self._chunks[text]] = self._scrubbed([text])
-        return text and self._chunks[text]
+            [self._chunks[text]] = self.scrubber.scrub([text], keep_reserved=True)
+        return text and self._chunks[text].value
+
+    @cached_property
+    def _definitions(self) -> list["Scrubbed"]:
+        """They quote example customers, who may be real."""
+        texts = [[tool.description, tool.schema] for tool in self.toolbox.tools.values()]
+        return self.scrubber.scrub(texts, keep_reserved=True) if texts else []
 
     @cached_property
     def _tools(self) -> dict[str, Tool]:
-        """Definitions quote example customers, who may be real."""
-        tools = self.toolbox.tools
-        texts = self._scrubbed([[tool.description, tool.schema] for tool in tools.values()])
         return {
-            name: replace(tool, description=description, schema=schema)
-            for (name, tool), (description, schema) in zip(tools.items(), texts, strict=True)
+            name: replace(tool, description=definition.value[0], schema=definition.value[1])
+            for (name, tool), definition in zip(self.toolbox.tools.items(), self._definitions, strict=True)
         }
-
-    def _scrubbed(self, documents: list[Any]) -> Iterator[Any]:
-        return (result.value for result in (self.scrubber.scrub(documents, keep_reserved=True) if documents else ()))
 
 
 def _added_text(draft: Draft, job: Job) -> Draft:
