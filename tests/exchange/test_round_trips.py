@@ -145,7 +145,8 @@ def test_diff_shows_just_the_edits_made_in_a_spreadsheet(released, name):
 @pytest.mark.parametrize(
     ("text", "retyped"),
     [("007", "7"), ("39.90", "39,9"), ("true", "TRUE"), ("2031-03-04", "3/4/2031"), ("2031-03-04", "47911"),
-     ("1-2", "02-Jan"), ("1234567890123", "1.23457E+12"), ("=1+1", "2")],
+     ("1-2", "02-Jan"), ("1234567890123", "1.23457E+12"), ("=1+1", "2"), ("$1200", "$1,200.00"),
+     ("15%", "15.00%"), ("4.3.2031", "04.03.31"), ("9:30", "09:30:00")],
 )  # fmt: skip
 def test_a_spreadsheet_s_retyping_is_no_edit_and_is_reported(workspace, text, retyped):
     approve(case(1, user_response={"reference": text}))
@@ -155,8 +156,10 @@ def test_a_spreadsheet_s_retyping_is_no_edit_and_is_reported(workspace, text, re
 
 
 @pytest.mark.parametrize(
-    ("text", "typed", "meant"), [("007", "'7", "7"), ("007", "8", "8"), ("2031-03-04", "2031-04-03", None)]
-)
+    ("text", "typed", "meant"),
+    [("007", "'7", "7"), ("007", "8", "8"), ("2031-03-04", "2031-04-03", None), ("$20", "$120", None),
+     ("$20", "€20", None), ("$1.05", "$1.5", None), ("5%", "105%", None), ("10-20", "10-120", None)],
+)  # fmt: skip
 def test_a_real_edit_of_such_a_value_counts(workspace, text, typed, meant):
     approve(case(1, user_response={"reference": text}))
     assert drafts(f"id,query,reference\ncase-1,a,{typed}\n")[0]["user_response"] == {"reference": meant or typed}

@@ -8,6 +8,7 @@ from typing import Any
 from goldset.exchange.containers.cells import is_retyped_by_spreadsheets
 
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
+_DATE_OR_TIME = re.compile(r"[a-z]|\d[/:-]\d|\d\.\d\d?\.", re.IGNORECASE)
 _DAY_ZERO = date(1899, 12, 30)
 """A spreadsheet stores a date as the days since this one."""
 
@@ -28,7 +29,8 @@ def is_retyping(old: Any, new: Any) -> bool:
     if old.lower() == new.lower():
         return True
     is_respelled = re.sub(r"\d", "0", old) != re.sub(r"\d", "0", new) and is_retyped_by_spreadsheets(new)
-    return is_respelled and bool(_parts(old)) and _parts(old) == _parts(new)
+    read = _parts if _DATE_OR_TIME.search(old) else _amount
+    return is_respelled and bool(read(old)) and read(old) == read(new)
 
 
 def _rounding(old: str, new: str) -> float:
@@ -45,7 +47,14 @@ def _number(text: str) -> float | None:
         return None
 
 
+def _amount(text: str) -> tuple[str, float] | None:
+    """Its unit and its value."""
+    value = _number(re.sub(r"[^\d.,]|,(?=\d{3})", "", text))
+    return None if value is None else (re.sub(r"[\d\s.,]", "", text), value)
+
+
 def _parts(text: str) -> list[int]:
-    """Those of a date or a time, in whatever order and spelling."""
+    """Those of a date or a time, in whatever order and spelling. A year may lose its century."""
     months = [number for number, name in enumerate(_MONTHS, 1) if name in text.lower()]
-    return sorted(part for part in (*months, *(int(digits) % 100 for digits in re.findall(r"\d+", text))) if part)
+    numbers = (int(re.sub(r"^(19|20)(?=\d\d$)", "", digits)) for digits in re.findall(r"\d+", text))
+    return sorted(part for part in (*months, *numbers) if part)
