@@ -140,6 +140,8 @@ LAUGHS = "a0: &a0 [x, x, x, x, x, x, x, x, x]\n" + "".join(
         ("", "is empty"),
         ("query,tier\n", "no cases"),
         ('query,tier\nOne,happy\n"Two,edge\nThree,happy\n', "a quote that opens in row 3 is never closed"),
+        ('query,answer\n"One,a\nTwo,b\nA 27" screen?,c\n', "a quote that opens in line 2 runs on"),
+        ('query;answer\r"A\rB";a\rOne;"a\r"Two";b\r', "a quote that opens in line 4 runs on"),
         ("colour,size\nred,9\n", "--map query=COLUMN. The columns: colour, size"),
         ("I am pat@example.com,9\nSo am I,8\n", 'Add a header row with "query"'),
         (b"PK\x03\x04 and no more", "is damaged"),
@@ -203,6 +205,19 @@ def test_a_case_that_reads_like_a_name_is_no_header():
 
 def test_a_tsv_that_quotes_nothing_keeps_its_quotes():
     assert draft('query\tanswer\n"Yes" or no?\t5" disk\n')["query"] == '"Yes" or no?'
+
+
+def test_quotes_that_are_part_of_a_cell_s_text_stay():
+    found = drafts('query,answer\nA 27" screen?,"Yes,\n""new""" \n"Best" laptop?,"A, B" or "C"\n')
+    assert [(one["query"], one["user_response"]["reference"]) for one in found] == [
+        ('A 27" screen?', 'Yes,\n"new"'),
+        ('"Best" laptop?', '"A, B" or "C"'),
+    ]
+
+
+def test_a_first_row_that_only_may_be_a_header_is_reported():
+    assert "row 1: was taken for the header" in imported("Write a prompt\nWhere is it?\n")[1]
+    assert "header" not in imported("Prompt\nWhere is it?\n")[1]
 
 
 def test_a_repeated_json_key_is_reported():

@@ -20,6 +20,7 @@ _SEPARATORS = ",;\t|"
 _HEAD_CHARACTERS, _HEAD_ROWS = 200_000, 60
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*[\r\n]', re.IGNORECASE)
 _QUOTE_IN_TEXT = re.compile(r'(^|\t)"[^"\t\r\n]++" *+[^"\t\r\n ]', re.MULTILINE)
+_LINE_END = re.compile(r"\r\n?|\n")
 _NO_DATA = re.compile(r"```\w*|:?-{3,}:?")  # A code fence, and the rule of a Markdown table.
 
 
@@ -72,9 +73,28 @@ def _rows(text: str, separator: str, whole: bool = True) -> Iterator[tuple[int, 
 
     # Many a TSV quotes nothing, and then a cell such as "Yes" or no keeps its quotes.
     quoting: Any = csv.QUOTE_NONE if separator == "\t" and _QUOTE_IN_TEXT.search(text) else csv.QUOTE_MINIMAL
+    if whole and quoting != csv.QUOTE_NONE:
+        text = _requoted(text, separator)
     reader = csv.reader(lines(), delimiter=separator, skipinitialspace=True, quoting=quoting)
     for number, row in enumerate(reader, 1):
         if ended and whole:  # Only an open quote makes the parser ask for a line after the last.
             raise UnreadableError(f'a quote that opens in row {number} is never closed. Close it, or double it ("").')
         if not all(not cell.strip() or _NO_DATA.fullmatch(cell.strip()) for cell in row):
             yield number, [from_cell(cell) for cell in row]
+
+
+def _requoted(text: str, separator: str) -> str:
+    """Where a cell goes on after its closing quote, the quotes are its text. Over several lines, one is a stray."""
+
+    def cell(match: re.Match[str]) -> str:
+        if not match[2].strip():
+            return match[0]
+        if _LINE_END.search(match[1]):
+            line = len(_LINE_END.findall(text, 0, match.start())) + 1
+            raise UnreadableError(
+                f'a quote that opens in line {line} runs on into later lines. Close it, or double each inner one ("").'
+            )
+        return '"' + match[0].replace('"', '""') + '"'
+
+    inside = rf"[^{re.escape(separator)}\r\n]"
+    return re.sub(rf'(?<!{inside}) *+("(?:[^"]++|"")*+")({inside}*+)', cell, text) if '"' in text else text

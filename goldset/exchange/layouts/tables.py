@@ -18,6 +18,7 @@ from goldset.sources import Record
 
 _ROWS_SEARCHED = 50
 _TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
+_TAKEN = 'was taken for the header. If it is a case, put a row with "query" above it.'
 _SHIFTED = (
     "has more cells than the header. Put quotes around a text that holds the separator, such as a comma. Skipped."
 )
@@ -41,6 +42,8 @@ def read_table(table: Table, columns: Columns, *, alone: bool) -> Iterator[Recor
     if start:
         yield Problem(table.where, f"skipped {count(start, unit)} before the header in {unit} {header_number}.")
     names = _names(header)
+    if len(names) == 1 and not is_sure_query(columns.guess(names[0])):
+        yield Problem(f"{table.where}, {unit} {header_number}", _TAKEN)
     if len(names) * len(rows) > MAX_CELLS:
         yield Problem(table.where, f"has more than {MAX_CELLS:,} cells. Split it, or delete its empty columns.")
         return
@@ -99,7 +102,7 @@ def _without_header(table: Table) -> Iterator[Record | Problem]:
     if is_lone and 2 * sum(is_question(cells[0]) for _, cells in rows) >= len(rows):
         where, first = rows[0]
         if shown_names(first) and not first[0].endswith("."):
-            yield Problem(where, "was taken for the header.")
+            yield Problem(where, _TAKEN)
             del rows[0]
         yield from (Record({"query": query}, where, in_array=True) for where, [query] in rows)
         return
