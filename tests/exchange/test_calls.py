@@ -15,6 +15,17 @@ pytestmark = pytest.mark.usefixtures("cli")
         ("search, get_order", NAMES),
         ("search -> get_order", NAMES),
         ("search\nget_order", NAMES),
+        ("search and then get_order", NAMES),
+        (
+            r"""f(a=x_1, b=true, c=None, d=[-1.5, y], e="g=1_0, h", i=r"C:\new", j='C:\\new', k={"l": null})""",
+            [
+                {
+                    "tool": "f",
+                    "params": {"a": "x_1", "b": True, "c": None, "d": [-1.5, "y"], "e": "g=1_0, h"}
+                    | {"i": r"C:\new", "j": r"C:\new", "k": {"l": None}},
+                }
+            ],
+        ),
         ("[search, get_order]", NAMES),
         ("['search' 'get_order']", NAMES),
         ('get_order(id="7")', [GET]),
@@ -30,7 +41,14 @@ def test_calls_as_people_write_them(written, calls):
     assert (found["expected_tool_calls"], "metadata" in found) == (calls, False)
 
 
-@pytest.mark.parametrize("written", ["search or get_order", '[{"name": "search"', "get_order(7)", "N/A"])
+@pytest.mark.parametrize(
+    "written",
+    [
+        *("search or get_order", "search() or get_order()", '[{"name": "search"', "get_order(7)", "N/A", "yes"),
+        *("search and maybe send_email", "search, maybe email", "call get_order(id='7')", "find(city=New York)"),
+        *("get_order(id=4711_2)", "get_order(id=0x1F)", r'read(path="C:\new")', r"find(words=['\bcat'])"),
+    ],
+)
 def test_calls_that_are_unclear_are_kept_aside_and_reported(written):
     [found], said = imported(cell("expected_tools", written))
     assert ("expected_tool_calls" in found, found["metadata"]["extra"]) == (False, {"expected_tools": written})
@@ -44,6 +62,7 @@ def test_calls_that_are_unclear_are_kept_aside_and_reported(written):
         ("[ToolCall(name='get_order', args={'id': '7'})]", [GET]),
         ('[ToolCall(\n  name="get_order",\n  input_parameters={\n "id": "7"\n}\n)]', [GET]),
         ("get_order(**order)", None),
+        (r"[ToolCall(name='say', args={'text': 'a\nb'})]", [{"tool": "say", "params": {"text": "a\nb"}}]),
     ],
 )
 def test_calls_as_python_prints_them(written, calls):

@@ -1,15 +1,13 @@
 """Expected tool calls, in the ways that people and frameworks write them."""
 
-import ast
-import json
 import re
-import warnings
 from typing import Any
 
 from goldset.exchange.mapping.lists import unbulleted
 from goldset.exchange.mapping.values import UnfitError, mapping
 from goldset.exchange.mapping.wrappers import bracketed, structured
 from goldset.exchange.rows import Json, is_blank, listed
+from goldset.traces.values import python_literal
 
 _NAME_KEYS = "tool name toolname function functionname action".split()
 _ARGUMENT_KEYS = (
@@ -19,16 +17,26 @@ _ARGUMENT_KEYS = (
 _UNDERSTOOD = {*_NAME_KEYS, "validation", "id", "type", "role", "toolcalls"}
 _NAME = r"[^\W\d][\w.:/-]*"
 _TOOL = re.compile(rf"{_NAME}( \w+){{0,2}}")
-_BETWEEN = re.compile(r"[,;|\n+→]|-+>|=>|>| then | and ")
-_CALL = re.compile(rf"""({_NAME})\s*+\(((?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|\([^()]*+\)|[^'"()])*+)\)|({_NAME})""")
+_BETWEEN = re.compile(r"[,;|\n+→]|-+>|=>|>|(?<!\S)(?:then|and) ")
+_TEXT = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
+_CALL = re.compile(rf"""({_NAME})\s*+\(((?:{_TEXT}|\([^()]*+\)|[^'"()])*+)\)|({_NAME})""")
+_TOKEN = re.compile(
+    rf"\br(?:{_TEXT})|(?P<text>{_TEXT})|\b(?P<key>\w++)\s*+=|\b(?P<number>\d++_|0[xob])"
+    r"|(?<=[=,:\[(])\s*+(?P<word>[^\W\d]\w*+)(?=\s*+[,\])}])"
+)
+_ESCAPE = re.compile(r"\\[abfnrtvx0-7]")
 _NO_CALL = re.compile(
     r"\(?(none|kein|keine|keins|aucun|ninguna|no[ _-]?(tools?|calls?)([ _-]calls?)?)"
     r"( (needed|required|expected|called|used))?\)?\.?",
     re.IGNORECASE,
 )
-_PROSE = re.compile(r"(no|not|none|any|do|should|must|see|depends|either)( |$)|.* or ", re.IGNORECASE)
+_PROSE = re.compile(
+    r"(no|not|none|any|do|should|must|see|depends|either|yes)( |$)|.* or |(?=.* ).*_"
+    r"|(.* )?(maybe|perhaps|possibly|probably|optional|optionally|if|unless)( |$)",
+    re.IGNORECASE,
+)
 _CLASS = re.compile(r"([A-Z]\w*)?(Tool|Function)(Call|Use)")
-_KEYWORDS = {"true": True, "false": False, "null": None}
+_KEYWORDS = {"true": "True", "false": "False", "null": "None"} | {word: word for word in ("True", "False", "None")}
 _LONGEST = 100_000
 _MOST_CALLS = 200
 _UNDECIDED = ("n/a", "na", "null", "nan", "tbd", "any")
@@ -111,40 +119,40 @@ def _written(text: str) -> list[Json]:
     text = unbulleted(text)
     if len(text) > _LONGEST or text.count("(") > _MOST_CALLS or text.lower() in _UNDECIDED:
         raise UnfitError(_HOW)
-    if "(" not in text:
-        names = [name.strip().strip("`") for name in _BETWEEN.split(text) if name.strip()]
-        if not all(_TOOL.fullmatch(name) and not _PROSE.match(name) for name in names):
-            raise UnfitError(_HOW)
-        return [{"tool": name} for name in names]
     text = text.replace(")->", ") ->")
-    if _BETWEEN.sub("", _CALL.sub("", text)).strip():
+    # With "_;" for each call, a word of prose before one shows as a name with a space.
+    outline = _CALL.sub(lambda match: match[3] or "_;", text)
+    names = [name for part in _BETWEEN.split(outline) if (name := part.strip().strip("`"))]
+    if not all(_TOOL.fullmatch(name) and not _PROSE.match(name) for name in names):
         raise UnfitError(_HOW)
-    found = [match for match in _CALL.finditer(text) if match[3] not in ("then", "and")]
-    if any(match[3] == "or" for match in found):
+    if "(" not in text:
+        return [{"tool": name} for name in names]
+    if any(" " in name or name == "or" for name in names):
         raise UnfitError(_HOW)
-    return [call for match in found for call in _matched(match)]
+    return [call for match in _CALL.finditer(text) if match[3] not in ("then", "and") for call in _matched(match)]
 
 
 def _matched(match: re.Match[str]) -> list[Json]:
     """`ToolCall(name="search")` is how Python prints a framework's call, and names no tool `ToolCall`."""
     if match[3]:
         return [{"tool": match[3]}]
-    params = _keywords(match[2])
-    return _object(params) if _CLASS.fullmatch(match[1]) else [{"tool": match[1], "params": params}]
+    if _CLASS.fullmatch(match[1]):
+        return _object(_keywords(match[2], is_printed=True))
+    return [{"tool": match[1], "params": _keywords(match[2])}]
 
 
-def _keywords(text: str) -> Json:
+def _keywords(text: str, *, is_printed: bool = False) -> Json:
+    """Unless Python printed them, `4711_2` may be an id and `"C:\\new"` a path, which Python would change."""
+
+    def as_in_a_dict(token: re.Match[str]) -> str:
+        if token["number"] or (token["text"] and not is_printed and _ESCAPE.search(token[0].replace("\\\\", ""))):
+            raise UnfitError("has a backslash or a number that can be read in two ways. Write the calls as JSON")
+        if word := token["word"]:
+            return _KEYWORDS.get(word, repr(word))
+        return f"{token['key']!r}:" if token["key"] else token[0]
+
     if isinstance(as_json := structured(text), dict):
         return as_json
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            call = ast.parse(f"f({text[:_LONGEST]})", mode="eval").body
-        if not isinstance(call, ast.Call) or call.args or not all(word.arg for word in call.keywords):
-            raise UnfitError("has arguments without names")
-        return dict(json.loads(json.dumps({word.arg: _literal(word.value) for word in call.keywords})))
-    except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
-        raise UnfitError('has arguments that are not written as name="value"') from None
-
-
-def _literal(node: ast.expr) -> Any:
-    return _KEYWORDS.get(node.id, node.id) if isinstance(node, ast.Name) else ast.literal_eval(node)
+    if not isinstance(params := python_literal(_TOKEN.sub(as_in_a_dict, f"{{{text[:_LONGEST]}}}")), dict):
+        raise UnfitError('has arguments that are not written as name="value"')
+    return params
