@@ -122,6 +122,27 @@ def test_a_rule_that_means_something_else_is_extra(name):
     assert draft([{"query": "Why?", name: ["tea"]}])["metadata"]["extra"] == {name: ["tea"]}
 
 
+@pytest.mark.parametrize(
+    ("theirs", "ours"),
+    [
+        ("Answer (expected)", "reference"),
+        ("Expected answer (optional)", "reference"),
+        ("Expected answer (from the bot)", "reference"),
+        ("Tools (comma separated)", "expected_tool_calls"),
+        ("Tools (must not call)", "forbidden_tools"),
+        ("Tools (forbidden)", "forbidden_tools"),
+        ("Keywords (must contain)", "contains"),
+    ],
+)
+def test_words_in_brackets_complete_a_name_or_are_a_remark(theirs, ours):
+    assert draft([{"query": "Why?", theirs: "tea"}]) == draft([{"query": "Why?", ours: "tea"}])
+
+
+@pytest.mark.parametrize("name", ["Answer (actual)", "Response (GPT-4)", "Tools (not allowed)", "Tools (don't use)"])
+def test_brackets_can_say_that_a_column_is_no_expectation(name):
+    assert draft([{"query": "Why?", name: "tea"}])["metadata"]["extra"] == {name: "tea"}
+
+
 def test_numbered_lists_add_up():
     assert draft("query,chunk_id_2,chunk_id_1,chunk_id_3\nWhy?,b,a,\n")["expected_chunk_ids"] == ["a", "b"]
 

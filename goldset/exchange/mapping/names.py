@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from goldset.exchange.dotted import ARGUMENTS, CALLS, CRITERIA, EXTRA, OURS, REFERENCE, short
 from goldset.exchange.mapping.fields import FIELDS, is_list
+from goldset.model.entry import EXPECTATION_FIELDS
 from goldset.model.text import name_words, normalise
 
 Envelope = Literal["", "input", "expected", "labels"]
@@ -16,6 +17,7 @@ CHOSEN = -1
 FAR_FETCHED = 200
 """A rank after those of all the listed names."""
 CACHED_NAMES = 1 << 14
+_REMARK = re.compile(r"(?<=.)\(([^()]*)\)")
 
 
 class Guess(NamedTuple):
@@ -31,7 +33,7 @@ class Guess(NamedTuple):
 @lru_cache(CACHED_NAMES)
 def fold(name: str) -> str:
     """Without letter case, punctuation, a remark in brackets and a plural's s."""
-    return re.sub(r"(?<=.)\([^()]*\)|[\W_]", "", normalise(name)).removesuffix("s")
+    return re.sub(rf"{_REMARK.pattern}|[\W_]", "", normalise(name)).removesuffix("s")
 
 
 def _listed_names() -> dict[str, Guess]:
@@ -55,6 +57,11 @@ _ENVELOPE_NAMES: dict[Envelope, str] = {
 ENVELOPES = {fold(name): envelope for envelope, names in _ENVELOPE_NAMES.items() for name in names.split()}
 _PREFIX = re.compile(r"(input|output|reference_output|metadata)s?_", re.IGNORECASE)  # LangSmith's CSV
 _NUMBERED = re.compile(r"(?:step)?(\D*)(\d\d?)(\D*)")
+_DENIALS = set(
+    "actual observed predicted generated not don never forbidden disallowed banned avoid wrong incorrect bad".split()
+)
+_OF_THE_AGENT = set("agent assistant bot chatbot model llm ai gpt current got given used called available".split())
+_SAYS_EXPECTED = re.compile(r"expect|gold|reference|ideal|(?<!in)correct|target|truth|should", re.IGNORECASE)
 _OFFERED = {"tools", "functions"}
 """What the agent has, not what it must call."""
 _EXPECTED = re.compile(r"\A(expects?|gold|golden|reference|ideal|correct|target|ground truth) ")
@@ -76,6 +83,24 @@ def listed_guess(*words: str) -> Guess | None:
 
 @lru_cache(CACHED_NAMES)
 def usual_guess(column: str) -> Guess | None:
+    """Words in brackets are a remark, unless they complete the name or say that it is no expectation."""
+    if not (remark := " ".join(_REMARK.findall(column))):
+        return _plain_guess(column)
+    name, words = _REMARK.sub("", column), name_words(remark)
+    rule = listed_guess(remark) if words[:1] in (["must"], ["should"]) else None
+    if guess := listed_guess(remark, name) or listed_guess(name, remark) or rule:
+        return guess
+    guess = _plain_guess(column)
+    denials = _DENIALS if says_expected(column) else _DENIALS | _OF_THE_AGENT
+    return None if guess and guess.field.startswith(EXPECTATION_FIELDS) and denials & set(words) else guess
+
+
+def says_expected(column: str) -> bool:
+    """Whether the name rules out that the column holds what the agent did, as `answer` or `tool_calls` may."""
+    return bool(_SAYS_EXPECTED.search(column))
+
+
+def _plain_guess(column: str) -> Guess | None:
     if envelope_of(column):
         return _in_envelope(envelope_of(column), inner_name(column))
     if column.strip().lower() in _OFFERED:
