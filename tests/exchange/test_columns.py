@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.exchange.reading import draft, drafts, imported, refusal
+from tests.exchange.reading import draft, drafts, imported, refusal, workbook
 
 pytestmark = pytest.mark.usefixtures("cli")
 
@@ -32,6 +32,33 @@ def test_the_agent_s_own_answer_is_no_reference():
     found = drafts("question,answer,ground_truth\na,wrong,right\nb,wrong,\n")
     assert [d.get("user_response") for d in found] == [{"reference": "right"}, None]
     assert [d["metadata"]["extra"] for d in found] == [{"answer": "wrong"}] * 2
+
+
+@pytest.mark.parametrize("gap", [None, "left out"])
+@pytest.mark.parametrize(
+    ("expected", "value", "done"),
+    [
+        ("ground_truth", "30 days", "answer"),
+        ("Expected answer from bot", "30 days", "answer"),
+        ("expected_tools", "get_order", "tool_calls"),
+        ("ground_truth", [{"tool": "get_order"}], "tool_calls"),
+    ],
+)
+def test_a_column_that_loses_in_one_row_loses_in_all(expected, value, done, gap):
+    rows = [{"query": "A?", done: "x"} | ({} if gap else {expected: None}), {"query": "B?", done: "x", expected: value}]
+    first, second = drafts(rows)
+    assert first.keys().isdisjoint(("user_response", "expected_tool_calls"))
+    assert first["metadata"]["extra"] == second["metadata"]["extra"] == {done: "x"}
+
+
+def test_rows_may_differ_in_their_name_for_what_is_expected():
+    found = drafts([{"query": "A?", "expected_tools": ["f"]}, {"query": "B?", "expected_function": "f"}])
+    assert [one["expected_tool_calls"] for one in found] == [[{"tool": "f"}]] * 2
+
+
+def test_each_sheet_has_its_own_winning_column():
+    found = drafts(workbook(a=[["query", "ground_truth"], ["A?", "x"]], b=[["query", "answer"], ["B?", "x"]]))
+    assert [one["user_response"] for one in found] == [{"reference": "x"}] * 2
 
 
 def test_map_covers_the_rest_and_outranks_the_usual_names():

@@ -84,6 +84,13 @@ def test_text_that_is_too_long_for_a_cell(cli, format):
     assert same(drafts(write_own([Entry.parse(long, "")], format, "")), [long])
 
 
+@pytest.mark.parametrize("format", ["csv", "xlsx"])
+def test_a_reference_that_looks_like_a_call_stays_one(cli, format):
+    one = case(1, user_response={"reference": '{"name":"Widget","parameters":{"size":3}}'})
+    one["provenance"] = {"source": "manual"}
+    assert same(drafts(write_own([Entry.parse(one, "")], format, "")), [one])
+
+
 @pytest.mark.reported("confident-ai/deepeval#2924")
 @pytest.mark.parametrize(("name", "container"), [(w.name, c) for w in WRITERS.values() for c in w.containers])
 def test_every_runner_s_file_comes_back_whole(cli, name, container):

@@ -1,5 +1,8 @@
 """The cases of one file, made from its rows."""
 
+from collections.abc import Iterable
+from itertools import groupby
+
 from goldset.errors import InvalidError
 from goldset.exchange.dotted import EXPORTED, OURS, flatten
 from goldset.exchange.formats.base.sample import PREFIX
@@ -9,7 +12,7 @@ from goldset.exchange.layouts.nested import Layout
 from goldset.exchange.limits import MAX_DEPTH, MAX_TURNS, TOO_DEEP
 from goldset.exchange.mapping.columns import Columns
 from goldset.exchange.mapping.draft_fields import DraftFields
-from goldset.exchange.mapping.whole_row import is_native, map_row
+from goldset.exchange.mapping.whole_row import Ranks, best_ranks, is_native, map_row
 from goldset.exchange.rows import FileReport, Found, Json, Row, shown_names
 from goldset.model.draft import Draft
 from goldset.model.problem import Problem
@@ -29,9 +32,18 @@ class FileCases:
         self._format = ""
         self._covers: set[str] = set()  # Shared by all the cases, so that it holds for the whole file.
         self._mapped: dict[tuple[str, str], None] = {}
+        self._best: dict[str, Ranks] = {}
         self._conversation = Conversation()
 
-    def add(self, row: Row | Problem) -> None:
+    def read(self, parts: Iterable[Row | Problem]) -> None:
+        """Each sheet of a workbook has columns of its own."""
+        parts = list(parts)
+        rows = sorted((part for part in parts if isinstance(part, Row)), key=_sheet)
+        self._best = {sheet: best_ranks(own, self._columns) for sheet, own in groupby(rows, _sheet)}
+        for part in parts:
+            self._add(part)
+
+    def _add(self, row: Row | Problem) -> None:
         if isinstance(row, Problem):
             self.problems.append(row)
             return
@@ -81,7 +93,7 @@ class FileCases:
         return isinstance(row.values.get("id", ""), str)
 
     def _map(self, row: Row) -> DraftFields:
-        case = map_row(row, self._columns)
+        case = map_row(row, self._columns, self._best[_sheet(row)])
         self._mapped |= dict.fromkeys(case.mapped)
         self._covers |= case.covers
         if case.faults:
@@ -100,6 +112,10 @@ class FileCases:
                 Problem(where, "holds NaN, infinity or half a character. They became null and U+FFFD.")
             )
         return clean
+
+
+def _sheet(row: Row) -> str:
+    return str(row.values.get("sheet"))
 
 
 def _no_query(row: Row) -> str:

@@ -35,8 +35,7 @@ def read_files(sources: Sequence[Source], chosen: Mapping[str, str]) -> Reading:
     by_source = {source: FileCases(layout, columns) for source in sources}
     for source, cases in by_source.items():
         files.current = source
-        for row in _rows(files.load(source), layout, source.name):
-            cases.add(row)
+        cases.read(_rows(files.load(source), layout, source.name))
     reading = Reading(problems=files.problems)
     for source, cases in by_source.items():
         if source not in files.included:  # Read as part of another file, it doesn't count alone as well.

@@ -1,6 +1,6 @@
 """A row as a case: which of its columns fills each field, given the others and their values."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -12,11 +12,14 @@ from goldset.exchange.mapping.draft_fields import DraftFields
 from goldset.exchange.mapping.fields import FIELDS
 from goldset.exchange.mapping.filling import Filling
 from goldset.exchange.mapping.messages import is_conversation
-from goldset.exchange.mapping.names import CHOSEN, FAR_FETCHED, Guess, envelope_of, inner_name
+from goldset.exchange.mapping.names import CHOSEN, FAR_FETCHED, Guess, envelope_of, inner_name, says_expected
 from goldset.exchange.mapping.wrappers import structured
-from goldset.exchange.rows import Json, Row, is_blank
+from goldset.exchange.rows import Json, Row
 from goldset.model.text import did_you_mean
 
+Ranks = dict[str, int]
+
+_CONTESTED = (CALLS, ARGUMENTS, REFERENCE)
 _RULES = ("agent_behavior", "user_response")
 _OUR_NAMES = [short(field) for field in FIELDS if field != OURS]
 
@@ -29,17 +32,33 @@ def is_native(record: Json) -> bool:
     return "query" in record and (has_parts or (is_filed and (CALLS in record or "expected_chunk_ids" in record)))
 
 
-def map_row(row: Row, columns: Columns) -> DraftFields:
+def best_ranks(rows: Iterable[Row], columns: Columns) -> Ranks:
+    """For each field that may as well be what the agent did, the rank of the best column in any of the rows."""
+    best: Ranks = {}
+    for row in rows:
+        cells = {} if OURS in row.values else dict(_open_envelopes(row.values, columns))
+        for column, guess in _guesses(cells, columns, {}).items():
+            if guess.field in _CONTESTED and (says_expected(column) or not guess.tentative):
+                for field in {guess.field, columns.field(column) or guess.field}:
+                    best[field] = min(best.get(field, rank := _rank(column, guess)), rank)
+    return best
+
+
+def map_row(row: Row, columns: Columns, best: Ranks | None = None) -> DraftFields:
+    """`best` is of the row's file, so that an empty `ground_truth` doesn't make the agent's `answer` the reference."""
     is_entry, cells = is_native(row.values), dict(row.values)
     records = {name: cells.pop(name) for name in RECORDS if is_entry and name in cells}
     cells = cells if OURS in cells else dict(_open_envelopes(cells, columns))
     case = DraftFields(is_ours=is_entry or OURS in cells)
-    filling, guesses = Filling(case), _guesses(cells, columns)
+    best = best_ranks([row], columns) if best is None else best
+    filling, guesses = Filling(case), _guesses(cells, columns, best, is_ours=case.is_ours)
     if any(known.field == "query" for known in row.known):
         guesses = {name: guess for name, guess in guesses.items() if guess.field != "query" or guess.rank == CHOSEN}
     elif not any(guess.field == "query" for guess in guesses.values()):
         _query_from_inputs(cells, guesses, case, filling)
-    _put_guessed(cells, guesses, case, filling)
+    # The likeliest column first, and arguments after their calls.
+    for column, guess in sorted(guesses.items(), key=lambda item: (item[1].field == ARGUMENTS, item[1].rank)):
+        filling.put(column, guess, cells[column])
     for column, field, value in row.known:
         filling.put(column, Guess(columns.chosen_field(column) or field), value)
     for column, value in cells.items():
@@ -74,7 +93,7 @@ def _holds_columns(column: str, inner: Json, columns: Columns) -> bool:
     return not inner or (not are_calls(inner) and any(columns.guess(f"{column}.{key}") for key in inner))
 
 
-def _guesses(cells: Json, columns: Columns) -> dict[str, Guess]:
+def _guesses(cells: Json, columns: Columns, best: Ranks, *, is_ours: bool = False) -> dict[str, Guess]:
     """By name, and corrected where the value or a neighbour shows that the name means something else."""
     counts = {name for name in ("turns", "messages", "conversations") if _is_count(cells.get(name))}
     guesses = {column: guess for column in cells if column not in counts and (guess := columns.guess(column))}
@@ -83,6 +102,9 @@ def _guesses(cells: Json, columns: Columns) -> dict[str, Guess]:
         guesses.setdefault(by_letter["a"], Guess(REFERENCE, FAR_FETCHED))
     if "instruction" in guesses and "input" in guesses and guesses["input"].rank > guesses["instruction"].rank:
         guesses["input"] = Guess("context.input")  # What the instruction is about, as in Alpaca.
+    guesses = {column: guess for column, guess in guesses.items() if not _is_outranked(column, guess, best)}
+    if is_ours:
+        return guesses
     best_query = min((guess.rank for guess in guesses.values() if guess.field == "query"), default=0)
     for column, guess in guesses.items():
         if guess.field == "query" and guess.rank > best_query and is_conversation(cells[column]):
@@ -90,6 +112,14 @@ def _guesses(cells: Json, columns: Columns) -> dict[str, Guess]:
         elif guess.field == REFERENCE and guess.rank != CHOSEN and are_calls(structured(cells[column])):
             guesses[column] = Guess(CALLS, guess.rank + FAR_FETCHED)
     return guesses
+
+
+def _rank(column: str, guess: Guess) -> int:
+    return CHOSEN if says_expected(column) else guess.rank
+
+
+def _is_outranked(column: str, guess: Guess, best: Ranks) -> bool:
+    return guess.field in best and guess.step is None and _rank(column, guess) > best[guess.field]
 
 
 def _is_count(value: Any) -> bool:
@@ -106,18 +136,6 @@ def _query_from_inputs(cells: Json, guesses: dict[str, Guess], case: DraftFields
         case.notices.append("no input is named like a query, so all of them are, as JSON. Pick one: --map query=NAME")
         together = {inner_name(name): cells.pop(name) for name in inputs}
         filling.put(", ".join(inputs), Guess("query"), values.text(together))
-
-
-def _put_guessed(cells: Json, guesses: dict[str, Guess], case: DraftFields, filling: Filling) -> None:
-    """The likeliest column first, and arguments after their calls."""
-    has_reference = False
-    for column, guess in sorted(guesses.items(), key=lambda item: (item[1].field == ARGUMENTS, item[1].rank)):
-        # An empty `ground_truth` doesn't make the agent's own `answer` the reference.
-        if guess.field == REFERENCE and has_reference and is_blank(case.fields.get(REFERENCE)):
-            case.keep(column, cells[column])
-        else:
-            filling.put(column, guess, cells[column])
-        has_reference = has_reference or guess.field == REFERENCE
 
 
 def _keep_unknown(case: DraftFields, column: str, value: Any) -> None:
