@@ -46,6 +46,18 @@ def test_turns_with_their_own_expectations_are_one_family():
     assert second["history"] == [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hello"}]
 
 
+@pytest.mark.parametrize(("name", "key"), [("query", "tool"), ("query", "action"), ("task", "tool")])
+def test_the_agent_s_steps_towards_a_query_are_no_turns(name, key):
+    steps = [{key: "get_order", "input": "7"}, {key: "issue_refund", "input": "7"}]
+    case = {"id": "c1", name: "Refund order 7", "steps": steps}
+    for found in draft(case), draft([case]):
+        assert (found["id"], found["query"], found["metadata"]["extra"]) == ("c1", "Refund order 7", {"steps": steps})
+
+
+def test_steps_with_no_query_beside_them_are_turns():
+    assert len(drafts([{"steps": [{"input": "Hi", "tool": "greet"}, {"input": "Order 7?", "tool": "get_order"}]}])) == 2
+
+
 def test_a_message_of_an_unknown_kind_is_named_as_the_cause():
     assert "holds something that is not a message" in refusal({"messages": [{"says": "Hi"}]})
 

@@ -40,13 +40,13 @@ class Shapes:
 
     def turns_key(self, value: Json) -> str | None:
         """The key of a list of turns that each have their own query."""
-        return next((key for key in _TURNS if self._are_turns(value.get(key))), None)
+        return next((key for key in _TURNS if self._are_turns(value.get(key)) and not self._is_plan(key, value)), None)
 
     def case_keys(self, value: Json, whole: bool) -> list[str]:
         """The keys under which cases stand."""
         if self.is_case(value):
             return []
-        keys = [key for key in value if self.holds_cases(key, value[key])]
+        keys = [key for key in value if self.holds_cases(key, value[key]) and not self._is_plan(key, value)]
         if not whole and self._has_text_query(value):
             keys = [key for key in keys if not self._is_part(key, value[key])]
         if any(isinstance(value[key], list) for key in keys):  # Beside a list of cases, one object is settings.
@@ -96,6 +96,14 @@ class Shapes:
         if not isinstance(value, list) or not value or is_conversation(value):
             return False
         return all(isinstance(turn, dict) and self._columns.rate(turn) for turn in value)
+
+    def _is_plan(self, key: str, value: Json) -> bool:
+        """Whether a list holds the agent's steps towards a query beside it. Their `input` is no user's."""
+        if key not in _TURNS:
+            return False
+        if self.is_case(value):
+            return key == "steps" or are_calls(value[key])
+        return key == "steps" and are_calls(value[key]) and self._has_text_query(value)
 
     def _lone_list(self, value: Json) -> list[str]:
         """Where the cases must be if no key is known, so that the message about `--map` lists their keys."""
