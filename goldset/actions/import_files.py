@@ -104,9 +104,12 @@ def _refusal(found: Found, error: InvalidError) -> Problem:
 
 
 def _scrubbed(arrivals: list[Arrival], drafts: list[Draft]) -> Iterator[Arrival]:
-    """A conversation's family is made anew, as guesses at its first query could be tested against the old one."""
+    """A conversation's family is made anew, as guesses at its queries could be tested against the old one."""
     families: dict[str, str] = {}
     for one, draft in zip(arrivals, drafts, strict=True):
+        if (family := draft.provenance.family) and not (one.draft.id and family in families):
+            families[family] = opaque_id(families.get(family, one.draft.id), draft.query)
+    for one, draft in zip(arrivals, drafts, strict=True):
         if (family := draft.provenance.family) and not one.found.is_ours:
-            draft = draft.with_provenance(family=families.setdefault(family, opaque_id(one.draft.id, draft.query)))
+            draft = draft.with_provenance(family=families[family])
         yield Arrival(replace(one.found, fields=flatten(draft.to_dict())), draft.replace(id=one.draft.id))

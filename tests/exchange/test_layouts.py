@@ -58,6 +58,13 @@ def test_steps_with_no_query_beside_them_are_turns():
     assert len(drafts([{"steps": [{"input": "Hi", "tool": "greet"}, {"input": "Order 7?", "tool": "get_order"}]}])) == 2
 
 
+@pytest.mark.parametrize("flags", [(), ("--scrub", "--patterns-only")])
+def test_conversations_that_open_alike_are_families_of_their_own(flags):
+    found = drafts([{"turns": [{"query": "Hi"}, {"query": query}]} for query in ("Refund?", "Weather?")], *flags)
+    first, second, third, fourth = (one["provenance"]["family"] for one in found)
+    assert first == second != third == fourth
+
+
 def test_a_message_of_an_unknown_kind_is_named_as_the_cause():
     assert "holds something that is not a message" in refusal({"messages": [{"says": "Hi"}]})
 

@@ -13,6 +13,7 @@ from goldset.traces.values import storable
 class Conversation:
     def __init__(self) -> None:
         self._history: list[Json] = []
+        self._turns: list[Json] = []
         self._family = ""
 
     def add(self, fields: Json, turn: Turn) -> None:
@@ -22,8 +23,11 @@ class Conversation:
             fields.setdefault("id", text(id) if turn.of == 1 else f"{text(id)}-t{turn.number}")
         if turn.of == 1:
             return
-        self._family = self._family or opaque_id(id, fields["query"])
-        fields["provenance"] = {"family": self._family}
+        if is_blank(id) or not self._turns:  # Without an id, only later queries tell two that open with "Hi" apart.
+            self._family = opaque_id(self._family or id, fields["query"])
+        self._turns.append(fields)
+        for one in self._turns:
+            one.setdefault("provenance", {})["family"] = self._family
         if history := [*fields.get("history", ()), *self._history]:
             fields["history"] = history
         self._history += _as_messages(fields)
