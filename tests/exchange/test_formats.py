@@ -194,3 +194,14 @@ def test_a_promptfoo_test_can_turn_the_default_assertions_off():
     default = {"assert": [{"type": "icontains", "value": "all"}]}
     found = drafts({"prompts": ["{{q}}"], "defaultTest": default, "scenarios": [scenario]})
     assert [one["user_response"]["contains"] for one in found] == [["own", "all"], ["own"]]
+
+
+def test_an_old_adk_test_file_is_one_conversation(cli):
+    turns = [
+        {"query": "Cancel order 7", "expected_tool_use": [], "reference": "Are you sure?"},
+        {"query": "Yes", "expected_tool_use": [{"tool_name": "cancel", "tool_input": {"id": 7}}]},
+    ]
+    first, second = drafts(turns)
+    assert [message["content"] for message in second["history"]] == ["Cancel order 7", "Are you sure?"]
+    assert first["provenance"] == second["provenance"] and "family" in first["provenance"]
+    assert "history" not in drafts([turn | {"id": f"t-{n}"} for n, turn in enumerate(turns)])[1]

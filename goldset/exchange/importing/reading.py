@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from goldset.errors import InvalidError
 from goldset.exchange.dotted import CATEGORY
+from goldset.exchange.formats.adk.reader import as_session
 from goldset.exchange.importing.cases import FileCases
 from goldset.exchange.importing.files import LoadedFiles
 from goldset.exchange.layouts.nested import Layout
@@ -59,6 +60,8 @@ def grouped(problems: Iterable[Problem]) -> Iterator[Problem]:
 def _rows(records: list[Record], layout: Layout, name: str) -> Iterator[Row | Problem]:
     if records and all(isinstance(record.value, list) and record.in_array for record in records):
         records = [Record([record.value for record in records], name)]  # An array of arrays may be a table.
+    elif session := all(record.in_array for record in records) and as_session([record.value for record in records]):
+        records = [Record(session, name)]
     for record in records:
         whole = len(records) == 1 and not record.in_array
         try:

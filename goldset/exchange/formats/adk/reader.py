@@ -11,6 +11,13 @@ from goldset.model.problem import Problem
 from goldset.model.text import name_words
 
 _BOOKKEEPING = ("invocation_id", "creation_timestamp")
+_OLD_TURN = {"query", "expected_tool_use", "expected_intermediate_agent_responses", "reference"}
+
+
+def as_session(items: list[Any]) -> Json | None:
+    """ADK runs the array of an old test file as one conversation. With keys of a team's own, it is a list of cases."""
+    are_turns = all(isinstance(item, dict) and "query" in item and item.keys() <= _OLD_TURN for item in items)
+    return {"data": items} if are_turns and any("expected_tool_use" in item for item in items) else None
 
 
 def _recognises(record: Json) -> bool:
