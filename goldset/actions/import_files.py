@@ -22,7 +22,7 @@ from goldset.model.problem import Problem
 from goldset.model.provenance import Source
 from goldset.sources import find_sources
 from goldset.store.dataset import DatasetStore
-from goldset.store.imported_rows import remember_imported_rows
+from goldset.store.imported_rows import read_imported_rows, remember_imported_rows
 from goldset.store.layout import PathLike
 
 _UNNAMED = "unnamed"
@@ -61,11 +61,12 @@ def import_files(
     if scrub:
         drafts, result.replaced = scrub_drafts(context, [one.draft.replace(id=_UNNAMED) for one in arrivals])
         arrivals = list(_scrubbed(arrivals, drafts))
-    problems += assign_ids(arrivals, context.salt, partial(stored, store))
+    imported = read_imported_rows(store) if store else {}
+    problems += assign_ids(arrivals, context.salt, partial(stored, store), imported)
     if not store:  # A dry run outside a workspace.
         drafts = [one.draft.filed(tier, category) for one in arrivals]
         return replace(result, drafts=drafts, problems=list(grouped(problems)))
-    sorter = Sorter(store, tier, category)
+    sorter = Sorter(store, imported, tier, category)
     for one in arrivals:
         try:
             sorter.add(one)

@@ -1,6 +1,6 @@
 """Telling what an import brings that is new or changed from what the dataset has, waits with or turned down."""
 
-from goldset.exchange.dotted import field_hashes
+from goldset.exchange.dotted import expected, field_hashes
 from goldset.exchange.importing.ids import Arrival
 from goldset.exchange.importing.merging import Merge, merged
 from goldset.exchange.importing.updating import updated
@@ -11,9 +11,8 @@ from goldset.model.hashes import content_hash, digest, grading_hash, input_hash
 from goldset.model.json_values import filled
 from goldset.model.problem import Problem
 from goldset.model.provenance import Provenance
-from goldset.model.text import some
+from goldset.model.text import normalise, some
 from goldset.store.dataset import DatasetStore
-from goldset.store.imported_rows import read_imported_rows
 
 
 def rejection_key(draft: Draft) -> str:
@@ -31,7 +30,9 @@ def stored(store: DatasetStore | None, id: str) -> Draft | None:
 
 
 class Sorter:
-    def __init__(self, store: DatasetStore, tier: Tier | None, category: str | None) -> None:
+    def __init__(
+        self, store: DatasetStore, earlier: dict[str, Hashes], tier: Tier | None, category: str | None
+    ) -> None:
         self.drafts: list[Draft] = []
         self.updates: list[str] = []
         self.known: list[str] = []
@@ -39,7 +40,7 @@ class Sorter:
         self.rows: dict[str, Hashes] = {}
         """What the rows hold, for the next import to compare with."""
         self._store, self._filing = store, (tier, category)
-        self._earlier = read_imported_rows(store)
+        self._earlier = earlier
         self._rejected = store.rejected()
         self._sealed = {facts.id: facts for facts in store.sealed_facts()}
 
@@ -65,8 +66,9 @@ class Sorter:
         merge = merged(old, new, field_hashes(one.draft), self._bases(one))
         if merge.kept:
             self._say(one, f"goldset has a later value of {some(merge.kept)}, which stayed.")
-        if merge.conflicts and old.id in self._store.drafts:
-            self._say(one, f"{_both(merge)} Its draft waits, so correct that with goldset edit. Skipped.")
+        conflict = _both(merge) or self._mix(old, merge.draft, one)
+        if conflict and old.id in self._store.drafts:
+            self._say(one, f"{conflict} Its draft waits, so correct that with goldset edit. Skipped.")
             return
         draft = merge.draft.filed(*self._filing)
         is_changed = content_hash(draft) != content_hash(old)
@@ -77,11 +79,21 @@ class Sorter:
             return
         if update.not_given:
             self._say(one, f"the file doesn't give {some(update.not_given)}, which stayed as before.")
-        if merge.conflicts:
-            self._say(one, f"{_both(merge)} Its draft has the file's value, and approve needs --overwrite.")
+        if conflict:
+            self._say(one, f"{conflict} Its draft has the file's value, and approve needs --overwrite.")
             draft = draft.replace(revises=digest(self._bases(one)))  # This is not the hash of the entry as it is.
         self.drafts.append(draft.replace(provenance=_with_scrubbing(old.provenance, one.draft.provenance)))
         self.updates.append(old.id)
+
+    def _mix(self, old: Draft, new: Draft, one: Arrival) -> str:
+        """Another query inherits an expectation only from a row that is known by the rest of its own."""
+        if one.found.is_ours or normalise(new.query) == normalise(old.query):
+            return ""
+        given = expected(field_hashes(one.draft))
+        inherited = sorted(expected(field_hashes(new)).keys() - given.keys())
+        if not inherited or (given and given in map(expected, self._bases(one))):
+            return ""
+        return f"it replaces the query of {old.id}, whose {some(inherited)} may not fit the new one."
 
     def _bases(self, one: Arrival) -> list[Hashes]:
         """The row as it was last imported, and as it was exported."""
@@ -113,7 +125,7 @@ def _row_key(one: Arrival) -> str:
 
 
 def _both(merge: Merge) -> str:
-    return f"{some(merge.conflicts)} changed both in the file and in goldset."
+    return f"{some(merge.conflicts)} changed both in the file and in goldset." if merge.conflicts else ""
 
 
 def _with_scrubbing(old: Provenance, new: Provenance) -> Provenance:

@@ -2,6 +2,7 @@
 
 from goldset.exchange.rows import Hashes, Json
 from goldset.model.entry import EXPECTATION_FIELDS, INPUT_FIELDS, Case
+from goldset.model.expectations import AgentBehavior, UserResponse
 from goldset.model.hashes import digest
 
 CALLS = "expected_tool_calls"
@@ -23,6 +24,7 @@ RECORDS = ("$schema", "provenance", "observed", "notes", "order", "revises")
 
 _GROUPS = ("agent_behavior", "user_response", "metadata")
 _CONTENT = {*INPUT_FIELDS, *EXPECTATION_FIELDS, "metadata"}
+_EXPECTED = {*EXPECTATION_FIELDS, *AgentBehavior.model_fields, *UserResponse.model_fields}
 
 
 def flatten(data: Json) -> Json:
@@ -55,3 +57,7 @@ def field_hashes(case: Case) -> Hashes:
     fields = flatten(case.model_dump(mode="json", include=_CONTENT, exclude_defaults=True))
     fields[CATEGORY] = case.metadata.category  # Only a draft has a default for it.
     return {short(name): digest(value)[:10] for name, value in fields.items() if value != {}}
+
+
+def expected(hashes: Hashes) -> Hashes:
+    return {name: hash for name, hash in hashes.items() if name in _EXPECTED}

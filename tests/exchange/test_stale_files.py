@@ -107,3 +107,62 @@ def test_a_sealed_row_gives_no_draft():
     rewrite("a.csv", "get_order", "find_order")
     result = ask("import", "a.csv")
     assert result["drafts"] == [] and "is in the holdout" in result["problems"][0]
+
+
+ORDERS = "id,question,expected_tool\nTC-1,Cancel order 7,cancel_order\nTC-2,Refund order 8,issue_refund\n"
+
+
+def take(content):
+    Path("a.csv").write_text(content)
+    said = goldset("import", "a.csv", "--tier", "happy").stderr
+    return said, {one["id"]: one for one in ask("list", "--drafts")}
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        "id,question,expected_answer\nTC-1,When are you open?,9 to 5\nTC-2,Do you ship?,Yes\nTC-3,Who?,A shop\n",
+        "id,question,expected_tool\nTC-1,When are you open?,search\nTC-2,Money back?,issue_refund\n",
+        "id,question,expected_tool\nTC-1,When are you open?,search\n",
+        "id,question\nTC-1,When are you open?\nTC-2,Do you ship?\n",
+    ],
+)
+def test_another_sheet_with_the_same_ids_gives_new_cases(other):
+    take(ORDERS)
+    approve_all()
+    for _ in range(2):
+        said, waiting = take(other)
+        assert "ids that other cases have already" in said and len(waiting) == other.count("TC-")
+        assert not any(id.startswith("TC-") or "cancel_order" in json.dumps(one) for id, one in waiting.items())
+
+
+def test_a_tool_that_all_rows_expect_does_not_make_two_sheets_one():
+    for topic in "order", "parcel":
+        _, waiting = take("id,question,tool\n" + "".join(f"{n},Where is {topic} {n}?,search\n" for n in range(3)))
+    assert len(waiting) == 6
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "ids"),
+    [
+        (ORDERS, ORDERS.replace("order ", "parcel "), ["TC-1", "TC-2"]),
+        (ORDERS, ORDERS.replace("Cancel order 7,cancel_order", "Find order 7,get_order"), ["TC-1"]),
+        (ORDERS.replace("TC-", ""), ORDERS.replace("TC-", "").replace("order ", "parcel "), ["1", "2"]),
+        ("id,question,tool\nTC-1,Cancel 7,cancel\n", "id,question,tool\nTC-1,Drop 7,cancel\n", ["TC-1"]),
+    ],
+)
+def test_edited_queries_update_their_entries(before, after, ids):
+    take(before)
+    approve_all()
+    assert list(take(after)[1]) == ids
+    approve_all()
+
+
+@pytest.mark.parametrize(
+    "other", ["id,question\nTC-1,When are you open?\n", "id,question,answer\nTC-1,Open?,No\nTC-2,Refund order 8,\n"]
+)
+def test_a_new_query_that_would_inherit_an_expectation_is_a_conflict(other):
+    take(ORDERS)
+    approve_all()
+    assert "TC-1, whose expected_tool_calls may not fit" in take(other)[0]
+    assert "--overwrite" in approve_all(exit=1) and ask("list")[0]["query"] == "Cancel order 7"

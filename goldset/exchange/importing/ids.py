@@ -1,16 +1,20 @@
 """Ids for imported cases. None depends on the order of the rows."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from goldset.exchange.dotted import EXTRA
-from goldset.exchange.rows import Found
+from goldset.exchange.dotted import EXTRA, expected, field_hashes
+from goldset.exchange.rows import Found, Hashes
 from goldset.model.draft import Draft
 from goldset.model.fields import is_id
 from goldset.model.hashes import digest, grading_hash, input_hash, opaque_id
 from goldset.model.problem import Problem
+from goldset.model.text import normalise
+
+_TELLING = 2
+"""An expectation that more rows have, such as a call of `search`, doesn't show which case a row is."""
 
 
 @dataclass
@@ -26,20 +30,25 @@ class Arrival:
         return input_hash(self.draft)
 
 
-def assign_ids(arrivals: list[Arrival], salt: str, existing: Callable[[str], Draft | None]) -> list[Problem]:
-    """An id that is made comes from the input, so it outlasts a changed expectation."""
+def assign_ids(
+    arrivals: list[Arrival], salt: str, existing: Callable[[str], Draft | None], imported: Mapping[str, Hashes]
+) -> list[Problem]:
+    """An id that is made comes from the input, so it outlasts a changed expectation. `imported` has earlier rows."""
     problems = list(_repeated_inputs(arrivals))
+    stored = {id: existing(_safe(id, salt)) for one in arrivals if (id := one.draft.id)}
+    files = defaultdict[str, list[Arrival]](list)
+    for one in arrivals:
+        if one.draft.id and not one.found.is_ours:
+            files[one.found.where.partition(", ")[0]].append(one)
+    for rows in files.values():
+        if _is_other_set([(one, old) for one in rows if (old := stored[one.draft.id])], imported):
+            problems += [_rename(one, "", "its file has ids that other cases have already") for one in rows]
     claims = defaultdict[str, list[Arrival]](list)
     for one in arrivals:
         if id := one.draft.id:
             claims[id.lower() if is_id(id) else id].append(one)
-    stored = {id: draft for id, rivals in claims.items() if (draft := existing(_safe(rivals[0].draft.id, salt)))}
-    is_other_set = _counts_other_cases(claims, stored)
-    for id, rivals in claims.items():
-        if is_other_set and id.isdigit():
-            problems += [_rename(one, "", "its id is a row number that other cases have already") for one in rivals]
-            continue
-        keeper = _keeper(rivals, stored.get(id))
+    for rivals in claims.values():
+        keeper = _keeper(rivals, stored[rivals[0].draft.id])
         for one in rivals:
             one.named = one is keeper
             if not one.named:
@@ -58,10 +67,20 @@ def _repeated_inputs(arrivals: list[Arrival]) -> Iterator[Problem]:
             yield Problem(one.found.where, f"it repeats the input of {first}. Both were kept.")
 
 
-def _counts_other_cases(claims: dict[str, list[Arrival]], stored: dict[str, Draft]) -> bool:
-    """Two files that both count from 1, and agree on no input, are about different cases."""
-    numbers = [id for id in stored if id.isdigit() and not claims[id][0].found.is_ours]
-    return len(numbers) > 1 and not any(_with_input_of(stored[id], claims[id]) for id in numbers)
+def _is_other_set(pairs: list[tuple[Arrival, Draft]], imported: Mapping[str, Hashes]) -> bool:
+    """Whether a file's rows only share their ids with the stored cases, as two sheets that both start at TC-1 do."""
+    rows: list[tuple[Hashes, list[Hashes]]] = []
+    for one, old in pairs:
+        row, earlier = field_hashes(one.draft), imported.get(old.id, {})
+        if normalise(one.draft.query) == normalise(old.query) or row["query"] == earlier.get("query"):
+            return False
+        rows.append((expected(row), [expected(field_hashes(old)), expected(earlier)]))
+    if len(rows) == 1:  # It may be a reworded question that only now gets its expectation, or leaves that to goldset.
+        [(row, states)] = rows
+        return bool(row and states[0]) and row not in states
+    copies = Counter(digest(row) for row, _ in rows)
+    reworded = sum(1 for row, states in rows if row and row in states and copies[digest(row)] <= _TELLING)
+    return bool(rows) and 2 * reworded <= len(rows)
 
 
 def _with_input_of(stored: Draft | None, rivals: list[Arrival]) -> list[Arrival]:
