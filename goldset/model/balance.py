@@ -3,12 +3,13 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import count as counting
 from typing import Any
 
 from goldset.model.fields import TIERS, Tier
 from goldset.model.settings import BalancePolicy
 from goldset.model.text import count
+
+_MOST_TRIES = 10_000
 
 
 @dataclass(frozen=True)
@@ -33,13 +34,10 @@ class Balance:
 
     @property
     def to_add(self) -> dict[Tier, int] | None:
-        """The fewest entries to add, per tier. None if adding can't help, because a tier must be empty."""
-        if any(self.of(tier) and not self.shares(tier)[1] for tier in TIERS):
+        """The fewest entries to add, per tier. None if adding can't help, because a tier has no room."""
+        first = max(self.total, self.policy.min_entries, *map(self._least_total, TIERS))
+        if not (goal := next(filter(None, map(self._goal, range(first, first + _MOST_TRIES))), None)):
             return None
-        # No total below this one has room for what is already there.
-        floor = max((int((self.of(t) - 1) / self.shares(t)[1]) for t in TIERS if self.of(t)), default=0)
-        totals = counting(max(self.total, self.policy.min_entries, floor))
-        goal = next(goal for total in totals if (goal := self._goal(total)))
         return {tier: goal[tier] - self.of(tier) for tier in TIERS if goal[tier] > self.of(tier)}
 
     def of(self, tier: Tier) -> int:
@@ -64,7 +62,7 @@ class Balance:
             held = count(self.total, "entry")
             lines.insert(0, f"The open split has {held}; the policy asks for at least {self.policy.min_entries}.")
         if (to_add := self.to_add) is None:
-            return "\n".join([*lines, "Remove the entries of the tier that the policy rules out."])
+            return "\n".join([*lines, "Remove the entries of the tier that the policy leaves no room for."])
         amounts = " and ".join(f"{number} {tier}" for tier, number in to_add.items())
         noun = "entry" if sum(to_add.values()) == 1 else "entries"
         return "\n".join([*lines, f"Add {amounts} {noun}: goldset synth --fill"])
@@ -72,6 +70,12 @@ class Balance:
     def to_dict(self) -> dict[str, Any]:
         tiers = {tier: {"entries": self.of(tier), "policy": list(self.shares(tier))} for tier in TIERS}
         return {"ok": self.ok, "entries": self.total, "families": self.families, "tiers": tiers, "to_add": self.to_add}
+
+    def _least_total(self, tier: Tier) -> int:
+        """No lower one has room for the tier's entries. Rounding lends one to its own bound, and two to the others'."""
+        left = round(1 - sum(self.shares(other)[0] for other in TIERS if other != tier), 9)
+        bounds = (1, self.shares(tier)[1]), (2, left)
+        return max((int((self.of(tier) - lent) / share) for lent, share in bounds if share > 0), default=0)
 
     def _allowed(self, tier: Tier, total: int) -> range:
         low, high = (round(share * total, 9) for share in self.shares(tier))  # 0.3 * 10 is just above 3 in floats.

@@ -80,3 +80,14 @@ def test_a_phrase_is_found_however_it_is_quoted(text):
 def test_a_query_that_another_conversation_repeats_is_echoed():
     again = case(2, history=[{"role": "user", "content": f"Hello. {case(1)['query']}"}])
     assert echoed_families(Entry.parse(one, "") for one in (case(1), again, case(3))) == {"case-1"}
+
+
+@pytest.mark.parametrize(
+    ("happy", "most", "adversarial", "can_help"),
+    [(0.8, 0.1, 4, False), (0.8, 0.1, 1, True), (0.79, 0.1, 400, True), (0.7, 0.0, 1, False)],
+)
+def test_a_tier_that_the_policy_leaves_no_room_for_ends_the_search(happy, most, adversarial, can_help):
+    policy = BalancePolicy(happy=[happy, 0.9], edge=[0.2, 0.3], adversarial=[0.0, most])
+    mix = Balance({"happy": 11, "edge": 5, "adversarial": adversarial}, policy)
+    assert (mix.to_add is not None) == can_help
+    assert ("no room" in mix.explain()) != can_help
