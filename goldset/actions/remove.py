@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from goldset.actions.context import Context
 from goldset.actions.holdout import key_use
-from goldset.actions.lookup import not_readable, variants_of
+from goldset.actions.lookup import is_sealed, not_readable, variants_of
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ def remove(context: Context, ids: Sequence[str], reason: str | None = None) -> R
     with store.change() as change:
         drafts = [id for id in ids if id in store.drafts]
         entries = [id for id in ids if id in store.entries]
-        sealed = [id for id in ids if id in store.holdout.seals and id not in store.entries]
+        sealed = [id for id in ids if is_sealed(store, id)]
         for id in set(ids).difference(drafts, entries, sealed):
             raise not_readable(store, id)
         if sealed:

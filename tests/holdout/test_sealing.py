@@ -163,3 +163,10 @@ def test_a_release_tells_of_sealed_entries_that_were_deleted_by_hand(cli):
     for path in Path("holdout/shop").glob("case-100.*"):
         path.unlink()
     assert "left the holdout with no ledger line" in cli("release", "minor", "--dry-run").stderr
+
+
+def test_removing_a_draft_leaves_the_sealed_entry_with_its_id():
+    Path(".goldset/drafts/shop").mkdir(parents=True, exist_ok=True)
+    Path(".goldset/drafts/shop/case-100.json").write_text(json.dumps(case(100, query="Another case?")))
+    assert ask("remove", "case-100") == {"entries": [], "drafts": ["case-100"], "variants": []}
+    assert list(opened()) == SEALED
