@@ -53,6 +53,8 @@ def scanned_text(case: Case) -> dict[str, Any]:
     data = case.model_dump(mode="json", include=_SCANNED, exclude_defaults=True)
     # The default capability is a default for a draft and not for an entry, and both must give the same hash.
     data["metadata"] = {**data.get("metadata", {}), "category": case.metadata.category}
+    if free_text := case.provenance.free_text():
+        data["provenance"] = free_text
     return data
 
 

@@ -1,5 +1,6 @@
 """Where an entry came from, and what was done to it on the way."""
 
+import re
 from typing import Literal
 
 from pydantic import Field
@@ -8,6 +9,10 @@ from goldset.model.base import NO_ITEMS, Model
 from goldset.model.fields import Id, Text
 
 Source = Literal["manual", "trace", "import", "synthetic"]
+
+_IDENTIFIER = re.compile(r"(?!.*(?:@.*\.|\d{9}))(?=.*[A-Za-z])[\w./:@-]+|(?:\d[.-]?){1,8}", re.ASCII)
+"""Such as `log/openai`, a model's name or a version, and no email address or long number."""
+_SYNTHETIC_ORIGINS = ("tool ", "chunk ")
 
 
 class Scan(Model):
@@ -42,3 +47,10 @@ class Provenance(Model):
     )
     surrogates: list[Text] = Field(default=NO_ITEMS, description="The stand-ins that replaced personal data.")
     scan: Scan | None = Field(None, description="The last scan for personal data.")
+
+    def free_text(self) -> dict[str, str]:
+        """The fields that an import or a person filled with more than an identifier."""
+        given = {name: getattr(self, name) for name in ("origin", "variant", "model", "prompt_version")}
+        if self.source == "synthetic" and (self.origin or "").startswith(_SYNTHETIC_ORIGINS):
+            del given["origin"]
+        return {name: text for name, text in given.items() if text and not _IDENTIFIER.fullmatch(text)}

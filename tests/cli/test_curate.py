@@ -205,3 +205,13 @@ def test_a_slip_of_letter_case_makes_no_new_capability(cli):
 def test_the_start_of_an_id_gets_a_suggestion(cli):
     draft(case(1, id="svpzq4m2ka"))
     assert 'did you mean "svpzq4m2ka"?' in cli("show", "svp", exit=1).stderr
+
+
+@pytest.mark.parametrize("field", ["origin", "variant", "model", "prompt_version"])
+def test_free_text_in_the_provenance_is_scanned_and_scrubbed(cli, field):
+    draft(case(1, provenance={field: "ticket from marta.lindqvist@gmail.com", "family": "kept"}))
+    assert f"provenance.{field}" in cli("approve", "--all", LIGHT, exit=1).stderr
+    cli("approve", "--all", "--scrub", "--split", "open", LIGHT)
+    record = ask("show", "case-1")["provenance"]
+    assert record[field].startswith("ticket from ") and record["family"] == "kept"
+    assert b"lindqvist" not in everything()

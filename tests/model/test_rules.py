@@ -9,6 +9,7 @@ from goldset import Entry, GoldsetError
 from goldset.model.balance import Balance
 from goldset.model.facts import Facts
 from goldset.model.fields import TIERS
+from goldset.model.hashes import new_scan
 from goldset.model.patch import patched
 from goldset.model.phrases import Phrases, echoed_families, words
 from goldset.model.settings import BalancePolicy
@@ -91,3 +92,19 @@ def test_a_tier_that_the_policy_leaves_no_room_for_ends_the_search(happy, most, 
     mix = Balance({"happy": 11, "edge": 5, "adversarial": adversarial}, policy)
     assert (mix.to_add is not None) == can_help
     assert ("no room" in mix.explain()) != can_help
+
+
+@pytest.mark.parametrize(
+    ("provenance", "is_plain"),
+    [
+        ({"origin": "log/openai", "variant": "tool_outage", "prompt_version": "20481234"}, True),
+        ({"source": "synthetic", "origin": "chunk Refund policy#2", "model": "claude-sonnet-4-5-20250929"}, True),
+        ({"model": "claude-sonnet-4-5@20250929", "prompt_version": "1.2"}, True),
+        ({"origin": "jane.roe@gmail.com"}, False),
+        ({"origin": "415-867-5309"}, False),
+        ({"origin": "tool used by Jane Roe"}, False),
+    ],
+)
+def test_only_free_text_in_the_provenance_changes_the_hash_of_a_scan(provenance, is_plain):
+    bare, noted = (Entry.parse(one, "") for one in (case(1), case(1, provenance=provenance)))
+    assert (new_scan(bare) == new_scan(noted)) == is_plain

@@ -3,6 +3,8 @@ import re
 
 import pytest
 
+from goldset.actions.context import Context
+from goldset.actions.review.replace import replace_value
 from tests.builders import commit, everything, goldset
 
 
@@ -158,3 +160,9 @@ def test_replacing_a_value_neither_outdates_a_waiting_change_nor_renews_it(shop,
     assert b"marmalade" not in everything()
     page = shop.decide("approve", id)
     assert (f"goldset approve {id} --overwrite" if is_outdated else "into the open split") in page
+
+
+def test_a_missed_value_is_replaced_in_the_provenance_too(shop):
+    id = shop.draft(1, query="Ask Zorblat about it", provenance={"origin": "call with Zorblat", "family": "kept"})
+    replace_value(Context(shop.root), [id], "Zorblat", "name")
+    assert b"Zorblat" not in everything() and shop.read(id)["provenance"]["family"] == "kept"

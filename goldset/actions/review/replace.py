@@ -67,7 +67,8 @@ def _still_current(old: list[Draft], new: list[Draft], entries: list[Entry], sto
 
 
 def _text(case: Case) -> dict[str, Any]:
-    return {name: value for name, value in case.to_dict().items() if name in _TEXT}
+    text = {name: value for name, value in case.to_dict().items() if name in _TEXT}
+    return text | {"provenance": case.provenance.free_text()}
 
 
 def _changed(cases: list[C], results: list["Scrubbed"]) -> list[C]:
@@ -75,8 +76,9 @@ def _changed(cases: list[C], results: list["Scrubbed"]) -> list[C]:
 
 
 def _rewritten(case: C, result: "Scrubbed") -> C:
+    provenance = case.provenance.to_dict() | result.value.get("provenance", {})
     try:
-        new = type(case).parse(case.to_dict() | result.value, case.id)
+        new = type(case).parse(case.to_dict() | result.value | {"provenance": provenance}, case.id)
     except InvalidError:
         raise InvalidError("That word is also part of the format of a case. Take it out in the JSON view.") from None
     new = new.with_provenance(surrogates=list(dict.fromkeys([*case.provenance.surrogates, *result.surrogates])))
