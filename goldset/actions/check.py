@@ -20,7 +20,6 @@ from goldset.model.hashes import digest
 from goldset.model.text import count
 from goldset.store import keys
 from goldset.store.check_cache import Remembered, remembered
-from goldset.store.dataset import DatasetStore
 
 __all__ = ["Inspection", "check", "inspect"]
 
@@ -75,18 +74,19 @@ def _check_holdout(passes: "_Passes", open_state: str) -> str | None:
     state = digest(open_state, passes.with_model, [seal.sha256 for seal in seals], chunks, files)
     if not passes.recall("sealed", state, KEY_CHECKS):
         try:
-            unsealed = _unseal(context.store, seals)
+            unsealed = _unseal(context, seals)
         except GoldsetError as error:
             return str(error)
         passes.run("sealed", state, KEY_CHECKS, unsealed)
     return None
 
 
-def _unseal(store: DatasetStore, seals: list[Seal]) -> list[Entry]:
+def _unseal(context: Context, seals: list[Seal]) -> list[Entry]:
     """It doesn't wait for the lock: a release that holds it may be running this check as a git hook."""
+    store = context.store
     with store.locked(wait=False), store.change() as change:
         entries = store.holdout.open(seals)
-        store.holdout.record(change, key_use(store, "check", "look for stale entries and leaks"))
+        store.holdout.record(change, key_use(context, "check", "look for stale entries and leaks"))
     return entries
 
 

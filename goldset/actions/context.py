@@ -43,8 +43,6 @@ class Context:
 
     def masked(self, reason: str) -> str:
         """A reason for git, without the value that it may name. Patterns alone do, so no model can stop the action."""
-        if not reason.strip():
-            return reason
         [scrubbed] = replace(self, patterns_only=True).scrubber.scrub([reason], keep_reserved=True)
         return str(scrubbed.masked)
 

@@ -21,7 +21,7 @@ def edit_sealed(
     store = context.store
     with store.locked():
         with store.change() as change:
-            use = key_use(store, "edit", context.masked(reason or ""), [id])
+            use = key_use(context, "edit", reason or "", [id])
             [old] = store.holdout.open([store.holdout.seals.read(id)])
             store.holdout.record(change, use)
         entry = _passing(context, old, Entry.parse(correct(old), id), accept_pii=accept_pii)

@@ -15,6 +15,9 @@ from goldset.model.versioned import FORMAT
 from goldset.store import keys
 from goldset.store.dataset import DatasetStore
 
+_UNASKED = ("check", "rename", "rescan")
+"""goldset words the reasons of these itself, so they needn't wait for the scrubber to load."""
+
 
 @dataclass(frozen=True)
 class HoldoutStatus:
@@ -46,7 +49,7 @@ def open_holdout(context: Context, reason: str, *, over_budget: bool, action: st
     """The ledger is written before any entry is handed out."""
     store = context.store
     with store.change() as change:
-        use = within_budget(store, key_use(store, action, reason), override=over_budget)
+        use = within_budget(store, key_use(context, action, reason), override=over_budget)
         if not (seals := store.holdout.seals.read_all()):
             raise RefusedError("The holdout is empty. Approving drafts seals a share of them.")
         entries = store.holdout.open(seals)
@@ -54,16 +57,17 @@ def open_holdout(context: Context, reason: str, *, over_budget: bool, action: st
     return entries
 
 
-def key_use(store: DatasetStore, action: str, reason: str, entries: Sequence[str] = ()) -> KeyUse:
+def key_use(context: Context, action: str, reason: str, entries: Sequence[str] = ()) -> KeyUse:
     if not reason.strip():
         raise RefusedError("Using the holdout's key needs a reason, which the ledger records: --reason TEXT")
+    store = context.store
     commit = store.agent.resolve("HEAD")
     use = KeyUse(
         format=FORMAT,
         at=now(precise=True),
         who=store.git.user() or "unknown",
         action=action,
-        reason=reason,
+        reason=reason if action in _UNASKED else context.masked(reason),
         agent_commit=commit,
         major=_major(store),
     )

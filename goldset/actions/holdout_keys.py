@@ -4,7 +4,6 @@ from goldset.actions.context import Context
 from goldset.actions.holdout import key_use
 from goldset.errors import NotFoundError, RefusedError
 from goldset.store import keys
-from goldset.store.dataset import DatasetStore
 from goldset.store.yaml_files import settings_with
 
 
@@ -14,7 +13,7 @@ def add_key(context: Context, key: str, reason: str) -> int:
     with store.locked():
         listed = store.settings.holdout.recipients
         is_listed = keys.hashes([*listed, key]) == keys.hashes(listed)
-        return _seal_to(store, listed if is_listed else [*listed, key], "add-key", reason)
+        return _seal_to(context, listed if is_listed else [*listed, key], "add-key", reason)
 
 
 def remove_key(context: Context, key: str, reason: str) -> int:
@@ -26,12 +25,13 @@ def remove_key(context: Context, key: str, reason: str) -> int:
             raise NotFoundError("That is not one of the holdout's keys. See them: goldset holdout status")
         if not kept:
             raise RefusedError("That is the only key, and nobody could open the holdout without it. Add another first.")
-        return _seal_to(store, kept, "remove-key", reason)
+        return _seal_to(context, kept, "remove-key", reason)
 
 
-def _seal_to(store: DatasetStore, recipients: list[str], action: str, reason: str) -> int:
+def _seal_to(context: Context, recipients: list[str], action: str, reason: str) -> int:
+    store = context.store
     with store.change() as change:
-        use, wanted = key_use(store, action, reason), keys.hashes(recipients)
+        use, wanted = key_use(context, action, reason), keys.hashes(recipients)
         seals = [seal for seal in store.holdout.seals.read_all() if seal.keys != wanted]
         if not seals and recipients == store.settings.holdout.recipients:
             raise RefusedError("That key opens the holdout already.")

@@ -45,7 +45,7 @@ def release(context: Context, wanted: str, *, allow_unbalanced: str | None) -> R
         snapshot = Snapshot(inspection.subject.entries, inspection.ciphertexts)
         previous = store.releases.newest()
         manifest = _manifest(store, version, previous, agent_commit, inspection, snapshot)
-        manifest = manifest.replace(unbalanced=unbalanced) if unbalanced else manifest
+        manifest = manifest.replace(unbalanced=context.masked(unbalanced)) if unbalanced else manifest
         publishing.require_ready(store.layout, manifest)
         warnings = [finding for finding in inspection.findings if finding.severity == "warning"]
         warnings += _uncommitted(store)

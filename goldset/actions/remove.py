@@ -28,8 +28,7 @@ def remove(context: Context, ids: Sequence[str], reason: str | None = None) -> R
             raise not_readable(store, id)
         if sealed:
             store.holdout.open(store.holdout.seals.read_all(sealed))
-            why = context.masked(reason) if reason else "no reason given"
-            store.holdout.record(change, key_use(store, "remove", why, sealed))
+            store.holdout.record(change, key_use(context, "remove", reason or "no reason given", sealed))
         for id in drafts:
             store.drafts.delete(change, id)
         for id in entries:

@@ -10,7 +10,6 @@ from goldset.errors import InvalidError
 from goldset.model.entry import C, Case, Entry
 from goldset.model.renaming import Renaming
 from goldset.model.text import count, did_you_mean, some
-from goldset.store.dataset import DatasetStore
 from goldset.store.folder import Folder
 from goldset.store.keys import NoKeyError
 from goldset.store.tool_lists import with_tools_renamed
@@ -50,7 +49,7 @@ def rename(
         hashes = _new_parent_hashes(entries, [*entries, *drafts], renaming, context.salt)
         in_entries = _rewrite(change, store.entries, entries, renaming, hashes)
         in_drafts = _rewrite(change, store.drafts, drafts, renaming, hashes)
-        sealed = _in_holdout(change, store, renaming, unrepaired, holdout=holdout)
+        sealed = _in_holdout(change, context, renaming, unrepaired, holdout=holdout)
         before = store.layout.settings.read_bytes().decode()
         if (after := with_tools_renamed(before, renaming.tools)) != before:
             change.write(store.layout.settings, after)
@@ -111,8 +110,9 @@ def _rewrite(
 
 
 def _in_holdout(
-    change: Transaction, store: DatasetStore, renaming: Renaming, unrepaired: list[str], *, holdout: bool
+    change: Transaction, context: Context, renaming: Renaming, unrepaired: list[str], *, holdout: bool
 ) -> list[str]:
+    store = context.store
     intact, faults = store.holdout.audit()
     if faults:
         which = some(faults, _MOST_NAMED)
@@ -131,5 +131,5 @@ def _in_holdout(
         return []
     ids = [entry.id for entry in renamed]
     store.seal(change, renamed)
-    store.holdout.record(change, key_use(store, "rename", "follow renamed tools or chunks", ids))
+    store.holdout.record(change, key_use(context, "rename", "follow renamed tools or chunks", ids))
     return ids

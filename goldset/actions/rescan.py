@@ -21,7 +21,7 @@ def record_rescan(context: Context, *, holdout: bool) -> None:
             if holdout and (seals := [seal for seal, _ in store.holdout.audit()[0]]):
                 changed = _with_new_records(context, store.holdout.open(seals))
                 store.seal(change, changed)
-                store.holdout.record(change, key_use(store, "rescan", "scan for personal data again"))
+                store.holdout.record(change, key_use(context, "rescan", "scan for personal data again"))
 
 
 def _with_new_records(context: Context, entries: list[Entry]) -> list[Entry]:

@@ -25,7 +25,7 @@ def rotate(context: Context, reason: str, *, reuse: bool) -> Moved:
     """
     store = context.store
     with store.change() as change:
-        use, seals = key_use(store, "rotate", reason), store.holdout.seals.read_all()
+        use, seals = key_use(context, "rotate", reason), store.holdout.seals.read_all()
         worn = _worn(store, seals)
         retired = {seal.entry.id: seal.entry for seal in worn}
         kept = [seal.entry for seal in seals if seal.entry.id not in retired]

@@ -2,6 +2,7 @@ import json
 from pathlib import Path
 
 import pytest
+from pyrage import x25519
 
 from tests.builders import approve, ask, case, commit, draft, everything
 
@@ -170,3 +171,14 @@ def test_removing_a_draft_leaves_the_sealed_entry_with_its_id():
     Path(".goldset/drafts/shop/case-100.json").write_text(json.dumps(case(100, query="Another case?")))
     assert ask("remove", "case-100") == {"entries": [], "drafts": ["case-100"], "variants": []}
     assert list(opened()) == SEALED
+
+
+def test_no_reason_brings_a_personal_value_into_git(cli):
+    why, key = "asked by jo.ray@gmail.com", str(x25519.Identity.generate().to_public())
+    for command in ["open"], ["add-key", key], ["remove-key", key], ["rotate", "--reuse"]:
+        cli("holdout", *command, "--reason", why)
+    assert [use["reason"][:8] for use in ask("holdout", "status")["ledger"]] == ["asked by"] * 4
+    approve(*(case(number, "edge") for number in range(200, 210)))
+    cli("release", "minor", "--allow-unbalanced", why)
+    assert "off balance: asked by" in Path("datasets/shop/releases/v1.1.0/DATASHEET.md").read_text()
+    assert b"jo.ray" not in everything()
