@@ -16,10 +16,11 @@ from goldset.model.entry import Entry
 from goldset.model.facts import Facts
 from goldset.model.fields import Split, Tier
 from goldset.model.finding import Finding
-from goldset.model.hashes import content_hash, expectation_hash
+from goldset.model.hashes import content_hash, drops_text, expectation_hash
 from goldset.model.phrases import echoed_families
 from goldset.model.text import normalise
 from goldset.store.dataset import DatasetStore
+from goldset.store.results import forget
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,9 @@ def approve_drafts(
         placed = defaultdict[Split | None, list[Entry]](list)
         for entry in entries:
             placed[splits.get(entry.id)].append(entry)
+        revised = (entry for entry in placed["open"] if entry.id in store.entries)
         with store.change() as change:
+            forget(store.layout, change, [new.id for new in revised if drops_text(store.entries.read(new.id), new)])
             for entry in placed["open"]:
                 store.entries.write(change, entry)
             store.seal(change, placed["holdout"])

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from goldset.actions.context import Context
 from goldset.actions.holdout import key_use
 from goldset.actions.lookup import is_sealed, not_readable, variants_of
+from goldset.store.results import forget
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ def remove(context: Context, ids: Sequence[str], reason: str | None = None) -> R
             store.holdout.record(change, key_use(context, "remove", reason or "no reason given", sealed))
         for id in drafts:
             store.drafts.delete(change, id)
+        forget(store.layout, change, entries)
         for id in entries:
             store.entries.delete(change, id)
         for id in sealed:

@@ -6,6 +6,7 @@ import json
 from typing import Any
 
 from goldset.model.entry import EXPECTATION_FIELDS, INPUT_FIELDS, C, Case
+from goldset.model.json_values import leaves
 from goldset.model.provenance import Scan
 from goldset.model.text import normalise
 
@@ -46,6 +47,14 @@ def content_hash(case: Case) -> str:
 
 def expectation_hash(case: Case) -> str:
     return digest(case.model_dump(mode="json", include=set(EXPECTATION_FIELDS), exclude_defaults=True))
+
+
+def drops_text(old: Case, new: Case) -> bool:
+    """Whether a value of the input or of an expectation is gone, and not merely joined by others."""
+    before, after = (
+        set(leaves(case.model_dump(mode="json", include=_GRADED, exclude_defaults=True))) for case in (old, new)
+    )
+    return not before <= after
 
 
 def scanned_text(case: Case) -> dict[str, Any]:

@@ -44,18 +44,24 @@ def labels(layout: Layout) -> Folder[Label]:
     return Folder(Label, path, layout.show(path), lambda label: label.question.id)
 
 
+def label_files(layout: Layout, ids: Collection[str]) -> list[Path]:
+    """Those of the labels that quote these entries."""
+    folder, wanted = labels(layout), set(ids)
+    found = folder.read_each()[0] if wanted else []
+    return [folder.file(label.question.id) for label in found if label.question.entry in wanted]
+
+
 def forget(layout: Layout, change: Transaction, ids: Collection[str]) -> None:
-    """Drop all that grading has kept of these entries, whose text is being sealed. A run's totals stay."""
-    labelled, saved, gone = labels(layout), saved_results(layout), set(ids)
-    for label in labelled.read_each()[0]:
-        if label.question.entry in gone:
-            labelled.delete(change, label.question.id)
+    """Drop all that grading has kept of these entries, whose text must not stay readable. A run's totals stay."""
+    if not (gone := set(ids)):
+        return
+    saved = saved_results(layout)
     for run in saved.read_each()[0]:
         if len(rest := [entry for entry in run.entries if entry.id not in gone]) < len(run.entries):
             saved.write(change, run.replace(entries=rest))
-    if gone:  # The names of the verdicts don't say which entry each quotes.
-        for path in (layout.cache / _VERDICTS).glob("*"):
-            change.delete(path)
+    # The names of the verdicts don't say which entry each quotes.
+    for path in *label_files(layout, gone), *(layout.cache / _VERDICTS).glob("*"):
+        change.delete(path)
 
 
 def read_calibration(layout: Layout) -> Calibration | None:

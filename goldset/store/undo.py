@@ -1,11 +1,12 @@
 """The files of some cases before and after a change. It is never written down: it may hold what is now sealed."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from goldset.store.dataset import DatasetStore
+from goldset.store.results import label_files
 
 
 @dataclass
@@ -31,11 +32,12 @@ class Changes:
 
 
 @contextmanager
-def watching(store: DatasetStore, ids: Iterable[str], also: Iterable[Path] = ()) -> Iterator[Changes]:
+def watching(store: DatasetStore, ids: Collection[str], also: Iterable[Path] = ()) -> Iterator[Changes]:
     """Hold the lock, and note what happens to these cases meanwhile, even if it ends in an error."""
     changes = Changes()
     with store.locked():
         paths = [path for id in ids for path in _files(store, id)]
+        paths += label_files(store.layout, [id for id in ids if id in store.entries])
         before = {path: _content(path) for path in (*paths, *also)}
         rejected = store.rejected()
         try:

@@ -4,7 +4,9 @@ import re
 import pytest
 
 from goldset.actions.context import Context
+from goldset.actions.review.labels import labels_given, record_label
 from goldset.actions.review.replace import replace_value
+from goldset.model.labels import Question
 from tests.builders import commit, everything, goldset
 
 
@@ -166,3 +168,34 @@ def test_a_missed_value_is_replaced_in_the_provenance_too(shop):
     id = shop.draft(1, query="Ask Zorblat about it", provenance={"origin": "call with Zorblat", "family": "kept"})
     replace_value(Context(shop.root), [id], "Zorblat", "name")
     assert b"Zorblat" not in everything() and shop.read(id)["provenance"]["family"] == "kept"
+
+
+def labelled(shop):
+    """An entry with a label that quotes it."""
+    id = shop.entry(1, query="Where is my marmalade?")
+    question = Question(entry=id, check="refusal", material={"query": "Where is my marmalade?"})
+    record_label(Context(shop.root), question, passed=True)
+    return id
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda shop, id: goldset("remove", id),
+        lambda shop, id: goldset("edit", id, "--set", "query=Where is it?", "--patterns-only"),
+        lambda shop, id: replace_value(Context(shop.root), [id], "marmalade", "name"),
+    ],
+)
+def test_text_that_leaves_an_entry_does_not_stay_in_its_labels(shop, change):
+    id = labelled(shop)
+    goldset("edit", id, "--tier", "edge", "--contains", "soon", "--patterns-only")
+    assert labels_given(Context(shop.root)) == 1
+    change(shop, id)
+    assert b"marmalade" not in everything()
+
+
+def test_undoing_a_removal_brings_the_labels_back(shop):
+    id, before = labelled(shop), shop.files()
+    shop.decide("remove", id)
+    shop.ask("/undo", {})
+    assert shop.files() == before

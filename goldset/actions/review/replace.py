@@ -10,6 +10,7 @@ from goldset.model.draft import Draft
 from goldset.model.entry import EXPECTATION_FIELDS, INPUT_FIELDS, C, Case, Entry
 from goldset.model.hashes import content_hash, with_scan_of
 from goldset.store.dataset import DatasetStore
+from goldset.store.results import forget
 
 if TYPE_CHECKING:
     from goldset.privacy import Scrubbed
@@ -49,6 +50,7 @@ def replace_value(context: Context, ids: Sequence[str], value: str, kind: str) -
             store.drafts.write(change, draft)
         for entry in new_entries:
             store.entries.write(change, entry)
+        forget(store.layout, change, [entry.id for entry in new_entries])
         exposed = store.exposed_ids() if new_entries else set()
         return Replacement(
             changed=list(dict.fromkeys(case.id for case in (*new_drafts, *new_entries))),
