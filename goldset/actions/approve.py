@@ -1,8 +1,9 @@
 """Turn drafts into entries: scan them, check them, and put each new family in a split."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from goldset.actions.context import Context
 from goldset.actions.lookup import find_editable
@@ -31,6 +32,8 @@ class Approval:
     """Why drafts stay drafts. The first id of each finding is the draft's."""
     replaced: Counter[str] = field(default_factory=Counter)
     """Personal values that were replaced, by kind."""
+    exposed: list[str] = field(default_factory=list)
+    """The sealed entries whose text git or an earlier release holds from a time when they were open."""
 
     @property
     def held_ids(self) -> list[str]:
@@ -73,44 +76,77 @@ def approve_drafts(
     overwrite: bool = False,
 ) -> Approval:
     store = context.store
-    held = [_incomplete(draft) for draft in drafts if draft.missing]
-    ready, replaced = [draft for draft in drafts if not draft.missing], Counter[str]()
-    if scrub:
-        ready, replaced = scrub_drafts(context, ready)
+    clean, replaced = scrub_drafts(context, [draft for draft in drafts if scrub and not draft.missing])
+    scrubbed = {draft.id: draft for draft in clean}
     with store.locked():
-        ready = _spelled_alike(store, ready)
-        outdated = {} if overwrite else {draft.id: _outdated(draft) for draft in ready if _is_outdated(store, draft)}
-        current = [draft for draft in ready if draft.id not in outdated]
-        entries, errors = vet(context, current, reviewed=reviewed, accept_pii=accept_pii)
-        held += [*outdated.values(), *errors]
-        facts = [Facts.of(entry, context.salt) for entry in entries]
-        admission = Admission(store.open_facts(), store.sealed_facts(), store.settings.holdout)
-        unfinished = {finding.entries[0] for finding in held}
-        stay_open = {draft.family for draft in drafts if draft.id in unfinished}
-        if split is None and store.settings.holdout.share:
-            stay_open |= echoed_families(drafts)
-        splits, refusals = admission.decide(facts, split, stay_open)
-        placed = defaultdict[Split | None, list[Entry]](list)
-        for entry in entries:
-            placed[splits.get(entry.id)].append(entry)
-        revised = (entry for entry in placed["open"] if entry.id in store.entries)
+        plan = plan_approval(
+            context,
+            [scrubbed.get(draft.id, draft) for draft in drafts],
+            reviewed=reviewed,
+            split=split,
+            accept_pii=accept_pii,
+            overwrite=overwrite,
+        )
+        approved = {entry.id for entry in (*plan.open, *plan.sealed)}
+        left = [draft for draft in drafts if draft.id not in approved and draft.id in store.drafts]
+        revised = (entry for entry in plan.open if entry.id in store.entries)
         with store.change() as change:
             forget(store.layout, change, [new.id for new in revised if drops_text(store.entries.read(new.id), new)])
-            for entry in placed["open"]:
+            for entry in plan.open:
                 store.entries.write(change, entry)
-            store.seal(change, placed["holdout"])
-            for id in splits:
+            store.seal(change, plan.sealed)
+            for id in approved:
                 store.drafts.delete(change, id)
-            for draft in ready if scrub else ():
-                if draft.id not in splits and draft.id in store.drafts:
-                    store.drafts.write(change, draft)
+            for draft in left:
+                if draft.id in scrubbed:
+                    store.drafts.write(change, scrubbed[draft.id])
         # Both calls index what was just written, so that the next command needn't read it.
         store.open_facts()
-        sealed = store.sealed_facts()
-        held += _with_conflicts(store, refusals, entries)
-        left = [draft for draft in drafts if draft.id not in splits and draft.id in store.drafts]
-        held += exposing(left, sealed, context.salt)
-    return Approval([e.id for e in placed["open"]], [e.id for e in placed["holdout"]], held, replaced)
+        held = [*plan.held, *exposing(left, store.sealed_facts(), context.salt)]
+    return Approval([e.id for e in plan.open], [e.id for e in plan.sealed], held, replaced, plan.exposed)
+
+
+class Plan(NamedTuple):
+    open: list[Entry]
+    sealed: list[Entry]
+    held: list[Finding]
+    exposed: list[str]
+
+
+def plan_approval(
+    context: Context,
+    drafts: Sequence[Draft],
+    *,
+    reviewed: bool,
+    split: Split | None,
+    accept_pii: bool = False,
+    overwrite: bool = False,
+) -> Plan:
+    """What approving these drafts would do. It writes nothing, and the caller holds the lock."""
+    store = context.store
+    held = [_incomplete(draft) for draft in drafts if draft.missing]
+    ready = _spelled_alike(store, [draft for draft in drafts if not draft.missing])
+    outdated = {} if overwrite else {draft.id: _outdated(draft) for draft in ready if _is_outdated(store, draft)}
+    current = [draft for draft in ready if draft.id not in outdated]
+    entries, errors = vet(context, current, reviewed=reviewed, accept_pii=accept_pii)
+    held += [*outdated.values(), *errors]
+    unfinished = {finding.entries[0] for finding in held}
+    stay_open = {draft.family for draft in drafts if draft.id in unfinished}
+    if split is None and store.settings.holdout.share:
+        stay_open |= echoed_families(drafts)
+    facts = [Facts.of(entry, context.salt) for entry in entries]
+    splits, refusals = _admission(store).decide(facts, split, stay_open)
+    exposed = store.exposed(splits) if "holdout" in splits.values() else set()
+    if exposed and split is None:
+        stay_open |= {entry.family for entry in entries if entry.id in exposed}
+        splits, refusals = _admission(store).decide(facts, split, stay_open)
+    held += _with_conflicts(store, refusals, entries)
+    open_split, sealed = ([entry for entry in entries if splits.get(entry.id) == one] for one in ("open", "holdout"))
+    return Plan(open_split, sealed, held, [entry.id for entry in sealed if entry.id in exposed])
+
+
+def _admission(store: DatasetStore) -> Admission:
+    return Admission(store.open_facts(), store.sealed_facts(), store.settings.holdout)
 
 
 def _spelled_alike(store: DatasetStore, drafts: list[Draft]) -> list[Draft]:

@@ -3,16 +3,16 @@
 from collections import defaultdict
 from dataclasses import replace
 
+from goldset.actions.approve import plan_approval
 from goldset.actions.context import Context
 from goldset.actions.holdout import key_use
 from goldset.actions.seal import Moved, move_to_holdout
-from goldset.actions.vetting import vet
 from goldset.errors import RefusedError
-from goldset.model.admission import Admission
 from goldset.model.entry import Entry
 from goldset.model.facts import Facts, Seal
 from goldset.model.finding import Finding, describe
 from goldset.model.ledger import last_worn
+from goldset.model.phrases import echoed_families
 from goldset.model.splits import Splitter
 from goldset.model.text import count
 from goldset.store.dataset import DatasetStore
@@ -30,7 +30,7 @@ def rotate(context: Context, reason: str, *, reuse: bool) -> Moved:
         retired = {seal.entry.id: seal.entry for seal in worn}
         kept = [seal.entry for seal in seals if seal.entry.id not in retired]
         waiting, held = _fresh_drafts(context)
-        exposed = store.exposed_ids()
+        exposed = store.exposed([*store.entries.ids(), *waiting])
         chosen = _choose(context, worn, kept, waiting, exposed, reuse=reuse)
         _require_enough(store, len(seals), len(chosen) + len(kept), held)
         moved = move_to_holdout(context, change, [facts for facts in chosen if facts.id not in waiting], exposed)
@@ -42,7 +42,10 @@ def rotate(context: Context, reason: str, *, reuse: bool) -> Moved:
             store.holdout.delete(change, entry.id)
             store.entries.write(change, entry)
         store.holdout.record(change, use.replace(entries=list(retired)))
-    return replace(moved, sealed=[*(entry.id for entry in approved), *moved.sealed], retired=list(retired), held=held)
+    sealed = [*(entry.id for entry in approved), *moved.sealed]
+    return replace(
+        moved, sealed=sealed, exposed=[id for id in sealed if id in exposed], retired=list(retired), held=held
+    )
 
 
 def _require_enough(store: DatasetStore, before: int, after: int, held: list[Finding]) -> None:
@@ -73,13 +76,12 @@ def _worn(store: DatasetStore, seals: list[Seal]) -> list[Seal]:
 def _fresh_drafts(context: Context) -> tuple[dict[str, Entry], list[Finding]]:
     """As entries, the drafts of new families in which every draft would be approved; and what holds others back."""
     store, drafts = context.store, context.store.queue()
-    open_split, sealed = store.open_facts(), store.sealed_facts()
-    barred = {facts.family for facts in (*open_split, *sealed)} | {draft.family for draft in drafts if draft.missing}
-    entries, held = vet(context, [draft for draft in drafts if draft.family not in barred], reviewed=False)
-    admission = Admission(open_split, sealed, store.settings.holdout)
-    admitted, refusals = admission.decide([Facts.of(entry, context.salt) for entry in entries], "holdout", ())
+    barred = {facts.family for facts in (*store.open_facts(), *store.sealed_facts())}
+    barred |= {draft.family for draft in drafts if draft.missing} | echoed_families(drafts)
+    plan = plan_approval(context, [d for d in drafts if d.family not in barred], reviewed=False, split="holdout")
+    admitted = {entry.id for entry in plan.sealed}
     barred |= {draft.family for draft in drafts if draft.id not in admitted}
-    return {entry.id: entry for entry in entries if entry.family not in barred}, held + refusals
+    return {entry.id: entry for entry in plan.sealed if entry.family not in barred}, plan.held
 
 
 def _choose(

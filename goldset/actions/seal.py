@@ -38,7 +38,7 @@ def seal(context: Context, ids: Sequence[str]) -> Moved:
         families = {facts.family for facts in (*open_split, *store.sealed_facts()) if facts.id in named}
         if not (moving := [facts for facts in open_split if facts.family in families]):
             raise RefusedError("Those entries are sealed already.")
-        return move_to_holdout(context, change, moving, store.exposed_ids())
+        return move_to_holdout(context, change, moving, store.exposed([facts.id for facts in moving]))
 
 
 def move_to_holdout(context: Context, change: Transaction, moving: list[Facts], exposed: set[str]) -> Moved:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from goldset.cli.output import emit_json, emit_table, say, suggest
-from goldset.model.text import count, shortened
+from goldset.model.text import count, shortened, some
 
 if TYPE_CHECKING:
     from goldset.actions.approve import Approval
@@ -48,12 +48,18 @@ def report_approval(context: Context, approval: Approval) -> None:
     say_replaced(approval.replaced)
     total = len(approval.open) + len(approval.sealed)
     say(f"Approved {count(total, 'entry')}: {len(approval.open):,} open, {len(approval.sealed):,} sealed.")
+    say_exposed(approval.exposed)
     if approval.held:
         say(f"Held back {count(len(approval.held_ids), 'draft')}:\n{describe(approval.held)}")
     if approval.held and not total:
         suggest("review")
     else:
         suggest(next_release(context), "Next" if balance(context).ok else "The tiers are off balance. Next")
+
+
+def say_exposed(ids: Sequence[str]) -> None:
+    if ids:
+        say(f"Warning: git history already holds the text of {some(ids)}. Sealing doesn't hide it there.")
 
 
 def say_problems(problems: Sequence[Problem]) -> None:

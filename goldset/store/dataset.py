@@ -1,6 +1,6 @@
 """One dataset of a workspace: its settings, entries, drafts, holdout and releases."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
@@ -31,6 +31,9 @@ from goldset.store.transaction import (
     transaction,
 )
 from goldset.store.yaml_files import read_settings
+
+_MOST_PATHS = 100
+"""More may not fit on a command line."""
 
 
 def read_workspace_settings(root: Path) -> WorkspaceSettings:
@@ -116,13 +119,16 @@ class DatasetStore:
         files = (folder.file(id) for folder in (self.drafts, self.entries) if id in folder)
         return next((file.read_text(encoding="utf-8-sig", errors="replace") for file in files), None)
 
-    def exposed_ids(self) -> set[str]:
-        """The entries whose plain text a release, the index or any commit holds."""
+    def exposed(self, ids: Collection[str]) -> set[str]:
+        """Those of the ids whose plain text a release, the index or any commit holds."""
+        if not ids:
+            return set()
         folder = self.layout.show(self.layout.entries)
-        committed = self.git.ask("log", "--all", "--format=", "--name-only", "--no-renames", "--", folder) or ""
-        paths = [*committed.splitlines(), *self.git.run("ls-files", "--", folder).splitlines()]
+        asked = [f"{folder}/{id}.json" for id in ids] if len(ids) <= _MOST_PATHS else [folder]
+        committed = self.git.ask("log", "--all", "--format=", "--name-only", "--no-renames", "--", *asked) or ""
+        paths = [*committed.splitlines(), *self.git.run("ls-files", "--", *asked).splitlines()]
         released = (id for manifest in self.releases.history() for id in manifest.entries)
-        return {*released, *(path.rpartition("/")[2].removesuffix(".json") for path in paths)}
+        return set(ids).intersection([*released, *(path.rpartition("/")[2].removesuffix(".json") for path in paths)])
 
     def salted(self, value: str) -> str:
         return digest(self.settings.salt, value)

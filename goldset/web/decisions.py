@@ -84,6 +84,8 @@ def _outcome(approval: Approval) -> Notice:
         said.append(f"Approved {done[0]}{' and sealed it' if approval.sealed else ' into the open split'}.")
     elif done:
         said.append(f"Approved {len(done):,}: {len(approval.open):,} open, {len(approval.sealed):,} sealed.")
+    if approval.exposed:
+        said.append(f"Git history already holds the text of {_named(approval.exposed)}.")
     if approval.held:
         first = "The first: " if len(approval.held_ids) > 1 else ""
         said.append(f"Held back {_named(approval.held_ids)}. {first}{without_commands(approval.held[0].message)}")

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from pyrage import x25519
 
-from tests.builders import approve, ask, case, commit, draft, everything
+from tests.builders import approve, ask, case, commit, draft, everything, set_setting
 
 pytestmark = pytest.mark.usefixtures("released")
 SEALED = ["case-100", "case-101", "case-102", "case-111", "case-116"]
@@ -182,3 +182,25 @@ def test_no_reason_brings_a_personal_value_into_git(cli):
     cli("release", "minor", "--allow-unbalanced", why)
     assert "off balance: asked by" in Path("datasets/shop/releases/v1.1.0/DATASHEET.md").read_text()
     assert b"jo.ray" not in everything()
+
+
+def test_an_entry_that_git_has_held_is_sealed_only_on_request_and_with_a_warning(cli):
+    cli("remove", *(f"case-{number}" for number in range(20)))
+    set_setting("share: 0.2", "share: 1")
+    result = approve(
+        case(1), case(2, provenance={"family": "f"}), case(200, provenance={"family": "f"}), case(201), split=None
+    )
+    assert (result["sealed"], result["exposed"]) == (["case-201"], [])
+    draft(case(3), case(202))
+    said = cli("approve", "--all", "--split", "holdout", "--patterns-only").stderr
+    assert "git history already holds the text of case-3." in said
+
+
+def test_rotate_files_and_seals_drafts_by_the_rules_of_approve(cli):
+    opened()
+    set_setting("share: 0.2", "share: 1")
+    echo = case(210, history=[{"role": "user", "content": case(200)["query"]}])
+    draft(*(case(number, category="Orders") for number in range(200, 210)), echo)
+    sealed = ask("holdout", "rotate", "--patterns-only")["sealed"]
+    assert len(sealed) == 10 and "case-200" not in sealed
+    assert ask("diff")["bump"] == "minor"

@@ -51,10 +51,9 @@ def replace_value(context: Context, ids: Sequence[str], value: str, kind: str) -
         for entry in new_entries:
             store.entries.write(change, entry)
         forget(store.layout, change, [entry.id for entry in new_entries])
-        exposed = store.exposed_ids() if new_entries else set()
         return Replacement(
             changed=list(dict.fromkeys(case.id for case in (*new_drafts, *new_entries))),
-            in_git=[entry.id for entry in new_entries if entry.id in exposed],
+            in_git=sorted(store.exposed([entry.id for entry in new_entries])),
             sealed=[facts.id for facts in store.sealed_facts() if facts.family == cases[0].family],
         )
 

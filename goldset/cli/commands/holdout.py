@@ -9,7 +9,7 @@ import click
 
 from goldset.cli import options
 from goldset.cli.output import emit, emit_json, emit_table, say, suggest
-from goldset.cli.reports import emit_cases
+from goldset.cli.reports import emit_cases, say_exposed
 from goldset.model.text import count, some
 
 if TYPE_CHECKING:
@@ -113,8 +113,7 @@ def _report(moved: Moved, *, as_json: bool) -> None:
         from goldset.model.finding import describe
 
         say(f"These drafts couldn't be used:\n{describe(moved.held)}")
-    if moved.exposed:
-        say(f"Warning: git history already holds the text of {some(moved.exposed)}. Sealing doesn't hide it there.")
+    say_exposed(moved.exposed)
     if moved.drafts:
         say(f"Warning: drafts of the same families are in plain text. Approve or reject {some(moved.drafts)}.")
     suggest("balance")
