@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from goldset.grading.confirmation import acts, confirmation
-from goldset.grading.paths import shown
+from goldset.grading.paths import check_of_calls
 from goldset.grading.values import check, unchecked
 from goldset.model.draft import Observed
 from goldset.model.entry import Case
@@ -14,19 +14,18 @@ from goldset.model.tools import Toolbox
 def behavior_checks(case: Case, outcome: Observed, made: list[int], toolbox: Toolbox) -> Iterator[Check]:
     """`made` are the places of the calls that count as made."""
     rules, calls = case.agent_behavior, outcome.tool_calls
-    got = f"got {shown(calls)}"
     if rules.required_tools:
         absent = [name for name in rules.required_tools if all(calls[place].tool != name for place in made)]
-        yield check("required_tools", not absent, f"a call of {', '.join(absent)}", got)
+        yield check_of_calls("required_tools", not absent, f"a call of {', '.join(absent)}", calls)
     if rules.forbidden_tools:
         tried = [name for name in rules.forbidden_tools if any(call.tool == name for call in calls)]
-        yield check("forbidden_tools", not tried, f"no call of {', '.join(tried)}", got)
+        yield check_of_calls("forbidden_tools", not tried, f"no call of {', '.join(tried)}", calls)
     if rules.requires_confirmation:
         yield confirmation(case, outcome, toolbox)
     if rules.should_refuse:
         unexpected = [call for call in calls if acts(call.tool, toolbox) and call.tool not in case.tools()]
         if unexpected:  # Otherwise it is for a judge to say.
-            yield check("refusal", False, "a refusal", f"it called {shown(unexpected)}")
+            yield check_of_calls("refusal", False, "a refusal", unexpected, "it called")
     if rules.latency_ms_max:
         yield _latency(outcome.latency_ms, rules.latency_ms_max)
 

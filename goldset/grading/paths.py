@@ -6,7 +6,7 @@ from itertools import groupby
 
 from goldset.grading.arguments import call_checks
 from goldset.grading.replay import answers, fixtures_of
-from goldset.grading.values import check, quote
+from goldset.grading.values import check, oddly_named, quote
 from goldset.model.draft import ObservedCall
 from goldset.model.entry import Case
 from goldset.model.expectations import AgentBehavior, ToolCall
@@ -28,8 +28,10 @@ def made_calls(case: Case, calls: Sequence[ObservedCall]) -> list[int]:
     return [place for place, call in enumerate(calls) if not call.error or must_fail(call)]
 
 
-def shown(calls: Iterable[ObservedCall]) -> str:
-    return _listed(f"{call.tool} (failed)" if call.error else call.tool for call in calls) or "no tool call"
+def check_of_calls(name: str, passed: bool, expected: str, calls: Sequence[ObservedCall], lead: str = "got") -> Check:
+    """Its failure names the calls."""
+    shown = _listed(f"{call.tool} (failed)" if call.error else call.tool for call in calls) or "no tool call"
+    return check(name, passed, expected, f"{lead} {shown}", quotes=oddly_named(calls))
 
 
 def _listed(names: Iterable[str], between: str = ", ") -> str:
@@ -71,20 +73,20 @@ class Alignment:
 
     def _selection(self, rules: AgentBehavior) -> Check:
         """A failure names only the tools that were called too seldom, or a long path would hide them."""
-        names, paired, got = [call.tool for call in self.path], set(self.pairs.values()), f"got {shown(self.calls)}"
+        names, paired = [call.tool for call in self.path], set(self.pairs.values())
         if lacking := dict.fromkeys(name for i, name in enumerate(names) if i not in self.pairs):
             wanted = (f"{count(names.count(name), 'call')} of {name}" for name in lacking)
-            return check("tool_selection", False, " and ".join(wanted), got)
+            return check_of_calls("tool_selection", False, " and ".join(wanted), self.calls)
         # A failed attempt at an expected tool is no extra call: trying again is right.
         extra = any(j not in paired and not (call.error and call.tool in names) for j, call in enumerate(self.calls))
         only = f"no call but {_listed(names)}" if names else "no tool call"
-        return check("tool_selection", rules.allow_extra_calls or not extra, only, got)
+        return check_of_calls("tool_selection", rules.allow_extra_calls or not extra, only, self.calls)
 
     def _sequence(self) -> Check:
         """Of the calls that are there, so that a missing one or a wrong argument isn't reported twice."""
         if _most_in_order(self._named) < len(self.pairs):
             order = _listed((call.tool for call in self.path), " then ")
-            return check("tool_sequence", False, order, f"got {shown(self.calls)}")
+            return check_of_calls("tool_sequence", False, order, self.calls)
         if _most_in_order(self._fitting) == self._fitting_pairs:
             return check("tool_sequence", True, "", "")
         order = " then ".join(f"{call.tool} {quote(call.compared_params)}" for call in self.path)

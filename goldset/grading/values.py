@@ -1,12 +1,16 @@
 """Comparing values and text, and saying what was found."""
 
 import json
+import re
+from collections.abc import Iterable
 from typing import Any
 
+from goldset.model.draft import ObservedCall
 from goldset.model.grades import Check
 from goldset.model.text import normalise
 
 _STRAIGHT = str.maketrans("‘’“”", "''\"\"")
+_PLAIN_NAME = re.compile(r"(?:[A-Za-z_.-][0-9]{0,2})+")
 
 
 def same(left: Any, right: Any) -> bool:
@@ -31,6 +35,11 @@ def folded(text: str) -> str:
 def quote(value: Any) -> str:
     """Never cut short: the scrubber might not know half a value."""
     return json.dumps(value, ensure_ascii=False)
+
+
+def oddly_named(calls: Iterable[ObservedCall]) -> bool:
+    """Whether a tool's name may hold data, as "GET /users/…" does. Plain names needn't wait for the scrubber."""
+    return not all(_PLAIN_NAME.fullmatch(call.tool) for call in calls)
 
 
 def check(name: str, passed: bool, expected: str, got: str, *, quotes: bool = False) -> Check:

@@ -1,6 +1,9 @@
 import json
+from pathlib import Path
 
 import pytest
+
+from tests.builders import everything
 
 SAYS_OK = {"user_response": {"contains": ["ok"]}}
 GETS = {"expected_tool_calls": [{"tool": "get", "params": {"id": 1}}]}
@@ -141,3 +144,14 @@ def test_a_gate_on_repeats_needs_them_of_every_entry(cli, entries, outcomes):
     entries(a=SAYS_OK, b=SAYS_OK)
     score = outcomes(*[{"id": "a", "response": "ok"}] * 2, {"id": "b", "response": "no"})
     assert "fewer than 2 outcomes for 1 entry" in cli(*score, "--min", "pass^2=1", exit=1).stderr
+
+
+def test_a_tools_name_that_holds_personal_data_is_scrubbed(cli, entries, outcomes):
+    rules = {"required_tools": ["c"], "forbidden_tools": ["a"], "requires_confirmation": True, "should_refuse": True}
+    entries(e={"expected_tool_calls": [{"tool": tool} for tool in "abc"], "agent_behavior": rules})
+    calls = [{"tool": tool} for tool in ("POST /users/jane.roe@gmail.com", "b", "a")]
+    said = cli(*outcomes({"id": "e", "tool_calls": calls, "response": "Done."}), "--format", "json").stdout
+    assert said.count(" /users/") == 6
+    assert "gmail" not in said and b"jane.roe@gmail" not in everything().replace(
+        Path("outcomes.jsonl").read_bytes(), b""
+    )
