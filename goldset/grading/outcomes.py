@@ -1,6 +1,7 @@
 """From what a caller gave, an agent returned or a file holds, to a case and an outcome."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
@@ -10,10 +11,14 @@ from pydantic_core import from_json, to_json
 from goldset.errors import InvalidError
 from goldset.model.draft import Draft, Observed, ObservedCall
 from goldset.model.entry import Case
+from goldset.model.text import name_words
 
 SHAPE = 'the reply as text, or an object with "response" and "tool_calls": [{"tool", "params", "result", "error"}]'
 _CALL_KEYS = {"name": "tool", "args": "params", "arguments": "params", "input": "params", "output": "result"}
 """Ours, by what OpenAI, Anthropic and LangChain call them."""
+_RESPELLED = {name.replace("_", ""): name for name in Observed.model_fields}
+_OF_CALLS = re.compile(r"tool|(?<!re)call|function")
+_NOT_MADE = re.compile(r"expected|reference|alternative|available|fixture")
 
 
 def to_case(entry: Case | Mapping[str, Any]) -> Case:
@@ -32,8 +37,8 @@ def to_outcome(value: Any, where: str = "outcome") -> Observed:
         raise InvalidError(f"{where} can't be read as JSON. It must be {SHAPE}.") from None
     if isinstance(value, str):
         return Observed(response=value)
-    if isinstance(value, dict) and isinstance(value.get("content"), str):  # A chat message.
-        value.setdefault("response", value["content"])
+    if isinstance(value, dict):
+        _respell(value, where)
     if not isinstance(value, dict) or (value and value.keys().isdisjoint(Observed.model_fields)):
         raise InvalidError(f"{where} must be {SHAPE}.")
     fields = _tidy({name: value.get(name) for name in Observed.model_fields})
@@ -57,6 +62,25 @@ def reports_no_calls(outcomes: Sequence[Observed]) -> bool:
     """Whether none of a run's outcomes even has the key, so that they may have made any call."""
     finished = [outcome for outcome in outcomes if not ended_badly(outcome)]
     return bool(finished) and not any("tool_calls" in outcome.model_fields_set for outcome in finished)
+
+
+def _respell(given: dict[str, Any], where: str) -> None:
+    """Calls that were left aside would keep every rule against them, so they are read or refused."""
+    for key in list(given):
+        if (ours := _RESPELLED.get("".join(name_words(key)))) and given[key] is not None and not given.get(ours):
+            given[ours] = given[key]
+    if isinstance(given.get("content"), str):  # A chat message.
+        given.setdefault("response", given["content"])
+    if given.get("tool_calls") is None and (other := next((k for k in given if _seems_calls(k, given[k])), None)):
+        raise InvalidError(f'{where} seems to have calls under "{other}". Give them as "tool_calls", or [] for none.')
+
+
+def _seems_calls(key: str, value: Any) -> bool:
+    if not value or not isinstance(value, list | dict) or _NOT_MADE.search(key.lower()):
+        return False
+    items = (item for item in (value if isinstance(value, list) else [value]) if isinstance(item, dict))
+    spelled = ({_CALL_KEYS.get(name, name) for name in item} for item in items)
+    return bool(_OF_CALLS.search(key.lower())) or any({"tool", "params"} <= one for one in spelled)
 
 
 def _call(given: dict[str, Any]) -> dict[str, Any]:

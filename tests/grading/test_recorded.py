@@ -126,7 +126,7 @@ def test_the_trace_that_an_entry_was_made_from_is_found_again(cli, outcomes, wor
 
 def test_rules_against_calls_pass_only_where_calls_are_reported(cli, entries, outcomes):
     entries(a={"agent_behavior": {"forbidden_tools": ["refund"]}}, b=SAYS_OK)
-    gate, hidden = ("--min", "forbidden_tools=1"), {"id": "a", "response": "ok", "toolCalls": [{"tool": "refund"}]}
+    gate, hidden = ("--min", "forbidden_tools=1"), {"id": "a", "response": "ok", "log": "called refund"}
     assert "reports no calls" in cli(*outcomes(hidden, {"id": "b", "response": "ok"}), *gate, exit=1).stderr
     cli(*outcomes({"id": "a", "response": "No."}, {"id": "b", "response": "ok", "tool_calls": []}), *gate)
     traces = ({"messages": [{"role": "user", "content": id}, {"role": "assistant", "content": "ok"}]} for id in "ab")

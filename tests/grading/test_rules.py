@@ -352,3 +352,20 @@ def test_a_params_schema_is_read_as_check_reads_it(rule, passed):
     schema = {"properties": {"amount": rule}, "odd": {"type": 7}}
     entry = {"expected_tool_calls": [{"tool": "refund", "validation": {"params_schema": schema}}]}
     assert grade(entry, {"tool_calls": [{"tool": "refund", "params": {"amount": 19.99}}]}).passed is passed
+
+
+def test_calls_under_another_key_are_read_or_refused():
+    entry, done = expects(forbidden_tools=["refund"]), {"response": "Done."}
+    for key in "toolCalls", "ToolCalls", "tool-calls", "toolcalls":
+        assert failed(entry, done | {key: [call("refund")]}) == ["forbidden_tools"]
+    spelled = {"name": "refund", "input": {}}
+    for other in (
+        {"tools_used": ["refund"]},
+        {"function_call": spelled},
+        {"calls": [call("refund")]},
+        {"steps": [spelled]},
+    ):
+        with pytest.raises(GoldsetError, match=f'calls under "{next(iter(other))}"'):
+            grade(entry, done | other)
+        assert grade(entry, did() | other).passed
+    assert grade(entry, done | {"expected_tool_calls": [spelled], "llm_calls": 2, "tools": [], "usage": {"input": 5}})
