@@ -369,3 +369,11 @@ def test_calls_under_another_key_are_read_or_refused():
             grade(entry, done | other)
         assert grade(entry, did() | other).passed
     assert grade(entry, done | {"expected_tool_calls": [spelled], "llm_calls": 2, "tools": [], "usage": {"input": 5}})
+
+
+@pytest.mark.parametrize("tool", ["log_payment", "flag_account_as_fraud", "refuse_claim"])
+def test_the_list_of_look_ups_says_whether_a_note_needs_leave(tool):
+    entry, outcome = expects(requires_confirmation=True), did(tool, response="Shall I?")
+    assert failed(entry, outcome, read_only_tools=["get_order"]) == ["confirmation"]
+    assert not failed(entry, outcome, read_only_tools=[tool])
+    assert not failed(expects(should_refuse=True), outcome, read_only_tools=["get_order"])
