@@ -18,8 +18,12 @@ _USUAL_K = 5
 
 def measure(metric: Metric, entries: Iterable[EntryResult]) -> Rate | None:
     """None if no entry measures it."""
-    within = (entry for entry in entries if metric.scope in ("", entry.tier, entry.category))
-    return rate((entry.family, score) for entry in within if (score := _score(metric, entry)) is not None)
+    scores = ((entry.family, _score(metric, entry)) for entry in _within(metric, entries))
+    return rate((family, score) for family, score in scores if score is not None)
+
+
+def _within(metric: Metric, entries: Iterable[EntryResult]) -> list[EntryResult]:
+    return [entry for entry in entries if metric.scope in ("", entry.tier, entry.category)]
 
 
 def _score(metric: Metric, entry: EntryResult) -> float | None:
@@ -91,12 +95,15 @@ def gates(least: Mapping[str, float], entries: Sequence[EntryResult], *, missing
 
 
 def _gate(metric: Metric, bound: float, entries: Sequence[EntryResult], missing: int) -> Gate:
-    """It fails if nothing measured it, and if outcomes that could have failed it are lacking."""
+    """It fails if nothing measured it, and if outcomes, or most verdicts, that could have failed it are lacking."""
     measured = measure(metric, entries)
     graded = measure(Metric("pass", scope=metric.scope), entries) if metric.kind == "pass^" else None
-    reason = ""
+    verdicts, reason = _judged(metric, _within(metric, entries)), ""
     if missing:
         reason = f"no outcome was found for {count(missing, 'entry')}"
+    elif (unjudged := verdicts.count(False)) > len(verdicts) / 2:
+        fix = "add --judge, calibrated or trusted, or choose entries with --only"
+        reason = f"{unjudged:,} of {count(len(verdicts), 'entry')} could not be judged; {fix}"
     elif not measured:
         reason = "no entry measured it"
     elif graded and (short := graded.entries - measured.entries):
@@ -104,3 +111,11 @@ def _gate(metric: Metric, bound: float, entries: Sequence[EntryResult], missing:
     value = measured.value if measured else None
     passed = not reason and value is not None and value >= bound
     return Gate(metric=str(metric), min=bound, value=value, passed=passed, reason=reason)
+
+
+def _judged(metric: Metric, entries: list[EntryResult]) -> list[bool]:
+    """For each entry that asks what the metric measures, whether there is an answer."""
+    if metric.kind in ("pass", "pass^"):
+        return [entry.status != "not judged" for entry in entries]
+    asking = (e for e in entries if any(check.name == metric.kind for one in e.attempts for check in one.checks))
+    return [_score(metric, entry) is not None for entry in asking]

@@ -155,3 +155,14 @@ def test_a_tools_name_that_holds_personal_data_is_scrubbed(cli, entries, outcome
     assert "gmail" not in said and b"jane.roe@gmail" not in everything().replace(
         Path("outcomes.jsonl").read_bytes(), b""
     )
+
+
+def test_a_gate_fails_where_most_of_its_entries_were_not_judged(cli, entries, outcomes):
+    ruled, judged = {"user_response": {"contains": ["ok"]}}, {"user_response": {"reference": "Yes"}}
+    entries(a=ruled | {"metadata": {"tier": "edge", "category": "orders"}}, b=judged, c=judged)
+    score = outcomes(*({"id": id, "response": "ok"} for id in "abc"))
+    for gate in "pass=0.9", "pass^1=0.9":
+        said = cli(*score, "--min", gate, exit=1).output
+        assert "2 of 3 entries could not be judged" in said and "--judge" in said and "--only" in said
+    cli(*score, "--min", "pass:edge=0.9", "--min", "contains=1")
+    cli(*score, "--min", "pass=0.9", "--only", "a", "--only", "b")

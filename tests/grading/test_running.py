@@ -175,7 +175,7 @@ def test_a_crash_counts_against_every_check_of_its_entry(cli, entries, outcomes)
 def test_a_set_that_only_a_judge_can_check_passes_no_gate(cli, entries, outcomes):
     entries(a={"user_response": {"success_criteria": "Is kind"}})
     said = cli(*outcomes({"id": "a", "response": "Hi"}), "--min", "pass=0", exit=1).stderr
-    assert "0 passed, 0 failed, 1 not judged" in said and "no entry measured it" in said
+    assert "0 passed, 0 failed, 1 not judged" in said and "could not be judged; add --judge" in said
 
 
 def test_formats_keep_the_agents_words_as_text(cli, entries, outcomes, workspace):
