@@ -33,7 +33,9 @@ class Manifest(Versioned):
     counts: SplitCounts = Field(description="Its make-up.")
     checks: list[str] = Field(description="The checks that ran.")
     unbalanced: str | None = Field(None, description="Why it was let through off balance.")
-    canary: str = Field(description="A random string. A model that can complete it has seen this release.")
+    canary: str = Field(
+        description="Derived from the salt and the version. A model that can complete it has seen this release's files."
+    )
     ledger: list[str] = Field(description="A hash of each line that the holdout's ledger had, so none can be dropped.")
     withdrawn: Withdrawal | None = Field(None, description="Set if the release can no longer be loaded.")
     entries: dict[str, str] = Field(description="For each open entry, a hash of what affects its grading.")
