@@ -1,6 +1,7 @@
 """Read a dataset, and run the checks that need neither the key nor the embedding model."""
 
 import hashlib
+import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
@@ -11,6 +12,7 @@ from goldset.model.chunks import ChunkIndex
 from goldset.model.entry import Entry
 from goldset.model.facts import Facts, Seal
 from goldset.model.finding import Finding
+from goldset.model.json_values import leaves
 from goldset.model.tools import Toolbox
 from goldset.store import keys
 from goldset.store.check_cache import Remembered
@@ -60,7 +62,12 @@ def read(context: Context) -> Inspection:
 def run_checks(inspection: Inspection, known: Remembered) -> list[str]:
     """Entries that are `known` keep their results, and the others become known. Gives the entries' hashes."""
     subject = inspection.subject
-    entries = {_content_hash(entry): entry for entry in subject.entries}
+    entries = {}
+    for entry in subject.entries:
+        text = entry.model_dump_json(exclude_unset=True)
+        entries[_cache_key(text)] = entry
+        if "NaN" in text or "Infinity" in text:
+            inspection.add(_not_finite(entry))
     for table in known.facts, known.findings:
         for key in table.keys() - entries.keys():
             del table[key]
@@ -98,8 +105,16 @@ def _on_other_keys(seals: list[Seal], recipients: list[str]) -> Iterator[Finding
         yield Finding.warning("seal", f"Not every listed key opens these. {fix}", *ids)
 
 
-def _content_hash(entry: Entry) -> str:
-    return hashlib.sha256(entry.model_dump_json(exclude_unset=True).encode()).hexdigest()[:32]
+def _cache_key(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:32]
+
+
+def _not_finite(entry: Entry) -> Iterator[Finding]:
+    """In a file's free-form values, pydantic lets through numbers that JSON doesn't have."""
+    for name, value in entry.to_dict().items():
+        if any(isinstance(leaf, float) and not math.isfinite(leaf) for leaf in leaves(value)):
+            fix = f"Give a finite number, text or null: goldset edit {entry.id}"
+            yield Finding.error("schema", f"{name} holds NaN or an infinite number, which JSON lacks. {fix}", entry.id)
 
 
 def _toolbox(store: DatasetStore, findings: list[Finding]) -> Toolbox:

@@ -33,6 +33,7 @@ class Model(BaseModel):
         strict=True,
         frozen=True,
         allow_inf_nan=False,
+        ser_json_inf_nan="constants",
         hide_input_in_errors=True,
         serialize_by_alias=True,
         defer_build=True,

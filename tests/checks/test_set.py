@@ -177,3 +177,15 @@ def test_after_a_bulk_approval_the_entries_need_no_reading(shop, monkeypatch):
     monkeypatch.setattr(Folder, "read", lambda self, id: pytest.fail(f"{id} was read again"))
     store = Context(shop.root).store
     assert (len(store.open_facts()), len(store.sealed_facts())) == (8, 2)
+
+
+@pytest.mark.parametrize("number", ["NaN", "[-Infinity]", "1e999"])
+def test_a_number_that_json_lacks_is_never_released(shop, number):
+    shop.add("odd", context={"x": None})
+    shop.add("fine", "Why is my total NaN?")
+    shop.check()
+    shop.file("odd").write_text(shop.file("odd").read_text().replace('"x": null', f'"x": {number}'))
+    assert shop.flagged("schema", "error", "--patterns-only") == {"odd"}
+    assert "context holds NaN" in shop.cli("release", "1.0.0", "--patterns-only", exit=1).stderr
+    shop.cli("edit", "odd", "--set", "context.x=1", "--patterns-only")
+    shop.check()
