@@ -8,7 +8,6 @@ from goldset.model.diff import Diff, Side
 from goldset.model.diff import diff as compare
 from goldset.model.version import WORK
 from goldset.store.dataset import DatasetStore
-from goldset.store.snapshots import Snapshot
 
 
 @collector_paused()
@@ -22,8 +21,7 @@ def diff(context: Context, old: str | None, new: str | None) -> Diff:
 def _side(store: DatasetStore, wanted: str) -> tuple[Side, bump.Contents]:
     if not (manifest := store.releases.choose(wanted)):
         entries = store.entries.read_all()
-        ciphertexts = [(seal, store.holdout.ciphertext(seal)) for seal in store.holdout.seals.read_all()]
-        contents = Snapshot(entries, ciphertexts).contents(store.open_facts(), [s.entry for s, _ in ciphertexts])
+        contents = store.snapshot(entries).contents(store.open_facts(), store.sealed_facts())
         return Side(WORK, entries, contents.holdout), contents
     side = Side(manifest.version, read_release(store.releases, manifest), manifest.holdout)
     return side, bump.Contents.of(manifest)

@@ -1,11 +1,12 @@
 """Where a dataset stands."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 from goldset.actions.context import Context
-from goldset.errors import GoldsetError
+from goldset.errors import GoldsetError, IntegrityError
 from goldset.model.balance import Balance
-from goldset.model.bump import FIRST, Change, Contents, changes
+from goldset.model.bump import FIRST, REFILED, Change, Contents, changes
 from goldset.model.counts import Counts
 from goldset.model.draft import Draft
 from goldset.model.manifest import Manifest
@@ -87,4 +88,8 @@ def _waiting(drafts: list[Draft]) -> Waiting:
 
 def _unreleased(store: DatasetStore, newest: Manifest) -> list[Change]:
     released = Contents.of(newest)
-    return changes(released, Contents.of_facts(store.open_facts(), store.sealed_facts(), released.sha256))
+    found = changes(released, Contents.of_facts(store.open_facts(), store.sealed_facts(), released.sha256))
+    with suppress(IntegrityError):  # A damaged seal is for `check` to report.
+        if not found and not store.has_snapshot_of(newest):
+            return [REFILED]
+    return found

@@ -16,6 +16,9 @@ class Change(NamedTuple):
     reason: str
 
 
+REFILED = Change("patch", "labels, provenance or holdout keys changed")
+
+
 class Contents(NamedTuple):
     """As much of a release, or of the work tree, as decides the bump."""
 
@@ -49,7 +52,7 @@ def changes(old: Contents, new: Contents) -> list[Change]:
     found += _entry_changes("open entry", old.entries, new.entries)
     found += _entry_changes("sealed entry", old.holdout, new.holdout)
     if not found and old.sha256 != new.sha256:
-        found.append(Change("patch", "labels, provenance or holdout keys changed"))
+        found.append(REFILED)
     return sorted(found, key=lambda change: -BUMPS.index(change.bump))
 
 

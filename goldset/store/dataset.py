@@ -10,6 +10,7 @@ from goldset.model.draft import Draft
 from goldset.model.entry import Entry
 from goldset.model.facts import Facts
 from goldset.model.hashes import content_hash, digest
+from goldset.model.manifest import Manifest
 from goldset.model.settings import DatasetSettings, WorkspaceSettings
 from goldset.model.tools import Toolbox
 from goldset.model.version import Version
@@ -22,6 +23,7 @@ from goldset.store.holdout import Holdout
 from goldset.store.index import FactsIndex
 from goldset.store.layout import MARKER, Layout
 from goldset.store.releases import Releases
+from goldset.store.snapshots import Snapshot
 from goldset.store.transaction import (
     BusyError,
     Transaction,
@@ -29,6 +31,7 @@ from goldset.store.transaction import (
     locked,
     scratch,
     transaction,
+    write_atomically,
 )
 from goldset.store.yaml_files import read_settings
 
@@ -138,6 +141,24 @@ class DatasetStore:
 
     def sealed_facts(self) -> list[Facts]:
         return self._sealed.facts(save=self.may_cache)
+
+    def snapshot(self, entries: list[Entry]) -> Snapshot:
+        """Of these and of the holdout as it stands."""
+        return Snapshot(entries, [(seal, self.holdout.ciphertext(seal)) for seal in self.holdout.seals.read_all()])
+
+    def has_snapshot_of(self, manifest: Manifest) -> bool:
+        """Whether a release would have the very same bytes. Telling takes every entry, so the answer is cached."""
+        wanted, path = (manifest.sha256, manifest.holdout_sha256), self.layout.cache / "released"
+        states = [index.state(save=self.may_cache) for index in (self._open, self._sealed)]
+        key = digest(wanted, states)
+        with suppress(OSError):
+            if (kept := path.read_bytes()).startswith(key.encode()):
+                return kept.endswith(b"True")
+        is_same = self.snapshot(self.entries.read_all()).contents([], []).sha256 == wanted
+        if self.may_cache and all(states):
+            with suppress(OSError):  # A read-only checkout works without a cache.
+                write_atomically(path, f"{key} {is_same}".encode())
+        return is_same
 
     def _expire_facts(self) -> None:
         self._open.expire()

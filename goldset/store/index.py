@@ -1,5 +1,6 @@
 """A cache of the facts of each file, so that approving one draft needn't read ten thousand entries."""
 
+import hashlib
 import os
 import time
 from collections.abc import Callable
@@ -36,6 +37,11 @@ class FactsIndex(Generic[M]):
             with collector_paused():
                 self._current = self._refreshed(save=save)
         return list(self._current)
+
+    def state(self, *, save: bool) -> str | None:
+        """A hash that changes when any file does. None while one is too new to tell."""
+        is_settled = len(self.facts(save=save)) == len(self._settled or ())
+        return hashlib.sha256("\n".join(self._settled or ()).encode()).hexdigest() if is_settled else None
 
     def expire(self) -> None:
         self._current = None

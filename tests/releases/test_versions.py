@@ -159,3 +159,14 @@ def test_tools_sources_forbidden_outcomes_and_a_rubric_are_released_with_the_age
     golden = goldset.load("shop", agent_commit=git("rev-parse", "HEAD"))
     [entry] = [entry.to_dict() for entry in golden if entry.id == "case-20"]
     assert (golden.agent_commit, entry | case(20, **rules)) == (agent, entry)
+
+
+@pytest.mark.parametrize("change", ["metadata.tier=edge", 'metadata.tags=["new"]'])
+def test_status_sees_an_entry_that_is_only_filed_differently(cli, released, change):
+    assert ask("status")["bump"] is ask("status")["bump"] is None
+    path = Path("datasets/shop/entries/case-1.json")
+    before = path.read_bytes()
+    cli("edit", "case-1", "--set", change, "--patterns-only")
+    assert ask("status")["unreleased"] == ask("status")["unreleased"] == ask("diff")["reasons"] != []
+    path.write_bytes(before)
+    assert ask("status")["bump"] is None
