@@ -7,7 +7,9 @@ from goldset.actions.context import Context
 from goldset.actions.holdout import key_use
 from goldset.checks.variants import parent_hash
 from goldset.errors import InvalidError
+from goldset.model.draft import Draft
 from goldset.model.entry import C, Case, Entry
+from goldset.model.hashes import content_hash
 from goldset.model.renaming import Renaming
 from goldset.model.text import count, did_you_mean, some
 from goldset.store.folder import Folder
@@ -48,7 +50,7 @@ def rename(
         entries, drafts = _readable(store.entries, unrepaired), _readable(store.drafts, unrepaired)
         hashes = _new_parent_hashes(entries, [*entries, *drafts], renaming, context.salt)
         in_entries = _rewrite(change, store.entries, entries, renaming, hashes)
-        in_drafts = _rewrite(change, store.drafts, drafts, renaming, hashes)
+        in_drafts = _rewrite(change, store.drafts, drafts, renaming, hashes | _new_revised(entries, drafts, renaming))
         sealed = _in_holdout(change, context, renaming, unrepaired, holdout=holdout)
         before = store.layout.settings.read_bytes().decode()
         if (after := with_tools_renamed(before, renaming.tools)) != before:
@@ -95,14 +97,22 @@ def _new_parent_hashes(entries: list[Entry], cases: list[Case], renaming: Renami
     }
 
 
+def _new_revised(entries: list[Entry], drafts: list[Draft], renaming: Renaming) -> dict[str, str]:
+    """By the old hash. Nor does a new name outdate a change that waits for approval."""
+    waiting = {draft.id for draft in drafts}
+    return {content_hash(old): content_hash(renaming.apply(old) or old) for old in entries if old.id in waiting}
+
+
 def _rewrite(
-    change: Transaction, folder: Folder[C], cases: list[C], renaming: Renaming, parent_hashes: dict[str, str]
+    change: Transaction, folder: Folder[C], cases: list[C], renaming: Renaming, hashes: dict[str, str]
 ) -> list[str]:
     changed = []
     for case in cases:
         renamed = renaming.apply(case)
-        if new_hash := parent_hashes.get(case.provenance.parent_hash or ""):
+        if new_hash := hashes.get(case.provenance.parent_hash or ""):
             renamed = (renamed or case).with_provenance(parent_hash=new_hash)
+        if isinstance(case, Draft) and (revises := hashes.get(case.revises or "", case.revises)) != case.revises:
+            renamed = (renamed or case).replace(revises=revises)
         if renamed:
             folder.write(change, renamed)
             changed.append(case.id)

@@ -5,7 +5,7 @@ import pytest
 
 from goldset.model.draft import Draft
 from goldset.model.entry import Entry
-from goldset.model.hashes import is_scanned
+from goldset.model.hashes import content_hash, is_scanned
 from goldset.model.renaming import Renaming
 from goldset.store.tool_lists import with_tools_renamed
 
@@ -119,3 +119,12 @@ def test_dataset_yaml_keeps_every_other_byte():
     ).replace("# @", "# old")
     assert with_tools_renamed(text.replace("@", "old"), {"old": "new"}) == text.replace("@", "new")
     assert with_tools_renamed("read_only_tools: [a]", {"a": "x, y"}) == 'read_only_tools: ["x, y"]'
+
+
+@pytest.mark.parametrize("tool", ["get_order", "search"])
+def test_a_waiting_change_to_a_renamed_entry_can_still_be_approved(shop, tool):
+    shop.add("e")
+    shop.draft("e", "Put otherwise?", tool, revises=content_hash(Entry.parse(shop.entry("e"), "")))
+    rename_in_agent(shop)
+    shop.cli("check", "--rename-tool", "get_order=fetch_order")
+    shop.cli("approve", "e", "--patterns-only")
