@@ -1,6 +1,7 @@
 """Compare two runs."""
 
 from dataclasses import replace
+from pathlib import Path
 
 from goldset.actions.context import Context
 from goldset.bulk import collector_paused
@@ -30,7 +31,7 @@ def compare(
 
 
 def _find(context: Context, name: PathLike) -> Results:
-    path = context.start / name
+    path = Path(name)
     if not path.exists() and context.root:
         saved = saved_results(context.store.layout)
         if str(name) in saved:

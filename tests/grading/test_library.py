@@ -53,3 +53,11 @@ def test_the_manual_names_every_stored_field():
     models = [one for one in own if isinstance(one, type) and issubclass(one, Model)]
     stored = {name for model in models for name, field in model.model_fields.items() if not field.exclude}
     assert "grading_hash" in stored and stored <= named
+
+
+def test_compare_finds_its_files_from_the_current_folder(cli, entries, outcomes, workspace, monkeypatch):
+    entries(ok=SAYS_OK)
+    (workspace / "runs").mkdir()
+    cli(*outcomes({"id": "ok", "response": "ok"}), "-o", "runs/a.json")
+    monkeypatch.chdir("runs")
+    assert Workspace("..").compare("a.json", "a.json").compared == 1
