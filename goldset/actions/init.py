@@ -9,6 +9,7 @@ from pathlib import Path
 from goldset.errors import InvalidError, RefusedError
 from goldset.model.settings import DatasetSettings, HoldoutSettings
 from goldset.model.text import some
+from goldset.model.versioned import FORMAT
 from goldset.store import creating, keys
 from goldset.store.agent_files import read_chunk_index, read_tools
 from goldset.store.git import Git
@@ -63,6 +64,7 @@ def init(
     if copied and layout.tools_copy.exists():
         raise RefusedError(f"goldset would overwrite {layout.show(layout.tools_copy)}. Move it, or name it.")
     settings = DatasetSettings(
+        format=FORMAT,
         agent_repo=agent,
         tools=_relative(layout.tools_copy if copied else tools, root) if tools else None,
         read_only_tools=read_only if definitions else None,

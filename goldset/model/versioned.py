@@ -13,9 +13,9 @@ FORMAT = 1
 
 
 class Versioned(Model):
-    """A stored file that says which layout it has."""
+    """A stored file that says which layout it has. One that doesn't say has the first, so writers give `FORMAT`."""
 
-    format: int = Field(FORMAT, ge=1, le=FORMAT, description="The version of the layout of stored files.")
+    format: int = Field(1, ge=1, le=FORMAT, description="The version of the layout of stored files.")
 
     @classmethod
     def parse(cls, data: Any, where: str) -> Self:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from goldset.errors import RefusedError
 from goldset.model.settings import DatasetSettings, WorkspaceSettings
+from goldset.model.versioned import FORMAT
 from goldset.store import dvc, holdout
 from goldset.store.dataset import read_workspace_settings
 from goldset.store.git import Git
@@ -61,7 +62,7 @@ def _write(layout: Layout, settings: DatasetSettings, tools: Path | None) -> Non
     root = layout.root
     with transaction(root) as change:
         if not (root / MARKER).exists():
-            change.write(root / MARKER, settings_text(WorkspaceSettings()))
+            change.write(root / MARKER, settings_text(WorkspaceSettings(format=FORMAT)))
         for path, text in outdated_schemas(root).items():
             change.write(path, text)
         if tools:

@@ -12,7 +12,7 @@ from goldset.model.fields import TIERS
 from goldset.model.hashes import new_scan
 from goldset.model.patch import patched
 from goldset.model.phrases import Phrases, echoed_families, words
-from goldset.model.settings import BalancePolicy
+from goldset.model.settings import BalancePolicy, WorkspaceSettings
 from goldset.model.splits import Splitter
 from goldset.model.version import Version, parse_range
 from tests.builders import case
@@ -108,3 +108,7 @@ def test_a_tier_that_the_policy_leaves_no_room_for_ends_the_search(happy, most, 
 def test_only_free_text_in_the_provenance_changes_the_hash_of_a_scan(provenance, is_plain):
     bare, noted = (Entry.parse(one, "") for one in (case(1), case(1, provenance=provenance)))
     assert (new_scan(bare) == new_scan(noted)) == is_plain
+
+
+def test_a_file_that_names_no_format_has_the_first():
+    assert WorkspaceSettings.parse({}, "").format == 1
