@@ -62,6 +62,12 @@ class Model(BaseModel):
         """A copy with other values, which the caller knows to be valid."""
         return self.model_copy(update=changes)
 
+    def __deepcopy__(self, memo: dict[int, Any] | None = None) -> Self:
+        """Defaults are shared, so `memo` would give several fields one copy."""
+        copy = super().__deepcopy__()
+        vars(copy).update({name: [] for name, value in vars(self).items() if isinstance(value, _NoItems)})
+        return copy
+
 
 class _NoItems(list[Any]):
     """pydantic copies a default unless it is hashable."""
@@ -74,7 +80,7 @@ class _NoItems(list[Any]):
         return core_schema.list_schema()
 
     def _refuse(self, *arguments: Any) -> Any:
-        raise TypeError("Entries can't be changed in place. Make a copy with model_copy().")
+        raise TypeError("Entries can't be changed in place. Make a copy with model_copy(deep=True).")
 
     append = extend = insert = __setitem__ = __iadd__ = _refuse
 

@@ -1,3 +1,4 @@
+import copy
 from collections import Counter
 from itertools import product
 
@@ -112,3 +113,13 @@ def test_only_free_text_in_the_provenance_changes_the_hash_of_a_scan(provenance,
 
 def test_a_file_that_names_no_format_has_the_first():
     assert WorkspaceSettings.parse({}, "").format == 1
+
+
+def test_a_deep_copy_has_lists_of_its_own():
+    entry = Entry.parse(case(1), "")
+    first, second = copy.deepcopy([entry, Entry.parse(case(2), "")])
+    for one in first, entry.model_copy(deep=True):
+        one.history.append("turn")
+        one.agent_behavior.required_tools.append("tool")
+        assert (one.history, one.tool_fixtures, one.agent_behavior.forbidden_tools) == (["turn"], [], [])
+    assert entry.history == entry.agent_behavior.required_tools == second.agent_behavior.required_tools == []
