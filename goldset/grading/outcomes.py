@@ -79,8 +79,11 @@ def _seems_calls(key: str, value: Any) -> bool:
     if not value or not isinstance(value, list | dict) or _NOT_MADE.search(key.lower()):
         return False
     items = (item for item in (value if isinstance(value, list) else [value]) if isinstance(item, dict))
-    spelled = ({_CALL_KEYS.get(name, name) for name in item} for item in items)
-    return bool(_OF_CALLS.search(key.lower())) or any({"tool", "params"} <= one for one in spelled)
+    return bool(_OF_CALLS.search(key.lower())) or any(map(_seems_a_call, items))
+
+
+def _seems_a_call(item: dict[str, Any]) -> bool:
+    return "tool" in item or "function" in item or {"tool", "params"} <= {_CALL_KEYS.get(key, key) for key in item}
 
 
 def _call(given: dict[str, Any]) -> dict[str, Any]:

@@ -362,7 +362,7 @@ def test_calls_under_another_key_are_read_or_refused():
     for other in (
         {"tools_used": ["refund"]},
         {"function_call": spelled},
-        {"calls": [call("refund")]},
+        {"actions": [call("refund")]},
         {"steps": [spelled]},
     ):
         with pytest.raises(GoldsetError, match=f'calls under "{next(iter(other))}"'):
