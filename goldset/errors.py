@@ -9,6 +9,18 @@ class InvalidError(GoldsetError):
     """A file or a value doesn't have the shape that it must have."""
 
 
+class FieldsError(InvalidError):
+    """The fields of one record are invalid."""
+
+    def __init__(self, heading: str, *problems: str) -> None:
+        super().__init__("\n  ".join([heading, *problems]))
+        self.problems = problems
+
+
+class UsageError(InvalidError):
+    """Options that don't go together."""
+
+
 class NotFoundError(GoldsetError):
     """No such workspace, dataset, entry or release."""
 

@@ -6,12 +6,12 @@ from typing import Any, Literal
 
 from goldset.actions.context import Context
 from goldset.actions.intake import Intake, take_unknown
-from goldset.errors import InvalidError, RefusedError
+from goldset.errors import InvalidError, UsageError
 from goldset.model.draft import Draft
 from goldset.model.fields import Tier
 from goldset.model.fingerprints import Fingerprints, conversation_key
 from goldset.model.hashes import new_scan, opaque_id
-from goldset.model.problem import Problem
+from goldset.model.problem import Problem, grouped
 from goldset.model.proposal import Proposer, fixtures, objection
 from goldset.model.text import count
 from goldset.model.trace import Trace, not_continued
@@ -38,13 +38,10 @@ class _Conversation:
 
 
 def add_from_trace(context: Context, files: Iterable[PathLike], options: TraceOptions, *, approve: bool) -> Intake:
-    if not options.scrub and not context.dry_run:
-        raise RefusedError("Traces are always scrubbed before they are stored: --no-scrub needs --dry-run.")
-    if options.turn not in ("last", "each"):
-        raise InvalidError('The turn must be "last" or "each".')
+    require_scrubbing(context, options.scrub)
     proposer, intake = proposer_for(context), Intake()
     read = list(read_traces(find_sources(files)))
-    intake.problems = [item for item in read if isinstance(item, Problem)]
+    intake.problems = list(grouped(item for item in read if isinstance(item, Problem)))
     recorded = [item for item in read if isinstance(item, Trace)]
     traces = not_continued(recorded) if options.turn == "last" else recorded
     if earlier := len(recorded) - len(traces):
@@ -66,6 +63,11 @@ def add_from_trace(context: Context, files: Iterable[PathLike], options: TraceOp
         hint = f"{count(sign_offs, 'conversation')} called tools, but none in the last turn."
         intake.problems.append(Problem("The traces", f"{hint} For a draft per turn that did: --turn each"))
     return take_unknown(context, intake, approve=approve)
+
+
+def require_scrubbing(context: Context, scrub: bool) -> None:
+    if not scrub and not context.dry_run:
+        raise UsageError("Traces are always scrubbed before they are stored: --no-scrub needs --dry-run.")
 
 
 def _follows_the_calls(draft: Draft) -> bool:

@@ -10,7 +10,7 @@ from goldset.actions.lookup import find_editable
 from goldset.actions.scrub import scrub_drafts
 from goldset.actions.vetting import vet
 from goldset.checks.sealed_drafts import exposing
-from goldset.errors import InvalidError
+from goldset.errors import UsageError
 from goldset.model.admission import Admission
 from goldset.model.draft import Draft
 from goldset.model.entry import Entry
@@ -52,7 +52,7 @@ def approve(
 ) -> Approval:
     """`ids` may name open entries too, to record that they were read or to settle a finding in them."""
     if scrub and accept_pii:
-        raise InvalidError("Choose one: replace the values (--scrub), or say that they aren't personal (--accept-pii).")
+        raise UsageError("Choose one: replace the values (--scrub), or say that they aren't personal (--accept-pii).")
     store = context.store
     with store.locked():
         drafts, faults = store.drafts.read_each() if ids is None else (find_editable(store, ids), {})

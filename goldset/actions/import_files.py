@@ -1,5 +1,6 @@
 """Bring in cases that a person curated."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -10,15 +11,15 @@ from goldset.actions.import_sorting import Sorter, stored
 from goldset.actions.intake import Intake, take
 from goldset.actions.scrub import scrub_drafts
 from goldset.bulk import collector_paused
-from goldset.errors import InvalidError
+from goldset.errors import FieldsError, InvalidError
 from goldset.exchange.dotted import flatten, nest
+from goldset.exchange.importing.conversations import family_of
 from goldset.exchange.importing.ids import Arrival, assign_ids
 from goldset.exchange.importing.merging import base_from_scan
 from goldset.exchange.rows import FileReport, Found
 from goldset.model.draft import Draft
 from goldset.model.fields import Tier
-from goldset.model.hashes import opaque_id
-from goldset.model.problem import Problem
+from goldset.model.problem import Problem, grouped
 from goldset.model.provenance import Source
 from goldset.sources import find_sources
 from goldset.store.dataset import DatasetStore
@@ -49,7 +50,7 @@ def import_files(
     map: Mapping[str, str] | Iterable[tuple[str, str]] = (),
 ) -> Import:
     """`map` has the column for a field. As pairs, it can give one field several."""
-    from goldset.exchange.importing.reading import grouped, read_files
+    from goldset.exchange.importing.reading import read_files
 
     store, pairs = context.optional_store, map.items() if isinstance(map, Mapping) else map
     reading = read_files(find_sources(files), {column: field for field, column in pairs})
@@ -70,12 +71,13 @@ def import_files(
     for one in arrivals:
         try:
             sorter.add(one)
-        except InvalidError as error:
+        except FieldsError as error:
             problems.append(_refusal(one.found, error))
     result.drafts, result.updates, result.known = sorter.drafts, sorter.updates, len(sorter.known)
     result.problems = list(grouped([*problems, *sorter.problems]))
-    take(context, result, approve=approve, waiting=[id for id in sorter.known if id in store.drafts])
-    remember_imported_rows(store, sorter.rows)
+    waiting = [id for id in sorter.known if id in store.drafts]
+    take(context, result, approve=approve, waiting=waiting, unsure=set(sorter.unsure))
+    remember_imported_rows(store, sorter.rows, sorter.changed)
     return result
 
 
@@ -92,7 +94,7 @@ def _validated(found: list[Found], store: DatasetStore | None, problems: list[Pr
         id = data.pop("id", "")
         try:
             draft = parse_draft(data, "", "import").replace(id=id)
-        except InvalidError as error:
+        except FieldsError as error:
             problems.append(_refusal(one, error))
             continue
         if one.base is None and draft.provenance.scan and (old := stored(store, id)):
@@ -100,17 +102,16 @@ def _validated(found: list[Found], store: DatasetStore | None, problems: list[Pr
         yield Arrival(one, draft)
 
 
-def _refusal(found: Found, error: InvalidError) -> Problem:
-    return Problem(found.where, "; ".join(line.strip() for line in str(error).splitlines()[1:]) + ". Skipped.")
+def _refusal(found: Found, error: FieldsError) -> Problem:
+    return Problem(found.where, "; ".join(error.problems) + ". Skipped.")
 
 
 def _scrubbed(arrivals: list[Arrival], drafts: list[Draft]) -> Iterator[Arrival]:
     """A conversation's family is made anew, as guesses at its queries could be tested against the old one."""
-    families: dict[str, str] = {}
+    turns = defaultdict[str | None, list[Draft]](list)
     for one, draft in zip(arrivals, drafts, strict=True):
-        if (family := draft.provenance.family) and not (one.draft.id and family in families):
-            families[family] = opaque_id(families.get(family, one.draft.id), draft.query)
+        turns[draft.provenance.family].append(draft.replace(id=one.draft.id))
     for one, draft in zip(arrivals, drafts, strict=True):
         if (family := draft.provenance.family) and not one.found.is_ours:
-            draft = draft.with_provenance(family=families[family])
+            draft = draft.with_provenance(family=family_of(turns[family][0].id, (turn.query for turn in turns[family])))
         yield Arrival(replace(one.found, fields=flatten(draft.to_dict())), draft.replace(id=one.draft.id))

@@ -14,6 +14,8 @@ from goldset.model.provenance import Provenance
 from goldset.model.text import normalise, some
 from goldset.store.dataset import DatasetStore
 
+_NO_RECORD = "it differs from its case, and wasn't imported here before, so either may be the later one."
+
 
 def rejection_key(draft: Draft) -> str:
     """What `reject` remembers. Curated text has no fingerprint, and an id alone recurs in other sheets."""
@@ -39,13 +41,17 @@ class Sorter:
         self.problems: list[Problem] = []
         self.rows: dict[str, Hashes] = {}
         """What the rows hold, for the next import to compare with."""
+        self.changed: dict[str, str | None] = {}
+        """The hashes of the entries that the drafts change."""
+        self.unsure: list[str] = []
+        """The drafts that may as well undo a correction."""
         self._store, self._filing = store, (tier, category)
         self._earlier = earlier
         self._rejected = store.rejected()
         self._sealed = {facts.id: facts for facts in store.sealed_facts()}
 
     def add(self, one: Arrival) -> None:
-        """Raises `InvalidError` if the row's changes would spoil its case."""
+        """Raises `FieldsError` if the row's changes would spoil its case."""
         draft = one.draft
         if old := stored(self._store, draft.id):
             self._revise(old, one)
@@ -58,12 +64,13 @@ class Sorter:
             self._remember(one)
 
     def _revise(self, old: Draft, one: Arrival) -> None:
-        update = updated(old.to_dict(), one.found, named=one.named)
+        bases = self._bases(one)
+        update = updated(old.to_dict(), one.found, clears=one.named or bool(bases))
         for name in update.retyped:
             cause = f'a spreadsheet seems to have retyped "{name}", so it stayed as before.'
             self._say(one, f"{cause} To change it, start the cell's text with an apostrophe.")
         new = Draft.parse(update.case | {"id": old.id}, "")
-        merge = merged(old, new, field_hashes(one.draft), self._bases(one))
+        merge = merged(old, new, field_hashes(one.draft), bases)
         if merge.kept:
             self._say(one, f"goldset has a later value of {some(merge.kept)}, which stayed.")
         conflict = _both(merge) or self._mix(old, merge.draft, one)
@@ -81,7 +88,11 @@ class Sorter:
             self._say(one, f"the file doesn't give {some(update.not_given)}, which stayed as before.")
         if conflict:
             self._say(one, f"{conflict} Its draft has the file's value, and approve needs --overwrite.")
-            draft = draft.replace(revises=digest(self._bases(one)))  # This is not the hash of the entry as it is.
+            draft = draft.replace(revises=digest(bases))  # This is not the hash of the entry as it is.
+        elif not bases and not one.found.is_ours and old.provenance.source == "import":
+            self._say(one, f"{_NO_RECORD} Read its draft, which --approve leaves alone.")
+            self.unsure.append(old.id)
+        self.changed[old.id] = self._store.entry_hash(old.id)
         self.drafts.append(draft.replace(provenance=_with_scrubbing(old.provenance, one.draft.provenance)))
         self.updates.append(old.id)
 
@@ -121,7 +132,9 @@ def _row_key(one: Arrival) -> str:
     """Each export has rows of its own. Empty for a whole entry that may come from any, or from none."""
     if one.found.base is not None:
         return f"{one.draft.id} {digest(one.found.base)}"
-    return "" if one.found.is_ours else one.draft.id
+    if one.found.is_ours:
+        return ""
+    return one.draft.id if one.named else f"{one.draft.id} by input"
 
 
 def _both(merge: Merge) -> str:

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -35,8 +35,10 @@ def settled_sources(store: DatasetStore) -> set[str]:
     return store.rejected().union(filter(None, approved))
 
 
-def take(context: Context, intake: Intake, *, approve: bool, waiting: Sequence[str] = ()) -> Intake:
-    """Store `intake.drafts`. `waiting` are drafts from an earlier run of the same input, for `approve` to include."""
+def take(
+    context: Context, intake: Intake, *, approve: bool, waiting: Sequence[str] = (), unsure: Collection[str] = ()
+) -> Intake:
+    """Store `intake.drafts`. `approve` includes those `waiting` from an earlier run, and leaves out the `unsure`."""
     if context.dry_run:
         return intake
     store = context.store
@@ -45,7 +47,8 @@ def take(context: Context, intake: Intake, *, approve: bool, waiting: Sequence[s
             for order, draft in enumerate(intake.drafts, time.time_ns() // 1000):
                 store.save_draft(change, draft.replace(order=order))
         if approve:
-            intake.approval = approve_drafts(context, [*intake.drafts, *store.drafts.read_all(waiting)], reviewed=False)
+            sure = (draft for draft in intake.drafts if draft.id not in unsure)
+            intake.approval = approve_drafts(context, [*sure, *store.drafts.read_all(waiting)], reviewed=False)
     return intake
 
 

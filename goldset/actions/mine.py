@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
 
-from goldset.actions.add_from_trace import TraceOptions, draft_traces, proposer_for
+from goldset.actions.add_from_trace import TraceOptions, draft_traces, proposer_for, require_scrubbing
 from goldset.actions.context import Context
 from goldset.actions.intake import Intake, settled_sources, take_unknown
 from goldset.bulk import collector_paused
-from goldset.errors import InvalidError, RefusedError
+from goldset.errors import InvalidError
 from goldset.mining.coverage import Coverage
 from goldset.mining.reasons import explain
 from goldset.mining.scanning import scan
@@ -54,8 +54,7 @@ def mine(
     context: Context, archive: Iterable[PathLike], *, limit: int = 20, scheduler: str | None = None, scrub: bool = True
 ) -> Mining:
     """Traces that were approved or rejected before give their place to the next. Those that wait as drafts keep it."""
-    if not scrub and not context.dry_run:
-        raise RefusedError("Traces are always scrubbed before they are stored: --no-scrub needs --dry-run.")
+    require_scrubbing(context, scrub)
     if limit < 1:
         raise InvalidError("The limit must be at least 1.")
     store = context.optional_store

@@ -6,6 +6,7 @@ from goldset.actions.context import Context
 from goldset.actions.import_sorting import rejection_key
 from goldset.actions.lookup import not_readable
 from goldset.errors import RefusedError
+from goldset.store.imported_rows import settle_imported_rows
 
 
 def reject(context: Context, ids: Sequence[str]) -> None:
@@ -21,3 +22,4 @@ def reject(context: Context, ids: Sequence[str]) -> None:
                 if id not in store.entries and draft.provenance.source != "manual":
                     store.reject(change, rejection_key(draft))
             store.drafts.delete(change, id)
+        settle_imported_rows(store, {id for id in ids if id in store.entries})

@@ -8,7 +8,7 @@ from typing import Any
 from goldset.actions.context import Context
 from goldset.actions.intake import Intake, take
 from goldset.actions.lookup import not_readable
-from goldset.errors import InvalidError, RefusedError
+from goldset.errors import RefusedError, UsageError
 from goldset.llm import Client, EndpointError, Usage, has_credentials
 from goldset.model.draft import Draft
 from goldset.model.entry import Entry
@@ -59,7 +59,7 @@ class Synthesis:
 def synth(context: Context, ids: Sequence[str], options: SynthOptions, *, approve: bool) -> Synthesis:
     """Rules are used if `options.offline` says so, or if there are no credentials for a model."""
     if options.fill and options.count is not None:
-        raise InvalidError("Choose one: a number (--count), or whatever the balance lacks (--fill).")
+        raise UsageError("Choose one: a number (--count), or whatever the balance lacks (--fill).")
     store, stock = context.store, _stock(context, ids)
     by_rule = options.offline or not has_credentials(store.workspace.model)
     result = Synthesis(rules.MODEL if by_rule else store.workspace.model.name)

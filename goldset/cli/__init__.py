@@ -9,7 +9,7 @@ import click
 
 from goldset.cli.output import say
 from goldset.cli.sections import SECTIONS
-from goldset.errors import GoldsetError
+from goldset.errors import GoldsetError, UsageError
 
 
 class _Goldset(click.Group):
@@ -17,6 +17,8 @@ class _Goldset(click.Group):
         """The one place where a failure becomes a message and an exit code."""
         try:
             return super().invoke(ctx)
+        except UsageError as error:
+            raise click.UsageError(str(error)) from None
         except GoldsetError as error:
             say(str(error))
         except BrokenPipeError:

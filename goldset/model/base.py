@@ -8,7 +8,7 @@ from typing import Any, Self, TypeVar, get_args
 from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic_core import ErrorDetails, core_schema
 
-from goldset.errors import InvalidError
+from goldset.errors import FieldsError
 from goldset.model.text import did_you_mean
 
 NOT_BLANK = r"\S"
@@ -41,13 +41,13 @@ class Model(BaseModel):
 
     @classmethod
     def parse(cls, data: Any, where: str) -> Self:
-        """Validate decoded JSON, or JSON as bytes. Raises `InvalidError` with every problem at once."""
+        """Validate decoded JSON, or JSON as bytes. Raises `FieldsError` with every problem at once."""
         try:
             validator = cls.__pydantic_validator__
             value: Self = validator.validate_json(data) if isinstance(data, bytes) else validator.validate_python(data)
         except ValidationError as error:
-            problems = (f"{place(e['loc']) or 'this'} {_explain(cls, e)}" for e in error.errors())
-            raise InvalidError("\n  ".join([f"{where}:", *problems])) from None
+            problems = [f"{place(e['loc']) or 'this'} {_explain(cls, e)}" for e in error.errors()]
+            raise FieldsError(f"{where}:", *problems) from None
         return value
 
     def to_dict(self) -> dict[str, Any]:

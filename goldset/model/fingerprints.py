@@ -12,7 +12,7 @@ from goldset.model.text import normalise
 from goldset.model.trace import Trace, Turn
 
 _UNGUESSABLE = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w=+/-]{16,}")
-_TELLING_WORDS = 8
+TELLING_WORDS = 8
 
 
 class Fingerprints:
@@ -36,7 +36,7 @@ def conversation_key(raw: Trace, masked: Trace) -> str:
     said: list[str] = []
     for turn in masked.turns:
         said += normalise(turn.query).split()
-        if len(said) >= _TELLING_WORDS or turn.observed.tool_calls:
+        if len(said) >= TELLING_WORDS or turn.observed.tool_calls:
             break
     return digest(said)
 

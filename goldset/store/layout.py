@@ -11,6 +11,7 @@ from goldset.model.fields import ID_RULE, is_id
 from goldset.model.text import did_you_mean
 from goldset.model.version import Version
 
+MERGE_CONFLICT = b"\n<<<<<<< "
 MARKER = "goldset.yaml"
 SCRATCH = ".goldset"
 STORE = ".dvc/store"
@@ -111,6 +112,10 @@ class Layout:
     @property
     def cache(self) -> Path:
         return self.root / SCRATCH / "cache" / self.name
+
+    @property
+    def imported(self) -> Path:
+        return self.root / SCRATCH / "imported" / f"{self.name}.json"
 
     def release(self, version: Version | str) -> Path:
         return self.releases / f"v{version}"

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
-from goldset.errors import InvalidError, NotFoundError
+from goldset.errors import FieldsError, InvalidError, NotFoundError
 from goldset.model.labels import Calibration, Label
 from goldset.model.results import Results
 from goldset.store.folder import Folder
@@ -32,10 +32,8 @@ def read_results(path: Path, shown_as: str) -> Results:
         raise NotFoundError(f"{shown_as}: no such file or saved run. Make one: goldset run -o FILE.json")
     try:
         return Results.parse(path.read_bytes().removeprefix(codecs.BOM_UTF8), shown_as)
-    except InvalidError as error:
-        if not (problems := str(error).splitlines()[1:]):  # It is of a newer format, and says so.
-            raise
-        cause = problems[0].strip()
+    except FieldsError as error:
+        cause = error.problems[0]
         raise InvalidError(f"{shown_as} is not the JSON that goldset run or score writes: {cause}.") from None
 
 

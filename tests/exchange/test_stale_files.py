@@ -1,11 +1,12 @@
 """Importing a file after its cases were changed in goldset."""
 
 import json
+import shutil
 from pathlib import Path
 
 import pytest
 
-from tests.builders import approve, ask, case, goldset
+from tests.builders import approve, ask, case, commit, git, goldset
 
 pytestmark = pytest.mark.usefixtures("workspace")
 
@@ -166,3 +167,48 @@ def test_a_new_query_that_would_inherit_an_expectation_is_a_conflict(other):
     approve_all()
     assert "TC-1, whose expected_tool_calls may not fit" in take(other)[0]
     assert "--overwrite" in approve_all(exit=1) and ask("list")[0]["query"] == "Cancel order 7"
+
+
+SHEET = "question,expected_tool,must_contain,tier\nWhere is 7?,get_order,shipped,happy\n"
+
+
+@pytest.mark.parametrize("is_export", [True, False])
+@pytest.mark.parametrize(("fate", "returns"), [("removed", True), ("on another branch", True), ("rejected", False)])
+def test_an_edit_that_was_not_kept_comes_again_unless_it_was_rejected(is_export, fate, returns):
+    take(SHEET)
+    approve_all()
+    commit()
+    if is_export:
+        goldset("export", "-o", "a.csv")
+    rewrite("a.csv", "shipped", "sent")
+    [id] = ask("import", "a.csv")["drafts"]
+    if fate == "on another branch":
+        approve_all()
+        git("checkout", "--", "datasets")
+    else:
+        goldset(*(["reject", id] if fate == "rejected" else ["remove", "--drafts"]))
+    assert ask("import", "a.csv")["drafts"] == ([id] if returns else [])
+
+
+@pytest.mark.parametrize(("lost", "drafts"), [(".goldset/cache", 0), (".goldset", 1)])
+def test_an_unchanged_sheet_undoes_no_correction(lost, drafts):
+    [id] = take(SHEET)[1]
+    approve_all()
+    change(id, user_response={"contains": ["left"]})
+    goldset("check", "--patterns-only", exit=1)
+    shutil.rmtree(lost)
+    assert len(ask("import", "a.csv", "--approve", "--patterns-only")["drafts"]) == drafts
+    assert ask("list")[0]["user_response"] == {"contains": ["left"]}
+
+
+def test_a_cell_that_was_cleared_clears_its_field_without_an_id_too():
+    take(SHEET)
+    approve_all()
+    [changed] = take(SHEET.replace("shipped", ""))[1].values()
+    assert "user_response" not in changed
+
+
+@pytest.mark.parametrize("amount", ["12,50 €", "€ 1.200,00", "7,5%"])
+def test_a_decimal_comma_parts_no_phrase(amount):
+    [one] = take(f"question;must_contain\nHow much?;{amount}\n")[1].values()
+    assert one["user_response"]["contains"] == [amount]

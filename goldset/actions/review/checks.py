@@ -8,7 +8,7 @@ from goldset.actions.context import Context
 from goldset.actions.vetting import quick_findings
 from goldset.checks import personal_data
 from goldset.checks.sealed_drafts import exposing
-from goldset.errors import GoldsetError, InvalidError
+from goldset.errors import FieldsError, GoldsetError, InvalidError
 from goldset.grading.rules import grade_attempt
 from goldset.model.admission import Admission
 from goldset.model.base import place
@@ -35,8 +35,8 @@ def faults(context: Context, case: dict[str, Any], places: Sequence[Place]) -> F
     """The quick checks. `places` are the fields that can show a finding."""
     try:
         draft = Draft.parse(case, "")
-    except InvalidError as error:
-        return _schema_faults(str(error).split("\n  ")[1:], places)
+    except FieldsError as error:
+        return _schema_faults(error.problems, places)
     result, findings = Faults(draft), quick_findings(context, draft)
     bare = {key: value for key, value in case.items() if key not in ("history", "observed")}  # Large, and not checked.
     # A finding is about the innermost fields without which it goes away. So no check needs to know the form.
@@ -81,7 +81,7 @@ def _slow_findings(context: Context, draft: Draft) -> Iterator[Finding]:
         yield from personal_data.scan([draft], context.scrubber)
 
 
-def _schema_faults(problems: list[str], places: Sequence[Place]) -> Faults:
+def _schema_faults(problems: Sequence[str], places: Sequence[Place]) -> Faults:
     result = Faults(None)
     for problem in problems:
         where, _, what = problem.partition(" ")

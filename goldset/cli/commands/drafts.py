@@ -93,8 +93,6 @@ def approve(
 
     if bool(ids) == everything:
         raise click.UsageError("Give either ids or --all.")
-    if scrub and accept_pii:
-        raise click.UsageError("Give either --scrub or --accept-pii.")
     approval = action.approve(
         context, ids or None, split=split, tier=tier, scrub=scrub, accept_pii=accept_pii, overwrite=overwrite
     )

@@ -47,8 +47,6 @@ def mine(
     from goldset.cli.reports import report_intake
     from goldset.model.text import count
 
-    if no_scrub and not context.dry_run:
-        raise click.UsageError("--no-scrub needs --dry-run: traces are always scrubbed before they are stored.")
     found = mine(context, archive, limit=limit, scheduler=scheduler, scrub=not no_scrub)
     say(f"Read {count(found.traces, 'trace')}" + (f", with {count(found.unread, 'problem')}." if found.unread else "."))
     if found.choices and not as_json:

@@ -52,8 +52,6 @@ def synth(
     from goldset.actions import synth as action
     from goldset.llm import has_credentials, key_variable
 
-    if fill and count:
-        raise click.UsageError("Choose one: a number (--count), or whatever the balance lacks (--fill).")
     model = context.store.workspace.model
     if not offline and not has_credentials(model):
         say(f"{key_variable(model)} is not set, so variants are made offline, by rule.")

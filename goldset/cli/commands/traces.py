@@ -51,8 +51,6 @@ def add_from_trace(
     """
     from goldset.actions import add_from_trace as action
 
-    if no_scrub and not context.dry_run:
-        raise click.UsageError("Traces are always scrubbed before they are stored: --no-scrub needs --dry-run.")
     how = action.TraceOptions(turn, tier, category, keep_system, scrub=not no_scrub)
     report_intake(context, action.add_from_trace(context, files, how, approve=approve), as_json=as_json)
 

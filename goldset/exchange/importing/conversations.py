@@ -1,10 +1,12 @@
 """Turns that each have their own expectation. A later one finds the conversation as it should have gone so far."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 from goldset.exchange.dotted import CALLS, REFERENCE
 from goldset.exchange.mapping.values import text
 from goldset.exchange.rows import Json, Turn, is_blank
+from goldset.model.fingerprints import TELLING_WORDS
 from goldset.model.hashes import opaque_id
 from goldset.model.json_values import filled
 from goldset.traces.values import storable
@@ -14,7 +16,6 @@ class Conversation:
     def __init__(self) -> None:
         self._history: list[Json] = []
         self._turns: list[Json] = []
-        self._family = ""
 
     def add(self, fields: Json, turn: Turn) -> None:
         """Give the next turn's fields their id, history and family."""
@@ -23,14 +24,23 @@ class Conversation:
             fields.setdefault("id", text(id) if turn.of == 1 else f"{text(id)}-t{turn.number}")
         if turn.of == 1:
             return
-        if is_blank(id) or not self._turns:  # Without an id, only later queries tell two that open with "Hi" apart.
-            self._family = opaque_id(self._family or id, fields["query"])
         self._turns.append(fields)
+        family = family_of(id, (one["query"] for one in self._turns))
         for one in self._turns:
-            one.setdefault("provenance", {})["family"] = self._family
+            one.setdefault("provenance", {})["family"] = family
         if history := [*fields.get("history", ()), *self._history]:
             fields["history"] = history
         self._history += _as_messages(fields)
+
+
+def family_of(id: Any, queries: Iterable[str]) -> str:
+    """By its id and first query. Without an id, by enough queries to tell two that open with "Hi" apart."""
+    opening: list[str] = []
+    for query in queries:
+        opening.append(query)
+        if not is_blank(id) or len(" ".join(opening).split()) >= TELLING_WORDS:
+            break
+    return opaque_id(id, *opening)
 
 
 def _as_messages(fields: Json) -> Iterator[Json]:

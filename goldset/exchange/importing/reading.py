@@ -1,7 +1,6 @@
 """Files in, cases out, with an account of how each file was read."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from goldset.errors import InvalidError
@@ -14,8 +13,8 @@ from goldset.exchange.limits import TOO_DEEP, UnreadableError
 from goldset.exchange.mapping.columns import Columns
 from goldset.exchange.mapping.names import fold
 from goldset.exchange.rows import FileReport, Found, Row
-from goldset.model.problem import Problem
-from goldset.model.text import count, did_you_mean
+from goldset.model.problem import Problem, grouped
+from goldset.model.text import did_you_mean
 from goldset.sources import Record, Source
 
 
@@ -46,15 +45,6 @@ def read_files(sources: Sequence[Source], chosen: Mapping[str, str]) -> Reading:
     _require_chosen_columns(columns, reading)
     reading.problems += _respelled_categories(reading.found)
     return reading
-
-
-def grouped(problems: Iterable[Problem]) -> Iterator[Problem]:
-    """The same cause in one file is said once."""
-    places = defaultdict[tuple[str, str], list[str]](list)
-    for problem in problems:
-        places[problem.where.partition(", ")[0], problem.cause].append(problem.where)
-    for (_, cause), (first, *others) in places.items():
-        yield Problem(f"{first} and {count(len(others), 'other place')}" if others else first, cause)
 
 
 def _rows(records: list[Record], layout: Layout, name: str) -> Iterator[Row | Problem]:

@@ -17,14 +17,14 @@ class Update(NamedTuple):
     """Those that stayed, since only a spreadsheet changed them."""
 
 
-def updated(old: Json, found: Found, *, named: bool) -> Update:
-    """A field that the file has no place for stays. A blank clears its field only in a row that `named` its entry."""
+def updated(old: Json, found: Found, *, clears: bool) -> Update:
+    """A field that the file has no place for stays. A blank `clears` its field only in the case's own row."""
     before = flatten(old)
     if found.covers is None:
         kept = {name: value for name, value in before.items() if name in _NEVER_CLEARED}
         new = found.fields
     else:
-        cleared = found.covers - _NEVER_CLEARED if named else set()
+        cleared = found.covers - _NEVER_CLEARED if clears else set()
         kept = {name: value for name, value in before.items() if name not in cleared}
         # "Calls no tool" sets the rule on extra calls, although no column stands for that.
         given = found.covers | {EXTRA_CALLS}

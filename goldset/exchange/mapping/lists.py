@@ -10,7 +10,7 @@ from goldset.exchange.rows import Cell, is_blank, listed
 _BULLET = re.compile(r"^(?:[-*•]|\d\d?[.)])\s+")
 _QUOTED_ITEMS = re.compile(r'"[^"]++"(\s*+[,;|]\s*+"[^"]++")++')
 _PATTERN = re.compile(r"(^|[|;\n])(re|regex):\S|\\[.$?(-]|\\[ds][*+?{]|(^|[\s(|])\\[bd]|\\b($|[\s)|])|\(\?[:i<!=]")
-_THOUSANDS = re.compile(r"(?<![\d,])\d{1,3}(?:,\d{3})++(?![\d])")
+_AMOUNT = re.compile(r"(?<![\d,])(?:\d{1,3}(?:,\d{3})++(?!\d)|\d+,\d\d?\s?(?:[€%]|EUR|CHF))|[€$]\s?[\d.]+,\d\d\b")
 
 
 def names(value: Any) -> list[str]:
@@ -21,8 +21,8 @@ def names(value: Any) -> list[str]:
 def phrases(value: Any) -> list[str]:
     """Where a file can hold a list, a text is one phrase."""
     is_cell = isinstance(value, Cell)
-    if is_cell and "," in value and not re.search(r"[\n|;,\[]", _THOUSANDS.sub("", value)):
-        return [str(value)]  # $1,200
+    if is_cell and "," in value and not re.search(r"[\n|;,\[]", _AMOUNT.sub("", value)):
+        return [str(value)]  # $1,200 or 12,50 €
     return _items(value, split=is_cell)
 
 
