@@ -26,7 +26,7 @@ def compare(
         a, b = a or saved[-2], saved[-1]
     before, after = _find(context, a or ""), _find(context, b)
     if not (found := comparison.compare(before, after)):
-        raise InvalidError("The two runs graded no unchanged entry in common. Run both agents on one version.")
+        raise InvalidError("No entry was judged in both runs and unchanged between them. Run both on the same entries.")
     return replace(found, preference=_preference(context, before, after)) if judge else found
 
 

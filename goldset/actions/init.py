@@ -73,8 +73,8 @@ def init(
         salt=secrets.token_urlsafe(16),
     )
     remote = creating.create(layout, settings, copied)
-    ignored = git.ask("check-ignore", "--no-index", layout.show(layout.entries), layout.show(layout.holdout)) or ""
-    return Created(root, name, len(definitions), read_only, new_key, remote, ignored.split())
+    ignored = [folder for folder in map(layout.show, (layout.entries, layout.holdout)) if git.ignoring(folder)]
+    return Created(root, name, len(definitions), read_only, new_key, remote, ignored)
 
 
 def _agent_repo(path: Path | None, git: Git) -> str:

@@ -12,10 +12,12 @@ from goldset.model.entry import C, Case, Entry
 from goldset.model.hashes import content_hash
 from goldset.model.renaming import Renaming
 from goldset.model.text import count, did_you_mean, some
+from goldset.store.dataset import DatasetStore
 from goldset.store.folder import Folder
 from goldset.store.keys import NoKeyError
 from goldset.store.tool_lists import with_tools_renamed
 from goldset.store.transaction import Transaction
+from goldset.store.yaml_files import settings_with
 
 _MOST_NAMED = 20
 
@@ -53,9 +55,21 @@ def rename(
         in_drafts = _rewrite(change, store.drafts, drafts, renaming, hashes | _new_revised(entries, drafts, renaming))
         sealed = _in_holdout(change, context, renaming, unrepaired, holdout=holdout)
         before = store.layout.settings.read_bytes().decode()
-        if (after := with_tools_renamed(before, renaming.tools)) != before:
+        after = with_tools_renamed(before, renaming.tools)
+        for old in _namesakes(store, entries, renaming.tools):
+            after = settings_with(after, ("capabilities", old), [renaming.tools[old]])
+        if after != before:
             change.write(store.layout.settings, after)
     return Renamed(in_entries, sealed, in_drafts, after != before, unrepaired)
+
+
+def _namesakes(store: DatasetStore, entries: list[Entry], tools: Mapping[str, str]) -> list[str]:
+    """Capabilities named after an old tool. Unless they list the new one, its traces would start another."""
+    listed = store.settings.capabilities
+    taken = {*listed, *(tool for own in listed.values() for tool in own)}
+    in_use = {entry.metadata.category for entry in entries}
+    in_use |= {seal.entry.category for seal in store.holdout.seals.read_each()[0]}
+    return [old for old, new in tools.items() if old in in_use and new not in in_use and taken.isdisjoint((old, new))]
 
 
 def _require_known(names: Mapping[str, str], known: Collection[str], what: str) -> None:

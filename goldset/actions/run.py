@@ -9,6 +9,7 @@ from goldset.actions.holdout import open_holdout
 from goldset.errors import ScanError
 from goldset.grading import metrics
 from goldset.grading.agents import Agent
+from goldset.grading.outcomes import ended_badly
 from goldset.grading.runner import start
 from goldset.model.entry import Entry
 from goldset.model.grading import Metric
@@ -64,6 +65,9 @@ def run_holdout(
         sealed = open_holdout(context, reason, over_budget=over_budget, action="run")
         outcomes = runner.run([*sealed, *real], context.progress)
     assessor.warnings += _unused_inputs(runner.takes, real)
+    if broken := sum(ended_badly(outcome) for _, repeats in outcomes for outcome in repeats):
+        runs = count(len(outcomes) * agent.repeats, "run")
+        assessor.warnings.append(f"{broken:,} of {runs} ended in an error. To see why, on the open split: goldset run")
     try:
         graded = assessor.graded(outcomes)
     except ScanError:

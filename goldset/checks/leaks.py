@@ -9,7 +9,12 @@ from goldset.model.finding import Finding
 def check(subject: Subject) -> Iterator[Finding]:
     by_input = {facts.input_hash: facts.id for facts in subject.sealed}
     by_family = {facts.family: facts.id for facts in subject.sealed}
+    sealed_ids = {facts.id for facts in subject.sealed}
     for facts in subject.open:
+        if facts.id in sealed_ids:
+            fix = f"To drop the open one: goldset remove {facts.id}"
+            yield Finding.error("leak", f"{facts.id} is both open and sealed, as after a merge. {fix}", facts.id)
+            continue
         if sealed := by_input.get(facts.input_hash):
             message = f"{facts.id} has the same input as the sealed entry {sealed}."
         elif sealed := by_family.get(facts.family):

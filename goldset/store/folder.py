@@ -10,6 +10,7 @@ from goldset.bulk import collector_paused
 from goldset.errors import InvalidError
 from goldset.model.base import M
 from goldset.model.fields import is_id
+from goldset.store.layout import MERGE_CONFLICT
 from goldset.store.transaction import Transaction
 
 
@@ -38,9 +39,14 @@ class Folder(Generic[M]):
         where = f"{self._shown_as}/{id}.json"
         try:
             with open(f"{self.path}/{id}.json", "rb") as file:  # noqa: PTH123 (a Path costs as much as the read)
-                value = self._model.parse(file.read().removeprefix(codecs.BOM_UTF8), where)
+                content = file.read()
+            value = self._model.parse(content.removeprefix(codecs.BOM_UTF8), where)
         except OSError as error:
             raise InvalidError(f"{where} can't be read: {error.strerror}.") from None
+        except InvalidError:
+            if MERGE_CONFLICT in content:
+                raise InvalidError(f"{where} has merge conflicts. Resolve them; of two hashes, keep either.") from None
+            raise
         if self._id_of(value) != id:
             raise InvalidError(f'{where}:\n  id is "{self._id_of(value)}", which must also be the name of the file')
         return value

@@ -47,6 +47,12 @@ class Git:
         except GitError:
             return None
 
+    def ignoring(self, path: str) -> str | None:
+        """The rule that hides the path, as file:line:pattern."""
+        if self.ask("check-ignore", "--no-index", path) is None:  # With --verbose, a rule that un-hides it counts too.
+            return None
+        return self.run("check-ignore", "--no-index", "--verbose", path).partition("\t")[0]
+
     def top(self) -> Path | None:
         top = self.ask("rev-parse", "--show-toplevel")
         return Path(top).resolve() if top else None

@@ -48,6 +48,8 @@ def require_ready(layout: Layout, manifest: Manifest) -> None:
             f"The tag {manifest.tag} exists: another branch released v{manifest.version}. Merge it first."
         )
     folder = layout.release(manifest.version)
+    if rule := git.ignoring(layout.show(dvc.pointer(folder / ENTRIES))):
+        raise RefusedError(f"The rule {rule} hides the release from git, and DVC refuses that. Narrow the rule.")
     if folder.exists() and any(path.name not in (ENTRIES, HOLDOUT) for path in folder.iterdir()):
         raise RefusedError(f"{layout.show(folder)} holds files but no manifest. Move them away first.")
 

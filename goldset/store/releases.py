@@ -10,7 +10,7 @@ from goldset.model.manifest import Manifest
 from goldset.model.text import some
 from goldset.model.version import WORK, Version, is_exact, parse_range
 from goldset.store import dvc, dvc_remote
-from goldset.store.layout import STORE, Layout
+from goldset.store.layout import MERGE_CONFLICT, STORE, Layout
 
 MANIFEST = "manifest.json"
 ENTRIES = "entries.jsonl"
@@ -35,7 +35,7 @@ class Releases:
         if not path.exists():
             raise IntegrityError(f"{where} is missing. Restore it with git checkout.")
         content = path.read_bytes()
-        if b"\n<<<<<<< " in content:
+        if MERGE_CONFLICT in content:
             raise InvalidError(
                 f"{where} has merge conflicts: two branches released v{version}. Keep one side's folder whole, "
                 "then release the merged entries under a new version."

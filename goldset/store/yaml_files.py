@@ -29,9 +29,9 @@ def settings_text(settings: Model) -> str:
     return _dump(_commented(settings, 0))
 
 
-def settings_with(path: Path, place: tuple[str, ...], value: Any) -> str:
+def settings_with(text: str, place: tuple[str, ...], value: Any) -> str:
     """The text of a settings file with one value changed, and its comments kept."""
-    node = data = YAML().load(path.read_bytes())
+    node = data = YAML().load(text)
     for key in place[:-1]:
         node = node.setdefault(key, {})
     old = node.get(place[-1])

@@ -8,6 +8,7 @@ from goldset.model.entry import Entry
 from goldset.model.hashes import content_hash, is_scanned
 from goldset.model.renaming import Renaming
 from goldset.store.tool_lists import with_tools_renamed
+from tests.traces.builders import request, run
 
 EVERYWHERE = {
     "history": [
@@ -128,3 +129,12 @@ def test_a_waiting_change_to_a_renamed_entry_can_still_be_approved(shop, tool):
     rename_in_agent(shop)
     shop.cli("check", "--rename-tool", "get_order=fetch_order")
     shop.cli("approve", "e", "--patterns-only")
+
+
+def test_traces_of_a_renamed_tool_join_the_capability_that_was_named_after_it(shop):
+    shop.add("old", metadata={"tier": "happy", "category": "get_order"})
+    rename_in_agent(shop)
+    shop.cli("check", "--rename-tool", "get_order=fetch_order")
+    trace = json.dumps(request(run("t", "Is it on its way?", [("fetch_order", {"id": "7"}, "yes")])))
+    [draft] = json.loads(shop.cli("add-from-trace", "-", "--dry-run", "--no-scrub", "--json", input=trace).stdout)
+    assert draft["metadata"]["category"] == "get_order"

@@ -57,6 +57,7 @@ def test_only_totals_come_out_and_only_the_ledger_is_written(sealed, agent, work
     assert not any(word in done.stdout + done.stderr for word in (sealed, "hidden", "ValueError"))
     assert [path.name for path, content in files(workspace).items() if before.get(path) != content] == ["ledger.jsonl"]
     assert runs(workspace) == ["a deploy"]
+    assert "1 of 4 runs ended in an error" in done.stderr
 
 
 def test_it_gates_and_a_refused_run_spends_nothing(cli, sealed, agent, workspace):

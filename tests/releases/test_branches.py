@@ -55,3 +55,32 @@ def test_a_family_that_a_merge_divides_is_a_leak(cli):
         commit()
     git("merge", "--quiet", "--no-edit", "a")
     assert "same family" in cli("release", "minor", exit=1).stderr
+
+
+def test_edits_of_one_entry_on_two_branches_merge_with_either_hash(cli):
+    for branch, flags in ("a", ["--contains", "sent"]), ("b", ["--set", "query=Has it left?"]):
+        git("switch", "--quiet", "--create", branch, "main")
+        cli("edit", "case-1", "--patterns-only", *flags)
+        commit()
+    assert subprocess.run(["git", "merge", "a"], capture_output=True).returncode == 1
+    assert "case-1.json has merge conflicts" in cli("status", exit=1).stderr
+    git("merge", "--abort")
+    git("merge", "--quiet", "--no-edit", "--strategy-option", "ours", "a")
+    assert ask("release", "patch", "--patterns-only")["version"] == "1.0.1"
+
+
+def test_an_entry_that_one_branch_sealed_and_another_left_open(cli):
+    for branch, split in ("a", "open"), ("b", "holdout"):
+        git("switch", "--quiet", "--create", branch, "main")
+        approve(case(20), split=split)
+        commit()
+    git("merge", "--quiet", "--no-edit", "a")
+    assert "To drop the open one: goldset remove case-20" in cli("check", "--patterns-only", exit=1).output
+    cli("remove", "case-20")
+    assert Path("holdout/shop/case-20.age").exists() and not Path("datasets/shop/entries/case-20.json").exists()
+
+
+def test_a_release_that_git_would_ignore_is_refused_with_the_rule(cli):
+    approve(case(20))
+    commit(**{".gitignore": "datasets/\n"})
+    assert ".gitignore:1:datasets/" in cli("release", "minor", exit=1).stderr

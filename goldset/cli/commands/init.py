@@ -50,5 +50,5 @@ def init(
             "  Any program that runs as you can read it. To prevent that, move it to CI's secret GOLDSET_IDENTITY."
         )
     if created.ignored:
-        say(f"Your .gitignore hides {some(created.ignored)}. Releases still commit it, but git add won't.")
+        say(f"Your .gitignore hides {some(created.ignored)}, which belongs in git. Narrow that rule.")
     suggest("add-from-trace FILE")
