@@ -75,8 +75,7 @@ def import_files(
             problems.append(_refusal(one.found, error))
     result.drafts, result.updates, result.known = sorter.drafts, sorter.updates, len(sorter.known)
     result.problems = list(grouped([*problems, *sorter.problems]))
-    waiting = [id for id in sorter.known if id in store.drafts]
-    take(context, result, approve=approve, waiting=waiting, unsure=set(sorter.unsure))
+    take(context, result, approve=approve, waiting=[id for id in sorter.known if id in store.drafts])
     remember_imported_rows(store, sorter.rows, sorter.changed)
     return result
 

@@ -1,5 +1,6 @@
 """Telling what an import brings that is new or changed from what the dataset has, waits with or turned down."""
 
+from goldset.actions.intake import UNSURE
 from goldset.exchange.dotted import expected, field_hashes
 from goldset.exchange.importing.ids import Arrival
 from goldset.exchange.importing.merging import Merge, merged
@@ -13,8 +14,6 @@ from goldset.model.problem import Problem
 from goldset.model.provenance import Provenance
 from goldset.model.text import normalise, some
 from goldset.store.dataset import DatasetStore
-
-_NO_RECORD = "it differs from its case, and wasn't imported here before, so either may be the later one."
 
 
 def rejection_key(draft: Draft) -> str:
@@ -43,8 +42,6 @@ class Sorter:
         """What the rows hold, for the next import to compare with."""
         self.changed: dict[str, str | None] = {}
         """The hashes of the entries that the drafts change."""
-        self.unsure: list[str] = []
-        """The drafts that may as well undo a correction."""
         self._store, self._filing = store, (tier, category)
         self._earlier = earlier
         self._rejected = store.rejected()
@@ -90,8 +87,8 @@ class Sorter:
             self._say(one, f"{conflict} Its draft has the file's value, and approve needs --overwrite.")
             draft = draft.replace(revises=digest(bases))  # This is not the hash of the entry as it is.
         elif not bases and not one.found.is_ours and old.provenance.source == "import":
-            self._say(one, f"{_NO_RECORD} Read its draft, which --approve leaves alone.")
-            self.unsure.append(old.id)
+            self._say(one, "it differs from its case, and either may be later. --approve leaves its draft for you.")
+            draft = draft.replace(notes=[*draft.notes, UNSURE])
         self.changed[old.id] = self._store.entry_hash(old.id)
         self.drafts.append(draft.replace(provenance=_with_scrubbing(old.provenance, one.draft.provenance)))
         self.updates.append(old.id)

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,6 +11,9 @@ from goldset.actions.context import Context
 from goldset.model.draft import Draft
 from goldset.model.problem import Problem
 from goldset.store.dataset import DatasetStore
+
+UNSURE = "Its row wasn't imported here before, so this may be an edit or may undo a correction."
+"""The note of a draft that only a person may approve."""
 
 
 @dataclass
@@ -35,10 +38,8 @@ def settled_sources(store: DatasetStore) -> set[str]:
     return store.rejected().union(filter(None, approved))
 
 
-def take(
-    context: Context, intake: Intake, *, approve: bool, waiting: Sequence[str] = (), unsure: Collection[str] = ()
-) -> Intake:
-    """Store `intake.drafts`. `approve` includes those `waiting` from an earlier run, and leaves out the `unsure`."""
+def take(context: Context, intake: Intake, *, approve: bool, waiting: Sequence[str] = ()) -> Intake:
+    """Store `intake.drafts`. `waiting` are drafts from an earlier run of the same input, for `approve` to include."""
     if context.dry_run:
         return intake
     store = context.store
@@ -47,8 +48,8 @@ def take(
             for order, draft in enumerate(intake.drafts, time.time_ns() // 1000):
                 store.save_draft(change, draft.replace(order=order))
         if approve:
-            sure = (draft for draft in intake.drafts if draft.id not in unsure)
-            intake.approval = approve_drafts(context, [*sure, *store.drafts.read_all(waiting)], reviewed=False)
+            drafts = [*intake.drafts, *store.drafts.read_all(waiting)]
+            intake.approval = approve_drafts(context, [d for d in drafts if UNSURE not in d.notes], reviewed=False)
     return intake
 
 

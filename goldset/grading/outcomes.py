@@ -17,8 +17,8 @@ SHAPE = 'the reply as text, or an object with "response" and "tool_calls": [{"to
 _CALL_KEYS = {"name": "tool", "args": "params", "arguments": "params", "input": "params", "output": "result"}
 """Ours, by what OpenAI, Anthropic and LangChain call them."""
 _RESPELLED = {name.replace("_", ""): name for name in Observed.model_fields}
-_OF_CALLS = re.compile(r"tool|(?<!re)call|function")
-_NOT_MADE = re.compile(r"expected|reference|alternative|available|fixture")
+_OF_CALLS = re.compile(r"((tool|function) )?calls?|(tools|functions)( (used|called))?|(used|called) tools|tool uses?")
+_NOT_MADE = re.compile(r"expected|reference|alternative|available|fixture|definition|choice")
 
 
 def to_case(entry: Case | Mapping[str, Any]) -> Case:
@@ -79,11 +79,15 @@ def _seems_calls(key: str, value: Any) -> bool:
     if not value or not isinstance(value, list | dict) or _NOT_MADE.search(key.lower()):
         return False
     items = (item for item in (value if isinstance(value, list) else [value]) if isinstance(item, dict))
-    return bool(_OF_CALLS.search(key.lower())) or any(map(_seems_a_call, items))
+    return bool(_OF_CALLS.fullmatch(" ".join(name_words(key)))) or any(map(_seems_a_call, items))
 
 
 def _seems_a_call(item: dict[str, Any]) -> bool:
-    return "tool" in item or "function" in item or {"tool", "params"} <= {_CALL_KEYS.get(key, key) for key in item}
+    return (
+        isinstance(item.get("tool"), str)
+        or "function" in item
+        or {"tool", "params"} <= {_CALL_KEYS.get(key, key) for key in item}
+    )
 
 
 def _call(given: dict[str, Any]) -> dict[str, Any]:

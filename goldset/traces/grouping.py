@@ -17,11 +17,12 @@ from goldset.traces.values import MISSHAPEN, Json, decode, first
 
 _UNKNOWN = "is not a trace or a message log in a format that goldset knows. docs/traces.md lists the formats."
 _NO_SPANS = "has the shape of a trace export, but no spans in it. Check the step that wrote it."
+_NO_IDS = "seems to hold spans, but they lack a trace_id or a span_id. Export them with their ids."
 _PAGES = ("data", "spans", "traces", "trace", "runs", "post", "patch", "batch", "result", "results", "conversations")
 """Keys under which an API's page or a batch holds its items, whatever their format."""
 
-_WRAPPERS = 3
-"""How many levels of unknown keys are looked through."""
+_WRAPPERS = 4
+"""How many levels of unknown keys and lists are looked through."""
 
 _Found = tuple[Container, Span | Log | str]
 """A piece or, in the place of an item that is misshapen, the field that it lacks, where that is known."""
@@ -31,7 +32,7 @@ def read_groups(source: Source) -> Iterator[Group | Problem]:
     """The pieces of traces in a file, not yet joined. Records of an unknown kind are reported once."""
     loose: dict[str, tuple[str, list[Any]]] = {}
     first_unknown, unknown = "", 0
-    known = is_export = False
+    known = is_export = has_attributes = False
     for record in read_records(source, binary=read_protobuf, quick=spans_in):
         if isinstance(record, Problem):
             known = True
@@ -43,12 +44,13 @@ def read_groups(source: Source) -> Iterator[Group | Problem]:
             loose.setdefault(str(first(record.value, *SESSIONS) or ""), (record.where, []))[1].append(record.value)
         else:
             first_unknown, unknown = first_unknown or record.where, unknown + 1
+            has_attributes |= type(record.value) is dict and "attributes" in record.value
     for session, (where, messages) in loose.items():
         if groups := _groups(Record({"messages": messages, "conversation_id": session or None}, where)):
             known = True
             yield from groups
     if not known:
-        yield Problem(source.name, _NO_SPANS if is_export else _UNKNOWN)
+        yield Problem(source.name, _NO_SPANS if is_export else _NO_IDS if has_attributes else _UNKNOWN)
     elif unknown and not loose:
         yield Problem(first_unknown, f"{_UNKNOWN} Nor are some records after it." if unknown > 1 else _UNKNOWN)
 
@@ -86,7 +88,6 @@ def _search(value: Any, found: list[_Found]) -> bool:
     if type(value) is tuple:  # The spans of a line that took the short cut.
         found += zip(repeat(otlp.CONTAINER), value)
         return True
-    value = decode(value)
     if type(value) is list:
         if any(map(is_message, value)):
             return _read(LOGS, {"messages": value}, found)
@@ -102,13 +103,24 @@ def _search(value: Any, found: list[_Found]) -> bool:
     return _read(LOGS, value, found)
 
 
-def _search_inside(value: Any, found: list[_Found], depth: int = 1) -> bool:
+def _search_inside(value: Any, found: list[_Found]) -> bool:
     """A dump may file its traces under keys of its own, such as the ids of sessions."""
-    if depth > _WRAPPERS or type(value) not in (dict, list) or _holds_message(value):
+    if _holds_message(value):
         return False
-    if type(value) is list:
-        return bool(sum(_search_inside(item, found, depth + 1) for item in value))
-    return bool(sum(_search(item, found) or _search_inside(item, found, depth + 1) for item in value.values()))
+    if type(value) is dict and value and all(type(one) is dict and "messages" in one for one in value.values()):
+        return _search(list(value.values()), found)
+    return _search_wrapped(value, found, _WRAPPERS)
+
+
+def _search_wrapped(value: Any, found: list[_Found], levels: int) -> bool:
+    """Only for spans. Messages deep in an unknown record may as well be a prompt's examples."""
+    if type(value) is str and value.startswith(('{"', "[{", "{\n")):
+        value = decode(value)
+    if type(value) is dict and any(container.recognises(value) for container in CONTAINERS):
+        return _search(value, found)
+    items = value.values() if type(value) is dict else value if type(value) is list else ()
+    inner = (item for item in items if levels and type(item) in (dict, list, str))
+    return bool(sum(_search_wrapped(item, found, levels - 1) for item in inner))
 
 
 def _is_page(value: Json, key: str) -> bool:

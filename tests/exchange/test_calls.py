@@ -16,6 +16,7 @@ pytestmark = pytest.mark.usefixtures("cli")
         ("search -> get_order", NAMES),
         ("search\nget_order", NAMES),
         ("search and then get_order", NAMES),
+        (r'say(text="Hi:\nBye")', [{"tool": "say", "params": {"text": "Hi:\nBye"}}]),
         (
             r"""f(a=x_1, b=true, c=None, d=[-1.5, y], e="g=1_0, h", i=r"C:\new", j='C:\\new', k={"l": null})""",
             [

@@ -159,6 +159,13 @@ def test_a_rule_that_means_something_else_is_extra(name):
         ("Tools (must not call)", "forbidden_tools"),
         ("Tools (forbidden)", "forbidden_tools"),
         ("Keywords (must contain)", "contains"),
+        ("Keywords (must not contain)", "must_not_contain"),
+        ("Must not contain (bad words)", "must_not_contain"),
+        ("Forbidden tools (never call)", "forbidden_tools"),
+        ("Required tools (must be called)", "required_tools"),
+        ("Criteria (for LLM judge)", "success_criteria"),
+        ("Expected tools (order does not matter)", "expected_tool_calls"),
+        ("Expected answer (do not edit)", "reference"),
     ],
 )
 def test_words_in_brackets_complete_a_name_or_are_a_remark(theirs, ours):

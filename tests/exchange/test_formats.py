@@ -205,3 +205,6 @@ def test_an_old_adk_test_file_is_one_conversation(cli):
     assert [message["content"] for message in second["history"]] == ["Cancel order 7", "Are you sure?"]
     assert first["provenance"] == second["provenance"] and "family" in first["provenance"]
     assert "history" not in drafts([turn | {"id": f"t-{n}"} for n, turn in enumerate(turns)])[1]
+    assert [one.get("history") for one in drafts([turns[1] | {"query": f"Yes {n}"} for n in range(201)])] == [
+        None
+    ] * 201

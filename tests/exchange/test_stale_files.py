@@ -111,6 +111,7 @@ def test_a_sealed_row_gives_no_draft():
 
 
 ORDERS = "id,question,expected_tool\nTC-1,Cancel order 7,cancel_order\nTC-2,Refund order 8,issue_refund\n"
+SEARCHES = "id,question,tool\n" + "".join(f"{n},Where is order {n}?,search\n" for n in range(3))
 
 
 def take(content):
@@ -138,8 +139,8 @@ def test_another_sheet_with_the_same_ids_gives_new_cases(other):
 
 
 def test_a_tool_that_all_rows_expect_does_not_make_two_sheets_one():
-    for topic in "order", "parcel":
-        _, waiting = take("id,question,tool\n" + "".join(f"{n},Where is {topic} {n}?,search\n" for n in range(3)))
+    for topic in "Where is order", "Do you stock item":
+        _, waiting = take("id,question,tool\n" + "".join(f"{n},{topic} {n}?,search\n" for n in range(3)))
     assert len(waiting) == 6
 
 
@@ -149,6 +150,8 @@ def test_a_tool_that_all_rows_expect_does_not_make_two_sheets_one():
         (ORDERS, ORDERS.replace("order ", "parcel "), ["TC-1", "TC-2"]),
         (ORDERS, ORDERS.replace("Cancel order 7,cancel_order", "Find order 7,get_order"), ["TC-1"]),
         (ORDERS.replace("TC-", ""), ORDERS.replace("TC-", "").replace("order ", "parcel "), ["1", "2"]),
+        (ORDERS, "id,question,expected_tool\nTC-1,Cancel my order 7,drop_order\n", ["TC-1"]),
+        (SEARCHES.replace("Where", "Were"), SEARCHES, ["0", "1", "2"]),
         ("id,question,tool\nTC-1,Cancel 7,cancel\n", "id,question,tool\nTC-1,Drop 7,cancel\n", ["TC-1"]),
     ],
 )
@@ -198,6 +201,7 @@ def test_an_unchanged_sheet_undoes_no_correction(lost, drafts):
     goldset("check", "--patterns-only", exit=1)
     shutil.rmtree(lost)
     assert len(ask("import", "a.csv", "--approve", "--patterns-only")["drafts"]) == drafts
+    goldset("import", "a.csv", "--approve", "--patterns-only")
     assert ask("list")[0]["user_response"] == {"contains": ["left"]}
 
 

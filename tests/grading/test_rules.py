@@ -369,6 +369,7 @@ def test_calls_under_another_key_are_read_or_refused():
             grade(entry, done | other)
         assert grade(entry, did() | other).passed
     assert grade(entry, done | {"expected_tool_calls": [spelled], "llm_calls": 2, "tools": [], "usage": {"input": 5}})
+    assert grade(entry, done | {"llm_calls": [{"tokens": 3}], "caller": {"id": 1}, "usage": {"tool": 0}}).passed
 
 
 @pytest.mark.parametrize("tool", ["log_payment", "flag_account_as_fraud", "refuse_claim"])

@@ -119,7 +119,7 @@ def test_traces_filed_under_keys_of_a_dumps_own(tmp_path):
 def test_spans_that_are_encoded_again_or_nested(tmp_path):
     *children, root = spans = run("t", QUERY, [("count", {"n": 1}, {"type": "text", "text": "3"})])
     unlinked = [{key: child[key] for key in child.keys() - {"traceId", "parentSpanId"}} for child in children]
-    nested = {"trace_id": root.pop("traceId"), "spans": [root | {"child_spans": unlinked}]}
+    nested = {"trace_id": root.pop("traceId"), "events": 3, "spans": [root | {"child_spans": unlinked}]}
     encoded = [json.dumps(one | {"traceId": nested["trace_id"]}) for one in spans]
     for dump in (nested, encoded, [{"log": line} for line in encoded]):
         [trace], problems = read(write(tmp_path / "dump.json", [dump]))
@@ -129,7 +129,15 @@ def test_spans_that_are_encoded_again_or_nested(tmp_path):
 
 def test_a_span_without_ids_is_told_what_it_lacks(tmp_path):
     _, [problem] = read(write(tmp_path / "dump.json", [{"name": "chat", "attributes": chat([USER], None)}]))
-    assert "lacks 'trace_id'" in problem
+    assert "lack a trace_id" in problem
+
+
+def test_other_records_among_the_traces_give_no_case_and_lose_none(tmp_path):
+    examples = {"config": {"agent": {"examples": [{"role": "user", "content": "An example"}]}}}
+    deep = {"a": '[{"b":' * 400 + "1" + "}]" * 400}
+    logged = {"conversation": [{"role": "user", "content": "And this?"}], "attributes": {"service.name": "bot"}}
+    traces, [problem] = read(write(tmp_path / "app.jsonl", [examples, deep, logged, request(run("t", QUERY))]))
+    assert [trace.turns[0].query for trace in traces] == ["And this?", QUERY] and "line 1: is not a trace" in problem
 
 
 def test_a_patch_of_a_run_may_name_it_only_in_its_path(tmp_path):

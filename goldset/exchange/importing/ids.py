@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from functools import cached_property
 
 from goldset.exchange.dotted import EXTRA, expected, field_hashes
@@ -12,6 +13,9 @@ from goldset.model.fields import is_id
 from goldset.model.hashes import digest, grading_hash, input_hash, opaque_id
 from goldset.model.problem import Problem
 from goldset.model.text import normalise
+
+_ALIKE, _OPENING, _COMPARED = 0.8, 199, 200
+"""How alike the openings of two queries are if one is the other with a slip mended, and in how many rows to look."""
 
 _TELLING = 2
 """An expectation that more rows have, such as a call of `search`, doesn't show which case a row is."""
@@ -75,12 +79,19 @@ def _is_other_set(pairs: list[tuple[Arrival, Draft]], imported: Mapping[str, Has
         if normalise(one.draft.query) == normalise(old.query) or row["query"] == earlier.get("query"):
             return False
         rows.append((expected(row), [expected(field_hashes(old)), expected(earlier)]))
+    sample = pairs[:_COMPARED]
+    if 2 * sum(_is_mended(old.query, one.draft.query) for one, old in sample) > len(sample):
+        return False
     if len(rows) == 1:  # It may be a reworded question that only now gets its expectation, or leaves that to goldset.
         [(row, states)] = rows
         return bool(row and states[0]) and row not in states
     copies = Counter(digest(row) for row, _ in rows)
     reworded = sum(1 for row, states in rows if row and row in states and copies[digest(row)] <= _TELLING)
     return bool(rows) and 2 * reworded <= len(rows)
+
+
+def _is_mended(old: str, new: str) -> bool:
+    return SequenceMatcher(None, normalise(old)[:_OPENING], normalise(new)[:_OPENING]).ratio() >= _ALIKE
 
 
 def _with_input_of(stored: Draft | None, rivals: list[Arrival]) -> list[Arrival]:

@@ -24,7 +24,7 @@ _TOKEN = re.compile(
     rf"\br(?:{_TEXT})|(?P<text>{_TEXT})|\b(?P<key>\w++)\s*+=|\b(?P<number>\d++_|0[xob])"
     r"|(?<=[=,:\[(])\s*+(?P<word>[^\W\d]\w*+)(?=\s*+[,\])}])"
 )
-_ESCAPE = re.compile(r"\\[abfnrtvx0-7]")
+_ESCAPE = re.compile(r"\\[abfrvx0-7]|\b[A-Za-z]:\\")
 _NO_CALL = re.compile(
     r"\(?(none|kein|keine|keins|aucun|ninguna|no[ _-]?(tools?|calls?)([ _-]calls?)?)"
     r"( (needed|required|expected|called|used))?\)?\.?",

@@ -61,6 +61,7 @@ _DENIALS = set(
     "actual observed predicted generated not don never forbidden disallowed banned avoid wrong incorrect bad".split()
 )
 _OF_THE_AGENT = set("agent assistant bot chatbot model llm ai gpt current got given used called available".split())
+_MAY_BE_OBSERVED = (CALLS, ARGUMENTS, REFERENCE, "expected_chunk_ids")
 _SAYS_EXPECTED = re.compile(r"expect|gold|reference|ideal|(?<!in)correct|target|truth|should", re.IGNORECASE)
 _OFFERED = {"tools", "functions"}
 """What the agent has, not what it must call."""
@@ -88,11 +89,11 @@ def usual_guess(column: str) -> Guess | None:
         return _plain_guess(column)
     name, words = _REMARK.sub("", column), name_words(remark)
     rule = listed_guess(remark) if words[:1] in (["must"], ["should"]) else None
-    if guess := listed_guess(remark, name) or listed_guess(name, remark) or rule:
-        return guess
-    guess = _plain_guess(column)
-    denials = _DENIALS if says_expected(column) else _DENIALS | _OF_THE_AGENT
-    return None if guess and guess.field.startswith(EXPECTATION_FIELDS) and denials & set(words) else guess
+    whole, guess = listed_guess(remark, name) or listed_guess(name, remark) or rule, _plain_guess(column)
+    if not guess or guess.field not in _MAY_BE_OBSERVED:
+        return whole if whole and (not guess or whole.field.startswith(EXPECTATION_FIELDS)) else guess
+    denials = _DENIALS | _OF_THE_AGENT if not says_expected(column) else _DENIALS if len(words) < 3 else set()
+    return whole or (None if denials & set(words) else guess)
 
 
 def says_expected(column: str) -> bool:

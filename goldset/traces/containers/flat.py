@@ -21,11 +21,9 @@ _LONGEST_NAME = 4
 
 
 def _recognises(record: Json) -> bool:
-    if "messages" in record:
+    if "messages" in record or first(ids := _ids(record), *_TRACE) is None:
         return False
-    if first(ids := _ids(record), *_TRACE) is not None:
-        return first(ids, *_SPAN) is not None or any(first(child, *_SPAN) for child in _children(record))
-    return any("." in key for key in as_object(first(record, *_ATTRIBUTES)))  # It will be reported.
+    return first(ids, *_SPAN) is not None or any(first(child, *_SPAN) for child in _children(record))
 
 
 def _children(span: Json) -> list[Json]:
@@ -86,16 +84,16 @@ def _dotted(fields: Json, prefix: str = "") -> Json:
 
 def _read(record: Json, trace: str = "", parent: str | None = None) -> Iterator[Span]:
     """A trace may hold its spans, and a span its children, which then need not repeat its id."""
-    span = read_span(record)
-    span.trace, span.parent = span.trace or trace, span.parent or parent
-    if not span.trace:
-        raise KeyError("trace_id")
-    if as_object(record.get("body")) and not span.start:  # A log record that belongs to the span.
-        yield logged(span.trace, span.id, _event(record), nanoseconds(first(record, "timeUnixNano", "timestamp")))
-    elif span.id:
+    ids = _ids(record)
+    trace = hex_id(first(ids, *_TRACE)) or trace
+    if first(ids, *_SPAN) is not None:
+        span = read_span(record)
+        span.trace, span.parent, parent = trace, span.parent or parent, span.id
+        if as_object(record.get("body")) and not span.start:  # A log record that belongs to the span.
+            span = logged(trace, span.id, _event(record), nanoseconds(first(record, "timeUnixNano", "timestamp")))
         yield span
     for child in _children(record):
-        yield from _read(child, span.trace, span.id or None)
+        yield from _read(child, trace, parent)
 
 
 CONTAINER = Container("spans", _recognises, _read)

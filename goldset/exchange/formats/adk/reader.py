@@ -5,6 +5,7 @@ from typing import Any
 
 from goldset.exchange.dotted import CALLS, CRITERIA, EXTRA, EXTRA_CALLS, REFERENCE
 from goldset.exchange.formats.base.reader import Files, Reader
+from goldset.exchange.limits import MAX_TURNS
 from goldset.exchange.rows import Json, Row, Turn, listed
 from goldset.model.json_values import filled
 from goldset.model.problem import Problem
@@ -16,7 +17,9 @@ _OLD_TURN = {"query", "expected_tool_use", "expected_intermediate_agent_response
 
 def as_session(items: list[Any]) -> Json | None:
     """ADK runs the array of an old test file as one conversation. With keys of a team's own, it is a list of cases."""
-    are_turns = all(isinstance(item, dict) and "query" in item and item.keys() <= _OLD_TURN for item in items)
+    are_turns = len(items) <= MAX_TURNS and all(
+        isinstance(item, dict) and "query" in item and item.keys() <= _OLD_TURN for item in items
+    )
     return {"data": items} if are_turns and any("expected_tool_use" in item for item in items) else None
 
 
