@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from goldset.traces.speech import Result
-from goldset.traces.values import Json, as_text, decode, first
+from goldset.traces.values import Json, as_text, decode, first, python_literal
 
 _ERROR_TEXT = re.compile(
     r"\W{0,3}(?:(?i:(?:tool[ _](?:use_|call |execution )?)?(?:error|exception)(?: ?[:>\]]|\s+-|\s+\(?\d{3}\b|$))"
@@ -12,6 +12,8 @@ _ERROR_TEXT = re.compile(
     r"|Error code:|Failed to |Tool (?:call|execution) failed"
     r"|An error occurred|HTTP(?: [Ee]rror)?:? [45]\d\d\b|[45]\d\d (?:Service|Internal|Bad|Gateway|Too Many|Not Found))"
 )
+_PRINTED_MESSAGE = re.compile(r"""content=('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+") \w+=""")
+"""LangChain's tool message, as Python prints it."""
 _DENIAL = re.compile(r"(?:success|ok)\W+[fF]alse")
 _BAD_STATUS = re.compile(r"status(?:_code|Code)?\W+[45]\d\d\b")
 _BLOCK_KEYS = frozenset("type block_type text content annotations meta _meta cache_control id".split())
@@ -27,6 +29,8 @@ def unwrapped(result: Result) -> tuple[Any, bool]:
     value, failed = result.value, result.failed
     while True:
         value = decode(value)
+        if type(value) is str and "tool_call_id=" in value and (printed := _PRINTED_MESSAGE.match(value)):
+            value, failed = decode(python_literal(printed[1])), failed or value.endswith(" status='error'")
         if type(value) is dict and "type" in value and _is_block(value):
             value = [value]
         if _are_blocks(value):

@@ -234,7 +234,8 @@ def test_handing_in_the_answer_is_no_call(tmp_path, name, arguments, is_kept):
     assert (calls(seen), seen.response) == ([CALL, *[(name, arguments)] * is_kept], ANSWER)
 
 
-def test_haystack_s_printed_messages(tmp_path):
+@pytest.mark.parametrize("has_model_spans", [True, False])
+def test_haystack_s_printed_messages(tmp_path, has_model_spans):
     def printed(role, content):
         return f"ChatMessage(_role=<ChatRole.{role.upper()}: '{role}'>, _content=[{content}], _name=None, _meta={{}})"
 
@@ -249,8 +250,38 @@ def test_haystack_s_printed_messages(tmp_path):
         span("chat", None, at, inference("LLM", {"messages": messages[:at]}, {"replies": [messages[at]]}), trace=at)
         for at in (1, 3)
     ]
-    seen = observed(tmp_path, spans)
+    pipeline = inference("CHAIN", {"data": {"agent": {"messages": messages[:1]}}}, {"agent": {"messages": messages}})
+    seen = observed(tmp_path, spans if has_model_spans else [span("Pipeline.run", None, 0, pipeline)])
     assert (calls(seen), seen.error, seen.response) == ([CALL], "no such order", ANSWER)
+
+
+def test_a_result_is_taken_out_of_langchain_s_printed_message(tmp_path):
+    printed = """content='{"status": "it\\'s packed"}' name='get_order' id='lc_1' tool_call_id='c1'"""
+    assert turn(tmp_path, [USER, ASKED, told(printed), REPLY]).observed.tool_calls[0].result == {
+        "status": "it's packed"
+    }
+
+
+def test_autogen_s_results_beside_a_flattened_message(tmp_path):
+    heard = {
+        "0.message.role": "user",
+        "0.message.content": QUERY,
+        "1.message.tool_calls.0.tool_call.id": "c1",
+        "1.message.tool_calls.0.tool_call.function.name": "get_order",
+        "2.message.role": "function",
+        "2.function.0": {"content": "packed", "call_id": "c1"},
+    }
+    fields = inference("LLM", None, REPLY, **{f"llm.input_messages.{key}": value for key, value in heard.items()})
+    assert [call.result for call in observed(tmp_path, [span("chat", None, 0, fields)]).tool_calls] == ["packed"]
+
+
+def test_an_inner_span_s_code_does_not_replace_the_message_of_an_error(tmp_path):
+    failed = chat([text("user", QUERY)], None)
+    spans = [
+        span("outer", None, 0, failed, error="400 no such model"),
+        span("sdk", "outer", 1, failed, error="invalid"),
+    ]
+    assert observed(tmp_path, spans).error == "400 no such model"
 
 
 def test_a_call_and_its_result_that_were_recorded_as_blanks_are_no_turn(tmp_path):

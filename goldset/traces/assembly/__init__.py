@@ -69,7 +69,7 @@ def _exchange(ask: Ask, steps: list[Step]) -> Exchange:
             is_closed_stream = not step.error and "CancelledError" in error
             if is_closed_stream or _CONTROL_FLOW.search(error, 0, _HEADLINE) or _is_routine(step):
                 step.error = None
-            else:
+            elif " " in error or not exchange.error:  # A bare code says less than the message around it.
                 exchange.error = summary(error)
         start = start or step.span.start
         if step.span.end > end:

@@ -5,7 +5,7 @@ from typing import Any
 from goldset.traces.dialects import read_messages
 from goldset.traces.dialects.haystack import printed_messages
 from goldset.traces.pieces import KINDS, Convention, Span, Step
-from goldset.traces.values import Json, decode, first, unflatten
+from goldset.traces.values import Json, as_object, decode, first, unflatten
 
 _HIDDEN = "__REDACTED__"
 _METHODS = (".__call__", ".acall")
@@ -34,6 +34,8 @@ def _read(span: Span) -> Step:
         step.tool = span.name.rpartition(".")[0]
     elif type(target := fields.get("target")) is str:
         return _beeai_event(span, target, step)
+    elif step.kind == "other":
+        step.input, step.output = (printed_messages(side, "messages") or side for side in (step.input, step.output))
     return step
 
 
@@ -83,6 +85,8 @@ def _message(item: Json) -> Json:
     legacy = {"name": message.get("function_call_name"), "arguments": message.get("function_call_arguments_json")}
     parts = [_inner(part, "message_content") for part in message.get("contents") or ()]
     role = message.get("role") or "assistant"
+    if role == "function" and type(results := item.get("function")) is list:  # AutoGen's, beside the message.
+        return {"role": "tool", "content": [_tool_result(as_object(result)) for result in results]}
     return {
         "role": "tool" if role == "user" and message.get("tool_call_id") else role,
         "content": _shown(message.get("content")) or [part for part in parts if _shown(part.get("text"))],
@@ -91,6 +95,10 @@ def _message(item: Json) -> Json:
         "tool_call_id": message.get("tool_call_id"),
         "name": message.get("name"),
     }
+
+
+def _tool_result(result: Json) -> Json:
+    return {**result, "type": "tool_result", "tool_use_id": result.get("call_id")}
 
 
 CONVENTION = Convention(

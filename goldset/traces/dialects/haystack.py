@@ -13,12 +13,18 @@ def printed_messages(payload: Any, key: str) -> list[Json]:
     if type(payload) is not str or "ChatMessage(_role=" not in payload:
         return []
     messages: list[Json] = []
-    for item in as_object(payload).get(key) or ():
+    for item in _under(as_object(payload), key):
         match = _PRINTED.match(str(item))
         if not match or (content := python_literal(match[2], _block)) is None:
             return []
         messages.append({"role": match[1], "content": content})
     return messages
+
+
+def _under(fields: Json, key: str) -> Any:
+    """A pipeline files them under the name of their component."""
+    inner = (_under(value, key) for value in fields.values() if type(value) is dict)
+    return fields.get(key) or next(filter(None, inner), ())
 
 
 def _block(kind: str, fields: Json) -> Json:
