@@ -192,3 +192,27 @@ def test_any_json_keeps_its_shape_also_inside_a_string(patterns, document):
 @pytest.mark.parametrize("value", ["x1", "tomorrow", "٠١٢٣٤٥٦٧٨", "+0 000 0000"])
 def test_a_chosen_value_is_replaced_whatever_kind_it_is_given(patterns, kind, value):
     assert value not in patterns.replace([f"see {value} here"], value, kind)[0].value
+
+
+@pytest.mark.parametrize(
+    ("label", "said", "key", "given"),
+    [
+        ("member id", "XK-2291-B", "member_id", "xk2291b"),
+        ("customer number", "00482913", "customer_id", 482913),
+        ("zip", "02134", "zip", 2134),
+    ],
+)
+def test_an_argument_in_another_spelling_still_agrees_with_the_query(patterns, label, said, key, given):
+    new = patterns.scrub([{"query": f"My {label} is {said}", key: given}])[0].value
+    assert new[key] != given and new["query"].split()[-1].replace("-", "").lstrip("0").lower() == str(new[key])
+
+
+def test_a_date_that_has_a_birth_dates_numbers_in_another_year_stays(patterns):
+    new = patterns.scrub([{"query": "Book 2026-05-12 for my son, born 2012-05-26"}])[0].value["query"]
+    assert "2026-05-12" in new and "2012-05-26" not in new
+
+
+def test_a_currency_or_a_status_is_no_token(patterns):
+    plain = {"to_token": "USDC", "prior_authorization": "approved", "auth": "oauth2"}
+    [result] = patterns.scrub([plain | {"token": "fake9Xq2Lm", "password": "sunshine"}])
+    assert result.masked == plain | {"token": "<SECRET>", "password": "<SECRET>"}

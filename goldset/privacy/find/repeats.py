@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from itertools import product
 
-from goldset.privacy.text.dates import COMPACT_DATE, DATE, date_key
+from goldset.privacy.text.dates import COMPACT_DATE, DATE, date_key, year_of
 from goldset.privacy.text.dictation import SPELLED_WORD, spelled_word
 from goldset.privacy.text.folding import digits, fold
 from goldset.privacy.text.literals import Literals
@@ -28,6 +28,7 @@ class Repeats:
         self.words = {spelling for value in values for word in _name_words(*value) for spelling in spellings(word)}
         self._literals = Literals(literal for value in values for literal in _literals(*value))
         self._dates = {date_key(value) for value, kind in values if kind == "birth_date"}
+        self._years = {year_of(value) for value, kind in values if kind == "birth_date"}
         self._numbers: dict[str, str] = {}
         for value, kind in values:
             if kind in _NUMERIC and len(number := digits(value)) >= _SHORTEST_NUMBER:
@@ -46,7 +47,7 @@ class Repeats:
             if kind := self._endings.get(span.of(text)):
                 yield span._replace(kind=kind)
         for match in matches(rf"{DATE}|\b(?:{COMPACT_DATE})\b", text) if self._dates else ():
-            if date_key(match[0]) in self._dates:
+            if date_key(match[0]) in self._dates and (None in self._years or year_of(match[0]) in (None, *self._years)):
                 yield Span(match.start(), match.end(), "birth_date")
         if self.words:
             yield from self._names(text)

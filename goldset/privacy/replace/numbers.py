@@ -50,6 +50,8 @@ class Numbers:
 
     def digits(self, old: str) -> str:
         """A number stays one that JSON can hold: it starts with a zero only if it did."""
+        if old not in self._new and old[0] == "0" and len(bare := old.lstrip("0")) > 3:  # As a number, it lacks them.
+            return self.digits(bare).zfill(len(old))
         first = "0" if old[0] == "0" and len(old) > 1 else "123456789"
         return self._mapped(old, lambda _: self.random.choice(first) + self._draw(len(old) - 1))
 

@@ -161,7 +161,7 @@ class Surrogates:
         """An id keeps its prefix and its everyday words, which say what it is an id of."""
         if any(name_parts(run[0], self._words) for run in matches(r"\p{L}{3,}", value)):
             return self._username(value)
-        prefix = match_at(r"(?:\p{L}+[_ #:|-])+(?=.*\d)|\p{L}{1,4}(?=\d+$)|", value, 0)[0]
+        prefix = match_at(r"(?:\p{L}+[_ #:|-])+(?=.*\d)|\p{L}{1,4}(?=\d+\p{L}?$)|", value, 0)[0]
         words = [word[0] for word in matches(WORD, prefix)]
         has_rare_word = any(len(word) > 4 and word != "paypal" and not lexicon().is_english(word) for word in words)
         if has_rare_word or (fullmatch(r"(?:[a-z]+_){2}\d+", value) and lexicon().is_given(words[0])):

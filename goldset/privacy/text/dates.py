@@ -45,3 +45,8 @@ def date_parts(value: str) -> list[tuple[int, int, int]]:
 def date_key(value: str) -> tuple[int, ...]:
     """Equal for two spellings of one date. 03/04 may be in March or in April, so the order doesn't count."""
     return tuple(sorted(number % 100 for _, _, number in date_parts(value)))
+
+
+def year_of(value: str) -> int | None:
+    """Where it has four digits. It tells 2012-05-26 from 2026-05-12."""
+    return next((number for _, _, number in date_parts(value) if number > 999), None)

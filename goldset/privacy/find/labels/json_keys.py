@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from goldset.privacy.find.labels.meaning import kind_of_keys, kind_of_label
 from goldset.privacy.find.labels.tables import headings
 from goldset.privacy.text.document import Field
-from goldset.privacy.text.patterns import search
+from goldset.privacy.text.patterns import fullmatch, search
 
 _SAYS_WHAT = frozenset({"name", "key", "field", "label", "type", "system", "path", "attribute", "column"})
 _MOST_SIBLINGS = 200
@@ -14,7 +14,7 @@ _MOST_SIBLINGS = 200
 
 def announced_kinds(fields: Sequence[Field]) -> list[str | None]:
     """For each field, the kind that its keys, its partner in a pair, or its column's heading announce."""
-    kinds = [_of_key(field) if field.form == "key" else kind_of_keys(*place_of(field)) for field in fields]
+    kinds = [_of_key(field) if field.form == "key" else _of_value(field) for field in fields]
     rows = defaultdict(list)
     for place, field in enumerate(fields):
         if field.row is not None:
@@ -69,6 +69,13 @@ def place_of(field: Field) -> tuple[tuple[str, ...], frozenset[str]]:
     """Siblings matter only beside a name, and an object may have thousands."""
     is_name = field.keys and len(field.siblings) < _MOST_SIBLINGS and search(r"(?i)n[ao]m|title", field.keys[-1])
     return field.keys[-2:], frozenset(field.siblings if is_name else ())
+
+
+def _of_value(field: Field) -> str | None:
+    """A short word under `token` or `authorization` is a currency, a scheme or a status."""
+    kind = kind_of_keys(*place_of(field))
+    is_word = kind == "secret" and fullmatch(r"(?:[A-Z]{1,10}|[A-Z]?[a-z]{1,10})\d?", field.text)
+    return None if is_word and search(r"(?i)(?:token|auth|authori[sz]ation)$", field.keys[-1]) else kind
 
 
 def _of_key(field: Field) -> str | None:
