@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
+from goldset.actions.archive import read_archive, shown_tools
 from goldset.actions.context import Context
-from goldset.actions.mine import read_archive, shown_tools
 from goldset.bulk import collector_paused
 from goldset.loading import read_release
 from goldset.mining.coverage import Coverage
@@ -78,7 +78,7 @@ def drift(
         ("The tool shift", shift, tool_threshold),
     )
     exceeded = [
-        f"{name} is {value:.1%}, over the threshold of {most:.1%}."
+        f"{name} is {100 * value:.4g}%, over the threshold of {100 * most:.4g}%."
         for name, value, most in measures
         if most is not None and round(value, 9) > most
     ]
@@ -117,9 +117,10 @@ def _topics(context: Context, groups: list[Incident], traces: int) -> list[Topic
 
 
 def _example(group: Incident) -> Any:
-    """The calls go along: their fields tell the scrubber of values that it would miss in the query alone."""
+    """The conversation goes along: it tells the scrubber of values that it would miss in the query alone."""
     turns = group.first.recording.exchanges
     query = next(turn.query for turn in turns if words_of(turn.query) == group.first.words)
     calls = [call for turn in turns for call in turn.calls]
     fields = [[parameters(call), call.result and unwrapped(call.result)[0]] for call in calls]
-    return storable({"query": query, "calls": fields})
+    spoken = [text for turn in turns for text in (turn.query, *(said.text for said in turn.said)) if text]
+    return storable({"query": query, "conversation": spoken, "calls": fields})

@@ -1,33 +1,28 @@
 """Draft the most valuable traces of an archive."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
 
 from goldset.actions.add_from_trace import TraceOptions, draft_traces, proposer_for, require_scrubbing
+from goldset.actions.archive import read_archive, shown_tools
 from goldset.actions.context import Context
 from goldset.actions.intake import Intake, settled_sources, take_unknown
 from goldset.bulk import collector_paused
 from goldset.errors import InvalidError
 from goldset.mining.coverage import Coverage
 from goldset.mining.reasons import explain
-from goldset.mining.scanning import scan
 from goldset.mining.tally import Incident, Tally
 from goldset.model.draft import Draft
 from goldset.model.problem import Problem
 from goldset.model.text import count
 from goldset.model.tools import Toolbox
 from goldset.model.trace import Trace
-from goldset.sources import find_sources
 from goldset.store.layout import PathLike
 from goldset.traces.reading import to_trace
-from goldset.traces.values import storable
 
 _SPARES = 4
 """Groups kept for each draft that is wanted, since the best may be known already."""
-
-_IDENTIFIER = re.compile(r"[A-Za-z0-9_.-]+")
 
 
 @dataclass(frozen=True)
@@ -44,7 +39,7 @@ class Mining:
     intake: Intake
     traces: int
     unread: int
-    """How many problems there were. `intake` lists the first thousand."""
+    """How many problems there were. `intake` has each cause once for each file."""
     choices: list[Choice]
     """Best first, one for each new draft."""
 
@@ -57,40 +52,38 @@ def mine(
     require_scrubbing(context, scrub)
     if limit < 1:
         raise InvalidError("The limit must be at least 1.")
-    store = context.optional_store
-    settled = settled_sources(store) if store else set()
     tally = read_archive(context, archive, _coverage(context), Tally("incident", keep=_SPARES * limit), scheduler)
-    intake, ranked, choices = Intake(problems=tally.problems), tally.ranked(), dict[str, Choice]()
-    while best := list(islice(ranked, limit - len(choices))):
-        tools = (tool for incident in best for reason in incident.first.reasons for tool in reason.tools)
-        shown = shown_tools(context, tools, scrub=scrub)
-        for incident, draft in _drafts(context, best, TraceOptions(scrub=scrub), intake):
-            if store and store.salted(draft.provenance.fingerprint or "") in settled:
-                intake.known += 1
-            elif draft.id not in choices:
-                choice = choices[draft.id] = Choice(draft.id, explain(incident.first.reasons, shown), incident.count)
-                intake.drafts.append(draft.replace(notes=[_note(choice, tally.exact), *draft.notes]))
+    intake, choices = Intake(problems=tally.problems), dict[str, Choice]()
+    best = _best_drafts(context, tally, limit, TraceOptions(scrub=scrub), intake)
+    tools = (tool for incident in best for reason in incident.first.reasons for tool in reason.tools)
+    shown = shown_tools(context, tools, scrub=scrub)
+    for incident, draft in best.items():
+        choice = choices[draft.id] = Choice(draft.id, explain(incident.first.reasons, shown), incident.count)
+        intake.drafts.append(draft.replace(notes=[_note(choice, tally.exact), *draft.notes]))
     intake = take_unknown(context, intake, approve=False)
     return Mining(intake, tally.traces, tally.problem_count, [choices[draft.id] for draft in intake.drafts])
 
 
-def read_archive(
-    context: Context, archive: Iterable[PathLike], coverage: Coverage, tally: Tally, scheduler: str | None
-) -> Tally:
-    scan(find_sources(archive), coverage, tally, context.progress, scheduler)
-    if not tally.traces:
-        lack = "The archive holds no message that an agent answered or acted on."
-        raise InvalidError("\n".join([*map(str, tally.problems[:20]), lack]))
-    return tally
-
-
-def shown_tools(context: Context, tools: Iterable[str], *, scrub: bool = True) -> dict[str, str]:
-    """A tool may be known only by its span's name, into which an application can put anything."""
-    shown = {tool: storable(tool) for tool in tools}
-    if scrub and (worded := [tool for tool in shown if not _IDENTIFIER.fullmatch(tool)]):
-        scrubbed = context.scrubber.scrub([{"tool": shown[tool]} for tool in worded])
-        shown |= {tool: clean.value["tool"] for tool, clean in zip(worded, scrubbed, strict=True)}
-    return shown
+def _best_drafts(
+    context: Context, tally: Tally, limit: int, options: TraceOptions, intake: Intake
+) -> dict[Incident, Draft]:
+    """Only its draft shows that a trace is settled. The rest are then ranked anew, since its reason is still unmet."""
+    store = context.optional_store
+    settled = settled_sources(store) if store else set()
+    drafts: dict[Incident, Draft] = {}
+    passed: set[Incident] = set()
+    while True:
+        best = list(islice(tally.ranked(without=passed), limit))
+        if not (new := [incident for incident in best if incident not in drafts]):
+            return {incident: drafts[incident] for incident in best}
+        ids = {draft.id for draft in drafts.values()}
+        for incident, draft in _drafts(context, new, options, intake):
+            if store and store.salted(draft.provenance.fingerprint or "") in settled:
+                intake.known += 1
+            elif draft.id not in ids:
+                drafts[incident] = draft
+                ids.add(draft.id)
+        passed.update(incident for incident in new if incident not in drafts)
 
 
 def _coverage(context: Context) -> Coverage:
@@ -110,7 +103,7 @@ def _drafts(
         else:
             read.append(incident)
             traces.append(trace)
-    turns = [next(iter(incident.first.reasons.values())) for incident in read]
+    turns = [incident.first.reasons[incident.first.chief] for incident in read]
     drafted = draft_traces(context, proposer_for(context), traces, options, intake, at=turns)
     return [(read[place], draft) for place, draft in drafted]
 

@@ -20,7 +20,7 @@ class Coverage:
         """`sealed` are the tools of each holdout entry, whose queries stay unread."""
         self.tools: set[str] = set()
         self.paths: set[Path] = set()
-        self._toolbox = toolbox
+        self.toolbox = toolbox
         self._known_paths: dict[tuple[str, ...], Path] = {}
         self._queries = WordIndex()
         said: dict[Words, None] = {}
@@ -45,7 +45,7 @@ class Coverage:
         if tools not in self._known_paths:
             if len(self._known_paths) >= _REMEMBERED:
                 self._known_paths.clear()
-            writes = [tool for tool in tools if not self._toolbox.is_read_only(tool)]
+            writes = [tool for tool in tools if not self.toolbox.is_read_only(tool)]
             self._known_paths[tools] = tuple(dict.fromkeys(writes or sorted(tools)))
         return self._known_paths[tools]
 

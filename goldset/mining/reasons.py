@@ -8,7 +8,9 @@ from msgspec import Struct
 
 from goldset.mining.coverage import NEAR, Coverage
 from goldset.mining.words import Words, words_of
+from goldset.model.proposal import unmended
 from goldset.model.text import some
+from goldset.model.tools import Toolbox
 from goldset.traces.recording import Exchange, Recording
 from goldset.traces.results import failure
 from goldset.traces.speech import Call
@@ -30,6 +32,9 @@ class Reason(NamedTuple):
     tools: tuple[str, ...] = ()
     error: str = ""
     """The error's wording without its values. It tells incidents apart, and is never shown."""
+
+
+Marks = tuple[Reason, ...]
 
 
 def explain(reasons: Iterable[Reason], shown: Mapping[str, str]) -> list[str]:
@@ -65,6 +70,16 @@ class Sighting(Struct):
     reasons: dict[Reason, int]
     """The weightiest first, each with the turn that shows it."""
 
+    @property
+    def chief(self) -> Reason:
+        return next(iter(self.reasons))
+
+    @property
+    def marks(self) -> Marks:
+        """The reasons that another trace must have to stand for this one. No outage hides a complaint or a new tool."""
+        chief, *others = self.reasons
+        return (chief, *sorted([reason for reason in others if reason.kind in ("feedback", "tool")]))
+
 
 def sight(recording: Recording, coverage: Coverage) -> Sighting | None:
     """None where the agent neither answered, acted nor failed."""
@@ -77,7 +92,7 @@ def sight(recording: Recording, coverage: Coverage) -> Sighting | None:
     reasons: dict[Reason, int] = {}
     for number, turn, calls in turns:
         # Good feedback outranks a rough ending, such as a hand-over after which the agent says no more.
-        found = _failures(turn, calls, ends=number == last and verdicts != {"positive"})
+        found = _failures(turn, calls, coverage.toolbox, ends=number == last and verdicts != {"positive"})
         if calls:
             acted, tools = number, tuple([str(call.tool) for call in calls])
             used.append(tools)
@@ -86,10 +101,11 @@ def sight(recording: Recording, coverage: Coverage) -> Sighting | None:
             reasons.setdefault(reason, number)
     if "negative" in verdicts:
         reasons[Reason("feedback")] = acted
-    words = _topic(recording)
+    asked, words = _topic(recording)
     likeness = coverage.likeness(words) if words else 1.0
     if likeness < NEAR:
-        reasons[Reason("query")] = acted
+        moved_on = recording.retold <= asked < acted and _is_covered(recording.exchanges[acted].query, coverage)
+        reasons[Reason("query")] = asked if moved_on else acted
     if len(reasons) > 1:
         reasons = dict(sorted(reasons.items(), key=lambda item: -WEIGHTS[item[0].kind]))
     return Sighting(recording, words, likeness, used, reasons)
@@ -106,30 +122,35 @@ def _handled_turns(recording: Recording) -> list[tuple[int, Exchange, list[Call]
     return turns
 
 
-def _topic(recording: Recording) -> Words:
+def _topic(recording: Recording) -> tuple[int, Words]:
     """The first query that says enough, or else the one that says most. "Yes, please" is about what came before it."""
-    own, earlier = recording.exchanges[recording.retold :], recording.exchanges[: recording.retold]
-    best: Words = frozenset()
-    for turn in own + earlier[::-1]:
-        words = words_of(turn.query)
+    turns, retold = recording.exchanges, recording.retold
+    best: tuple[int, Words] = retold, frozenset()
+    for number in (*range(retold, len(turns)), *reversed(range(retold))):
+        words = words_of(turns[number].query)
         if len(words) >= _TELLING_WORDS:
-            return words
-        best = max(best, words, key=len)
+            return number, words
+        if len(words) > len(best[1]):
+            best = number, words
     return best
 
 
-def _failures(turn: Exchange, calls: list[Call], ends: bool) -> list[Reason]:
-    failed = [(call, error) for call in calls if (error := failure(call.result))]
+def _is_covered(query: str, coverage: Coverage) -> bool:
+    return len(words := words_of(query)) > 1 and coverage.likeness(words) >= NEAR
+
+
+def _failures(turn: Exchange, calls: list[Call], toolbox: Toolbox, ends: bool) -> list[Reason]:
+    failed = {place: error for place, call in enumerate(calls) if (error := failure(call.result))}
+    final = unmended([str(call.tool) for call in calls], failed, toolbox) if ends and failed else None
     found = []
-    if ends and failed and failed[-1][0] is calls[-1]:
-        call, error = failed.pop()
-        found.append(Reason("failure", (str(call.tool),), _wording(error)))
+    if final is not None:
+        found.append(Reason("failure", (str(calls[final].tool),), _wording(failed.pop(final))))
     elif ends and not turn.response:
         found.append(Reason("failure", (), _wording(turn.error) if turn.error else ""))
     elif turn.error and not failed:
         found.append(Reason("fault", (), _wording(turn.error)))
-    for call, error in failed:
-        found.append(Reason("fault", (str(call.tool),), _wording(error)))
+    for place, error in failed.items():
+        found.append(Reason("fault", (str(calls[place].tool),), _wording(error)))
     return found
 
 

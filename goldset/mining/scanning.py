@@ -7,6 +7,7 @@ from functools import partial
 from goldset.bulk import collector_paused
 from goldset.mining.coverage import Coverage
 from goldset.mining.reasons import sight
+from goldset.mining.rotation import oldest_first
 from goldset.mining.tally import Tally
 from goldset.mining.workers import in_order
 from goldset.model.problem import Problem
@@ -52,7 +53,7 @@ def scan(sources: list[Source], coverage: Coverage, tally: Tally, progress: Prog
     """Count the archive into `tally`, which is empty."""
     if scheduler:
         sources = [replace(source, path=source.path and source.path.absolute()) for source in sources]
-    batches, total, done = _batches(sources), sum(source.size for source in sources), 0
+    batches, total, done = _batches(oldest_first(sources)), sum(source.size for source in sources), 0
 
     def advance(characters: int) -> None:
         progress(_LABEL, min(done + characters, total - 1) if total else characters, total)

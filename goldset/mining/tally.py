@@ -3,19 +3,19 @@
 import heapq
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
 from msgspec import Struct
 
 from goldset.mining.coverage import NEAR
-from goldset.mining.reasons import WEIGHTS, Reason, Sighting
+from goldset.mining.reasons import WEIGHTS, Marks, Reason, Sighting
 from goldset.mining.words import WordIndex
 from goldset.model.problem import Problem
 
 ALIKE = 0.5
-"""Queries this alike, with the same chief reason, are one incident."""
+"""Queries this alike, with the same marks, are one incident."""
 
 _AS_GOOD = 1.02
 """Values this close count as equal, which bounds the work of a long ranking."""
@@ -29,15 +29,23 @@ _LEAST_SIZE = 40_000
 _MOST_PROBLEMS = 1000
 
 
-class Incident(Struct):
+class Incident(Struct, eq=False):
     first: Sighting
     size: int
     count: int = 1
 
     def value(self, chosen: Counter[object]) -> float:
-        """`chosen` counts the reasons and kinds of what was picked before, each of which makes the next worth less."""
-        worths = sorted((self._worth(reason, chosen) for reason in self.first.reasons), reverse=True)
-        return (worths[0] + sum(worths[1:3]) / 4) * (1 + math.log10(self.count) / 4)
+        """`chosen` counts the reasons and chief kinds of earlier picks, each of which makes the next worth less."""
+        reasons, size = list(self.first.reasons), self.count
+        if reasons[0].kind == "failure" and chosen[reasons[0]]:  # An outage hits many traces, and any query.
+            reasons, size = [reason for reason in reasons if reason.kind != "query"], 1
+        worths = sorted((self._worth(reason, chosen) for reason in reasons), reverse=True)
+        return (worths[0] + sum(worths[1:3]) / 4) * (1 + math.log10(size) / 4)
+
+    def count_as_chosen(self, chosen: Counter[object]) -> None:
+        chosen[self.first.chief.kind] += 1
+        for reason in self.first.reasons:
+            chosen[reason] += self.count if reason.kind == "failure" else 1
 
     def _worth(self, reason: Reason, chosen: Counter[object]) -> float:
         worth = WEIGHTS[reason.kind] / (1 + chosen[reason.kind] / 4)
@@ -47,7 +55,7 @@ class Incident(Struct):
             return 0 if chosen[reason] else worth
         if reason.kind == "fault":
             return worth / (1 + chosen[reason])
-        return worth / 2 if reason.kind == "failure" and chosen[reason] else worth
+        return worth / (1.5 + math.log10(chosen[reason])) if reason.kind == "failure" and chosen[reason] else worth
 
 
 @dataclass
@@ -65,7 +73,7 @@ class Tally:
     problem_count: int = 0
     exact: bool = True
     """False once groups were dropped for room. A group's count is then a lower bound."""
-    _groups: dict[Reason | None, tuple[WordIndex, list[Incident]]] = field(default_factory=dict)
+    _groups: dict[Marks, tuple[WordIndex, list[Incident]]] = field(default_factory=dict)
     _size: int = 0
     _budget: int = _BUDGET
 
@@ -98,9 +106,9 @@ class Tally:
         for incident in other.incidents:
             self._group(incident)
 
-    def ranked(self) -> Iterator[Incident]:
+    def ranked(self, without: Collection[Incident] = ()) -> Iterator[Incident]:
         """Topics by size. Incidents by what each adds to those before it, without those that add nothing."""
-        incidents, chosen = self.incidents, Counter[object]()
+        incidents, chosen = [one for one in self.incidents if one not in without], Counter[object]()
         queue = sorted((-self._value(incident, chosen), place) for place, incident in enumerate(incidents))
         while queue:  # A value only ever falls, so one that is still the best after a fresh look is the best.
             incident = incidents[place := heapq.heappop(queue)[1]]
@@ -109,27 +117,27 @@ class Tally:
                 heapq.heappush(queue, (-value, place))
             elif value:
                 yield incident
-                chosen.update([*incident.first.reasons, *{reason.kind for reason in incident.first.reasons}])
+                incident.count_as_chosen(chosen)
 
     def _value(self, incident: Incident, chosen: Counter[object]) -> float:
         return incident.count if self.by == "topic" else incident.value(chosen)
 
     def _group(self, incident: Incident) -> None:
-        chief = next(iter(incident.first.reasons)) if self.by == "incident" else None
-        if chief in self._groups:
-            index, incidents = self._groups[chief]
+        marks = incident.first.marks if self.by == "incident" else ()
+        if marks in self._groups:
+            index, incidents = self._groups[marks]
             place, likeness = index.nearest(incident.first.words)
-            if likeness >= (ALIKE if chief else NEAR):
+            if likeness >= (ALIKE if marks else NEAR):
                 incidents[place].count += incident.count
                 return
-        self._file(chief, incident)
+        self._file(marks, incident)
         if self._size > self._budget:
             self._make_room()
 
-    def _file(self, chief: Reason | None, incident: Incident) -> None:
-        if chief not in self._groups:
-            self._groups[chief] = WordIndex(), []
-        index, incidents = self._groups[chief]
+    def _file(self, marks: Marks, incident: Incident) -> None:
+        if marks not in self._groups:
+            self._groups[marks] = WordIndex(), []
+        index, incidents = self._groups[marks]
         index.add(incident.first.words)
         incidents.append(incident)
         self._size += incident.size
@@ -137,12 +145,12 @@ class Tally:
     def _make_room(self) -> None:
         """The best few of every reason stay, before the many of any one."""
         scored, none_chosen = [], Counter[object]()
-        for chief, (_, incidents) in self._groups.items():
+        for marks, (_, incidents) in self._groups.items():
             valued = sorted(((self._value(one, none_chosen), one) for one in incidents), key=lambda pair: -pair[0])
-            scored += [(value / rank, chief, one) for rank, (value, one) in enumerate(valued, start=1)]
+            scored += [(value / rank, marks, one) for rank, (value, one) in enumerate(valued, start=1)]
         self._groups, self._size, self.exact = {}, 0, False
-        for place, (_, chief, incident) in enumerate(sorted(scored, key=lambda item: -item[0])):
+        for place, (_, marks, incident) in enumerate(sorted(scored, key=lambda item: -item[0])):
             if place >= self.keep and self._size > _BUDGET // 4:
                 break
-            self._file(chief, incident)
+            self._file(marks, incident)
         self._budget = max(_BUDGET, 2 * self._size)

@@ -1,7 +1,7 @@
 """What a recorded turn proposes as its expectation, tier and capability. docs/drafts.md states these rules."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -44,9 +44,15 @@ def objection(trace: Trace, turn: Turn, toolbox: Toolbox) -> str | None:
 def _failure(seen: Observed, toolbox: Toolbox) -> str | None:
     if not seen.response:
         return "ended in an error" if seen.error else "ended with no answer"
-    last_calls = {call.tool: call for call in seen.tool_calls}
-    final = [*seen.tool_calls[-1:], *(call for call in last_calls.values() if not toolbox.is_read_only(call.tool))]
-    return next((f"ended with a failed call of {call.tool}" for call in final if call.error), None)
+    tools = [call.tool for call in seen.tool_calls]
+    place = unmended(tools, {place for place, call in enumerate(seen.tool_calls) if call.error}, toolbox)
+    return None if place is None else f"ended with a failed call of {tools[place]}"
+
+
+def unmended(tools: Sequence[str], failed: Container[int], toolbox: Toolbox) -> int | None:
+    """The place of a failed call that the turn didn't get over: its last call, or the last try of a write."""
+    last_tries = {tool: place for place, tool in enumerate(tools) if not toolbox.is_read_only(tool)}
+    return next((place for place in (len(tools) - 1, *last_tries.values()) if place in failed), None)
 
 
 def _successful(calls: list[ObservedCall]) -> list[ObservedCall]:

@@ -1,11 +1,15 @@
 import json
+from itertools import combinations
 from pathlib import Path
 
 import pytest
 
 from goldset.mining import scanning, tally, workers
+from goldset.mining.rotation import oldest_first
 from goldset.mining.words import WordIndex, words_of
+from goldset.sources import Source
 from tests.traces.builders import read, request, run, write
+from tests.traces.test_logs import OPENAI, USER
 
 LOOK_UP = ("get_order", {"id": "7"}, {"status": "packed"})
 NAMES = "Ada Bao Chidi Dana Emre".split()
@@ -140,6 +144,56 @@ def test_standard_input_outside_a_workspace(cli, archive):
     assert len(read(archive)[0]) == 113 and not list(Path().iterdir())
 
 
+def test_an_outage_on_varied_queries_leaves_room_and_hides_nothing(cli, covered, tmp_path):
+    down, things = (*LOOK_UP[:2], OSError("503")), ["".join(letters) * 2 for letters in combinations("bcdfghjk", 2)]
+    outage = [run((a, n), f"{a}a {a}o {a}u {n}", [down], "Sorry.") for a in things for n in range(12)]
+    inside = run("credit", "bcbca bcbco bcbcu", [("issue_credit", {}, "ok"), down], "Sorry.", start=999)
+    novel = ["Do you sponsor marathon charities?", "Can penguins own submarines?", "Which volcano erupted last?"]
+    file = write(tmp_path / "a.jsonl", map(request, [*outage, inside, *(run(query, query) for query in novel)]))
+    drafts = mined(cli, file, *RAW, "--limit", 8)
+    assert {draft["query"] for draft in drafts} >= set(novel)
+    assert any("no entry uses issue_credit" in draft["notes"][0] for draft in drafts)
+
+
+def test_a_tool_stays_uncovered_when_its_draft_is_rejected(cli, covered, tmp_path):
+    queries = "My order parcel came broken, refund", "Where is my delivered order?"
+    file = write(tmp_path / "a.jsonl", (request(run(q, q, [("issue_refund", {}, "ok")])) for q in queries))
+    for _ in queries:
+        [choice] = mined(cli, file, "--json", "--patterns-only")["choices"]
+        assert choice["reasons"] == ["no entry uses issue_refund"]
+        cli("reject", choice["id"])
+
+
+def test_a_failed_write_is_a_failure_although_a_look_up_follows(cli, covered, tmp_path):
+    file = write(tmp_path / "a.jsonl", [request(routine(1, [("book_repair", {}, OSError("503")), LOOK_UP]))])
+    assert "ended with a failed call of book_repair" in mined(cli, file, *RAW)[0]["notes"][0]
+
+
+def test_a_novel_query_is_drafted_and_not_the_routine_one_after_it(cli, covered, tmp_path):
+    novel, usual = "Do you sponsor marathon charities?", "Where is my order? The parcel has not been delivered."
+    messages = [USER | {"content": novel}, OPENAI[-1], USER | {"content": usual}, *OPENAI[1:]]
+    assert [draft["query"] for draft in mined(cli, write(tmp_path / "a.jsonl", [messages]), *RAW)] == [novel]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["t.jsonl.10.gz", "t.jsonl.2.gz", "t.jsonl.1", "t.jsonl"],
+        ["part-2.jsonl", "part-10.jsonl"],
+        ["t.log-20260228.gz", "t.log-20260301", "t.log"],
+        ["t-2026-03-01T10-00-00.000.json", "t.json"],
+    ],
+)
+def test_rotated_files_are_read_as_they_were_written(names):
+    assert [source.name for source in oldest_first([Source(Path(name)) for name in reversed(names)])] == names
+
+
+def test_many_bad_lines_are_told_in_few_and_all_counted(cli, tmp_path):
+    (file := write(tmp_path / "a.jsonl", [request(routine(1))])).write_text(file.read_text() + "{bad\n" * 1500)
+    said = cli("mine", file, *RAW).stderr
+    assert "and 999 other places" in said and "has 500 more problems" in said and said.count("\n") < 9
+
+
 def test_refusals(cli, workspace, archive, tmp_path):
     assert "--dry-run" in cli("mine", archive, "--no-scrub", exit=2).stderr
     assert "empty.json: is empty" in cli("mine", write(tmp_path / "empty.json", []), exit=1).stderr
@@ -225,8 +279,9 @@ def test_a_mined_turn_is_scrubbed_with_what_later_turns_reveal(cli, workspace, t
     assert draft["query"].startswith("parcel for") and "zorbek" not in json.dumps(draft).lower()
 
 
-def test_a_topics_example_is_scrubbed_with_what_its_calls_reveal(cli, released, tmp_path):
-    trace = run("t", "gift voucher for zorbek expired", [("get_user", {"last_name": "Zorbek"}, "ok")])
+@pytest.mark.parametrize("rest", [([("get_user", {"last_name": "Zorbek"}, "ok")],), ([], "Sorry, Mr Zorbek.")])
+def test_a_topics_example_is_scrubbed_with_what_its_conversation_reveals(cli, released, tmp_path, rest):
+    trace = run("t", "gift voucher for zorbek expired", *rest)
     output = cli("drift", write(tmp_path / "new.jsonl", [request(trace)]), "--patterns-only").output
     assert "gift voucher" in output and "zorbek" not in output.lower()
 
