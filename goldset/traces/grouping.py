@@ -11,6 +11,7 @@ from goldset.traces.containers.logs import SESSIONS
 from goldset.traces.containers.otlp_lines import spans_in
 from goldset.traces.dialects import is_message, read_messages
 from goldset.traces.joining import Group, misshapen
+from goldset.traces.pairing import Pairing
 from goldset.traces.pieces import Container, Log, Span
 from goldset.traces.protobuf import read_protobuf
 from goldset.traces.values import MISSHAPEN, Json, decode, first
@@ -31,7 +32,7 @@ _Found = tuple[Container, Span | Log | str]
 def read_groups(source: Source) -> Iterator[Group | Problem]:
     """The pieces of traces in a file, not yet joined. Records of an unknown kind are reported once."""
     loose: dict[str, tuple[str, list[Any]]] = {}
-    first_unknown, unknown = "", 0
+    pairing, first_unknown, unknown = Pairing(), "", 0
     known = is_export = has_attributes = False
     for record in read_records(source, binary=read_protobuf, quick=spans_in):
         if isinstance(record, Problem):
@@ -39,7 +40,11 @@ def read_groups(source: Source) -> Iterator[Group | Problem]:
             yield record
         elif (groups := _groups(record)) is not None:
             known, is_export = known or bool(groups), True
+            if len(groups) == 1 and isinstance(only := groups[0], Group) and only.log:
+                pairing.note(record, only.log)
             yield from groups
+        elif pair := pairing.paired(record):
+            yield from _groups(pair) or ()
         elif _holds_message(record.value):
             loose.setdefault(str(first(record.value, *SESSIONS) or ""), (record.where, []))[1].append(record.value)
         else:

@@ -129,6 +129,25 @@ def test_a_request_and_its_response_under_any_keys(tmp_path):
     assert only(tmp_path, record).turns[0].observed.to_dict() == SEEN
 
 
+def replied(message, **more):
+    return {"response": {"choices": [{"message": message}]}, **more}
+
+
+@pytest.mark.parametrize("key", ["request", "request_params"])
+def test_requests_and_responses_on_lines_of_their_own(tmp_path, key):
+    lines = [{key: {"messages": OPENAI[:1]}}, replied(ASKED), {key: {"messages": OPENAI[:3]}}, replied(OPENAI[3])]
+    assert only(tmp_path, *lines).turns[0].observed.to_dict() == SEEN
+
+
+@pytest.mark.parametrize(("ids", "answers"), [("ab", {"a": "A", "b": "B"}), ((None, None), {"a": None, "b": None})])
+def test_responses_to_requests_that_overlap_are_paired_only_by_id(tmp_path, ids, answers):
+    named = list(zip("ab", ids, strict=True))
+    asked = [{"request_id": id, "messages": [USER | {"content": text}]} for text, id in named]
+    told = [replied({"role": "assistant", "content": text.upper()}, request_id=id) for text, id in named]
+    traces, _ = read(write(tmp_path / "log.jsonl", asked + told))
+    assert {trace.turns[0].query: trace.turns[0].observed.response for trace in traces} == answers
+
+
 def test_conversations_keyed_by_their_ids_are_all_read(tmp_path):
     traces, _ = read(write(tmp_path / "log.json", [{"a": {"messages": OPENAI}, "b": {"messages": OPENAI}}]))
     assert [trace.turns[0].observed.to_dict() for trace in traces] == [SEEN, SEEN]

@@ -140,6 +140,19 @@ def test_other_records_among_the_traces_give_no_case_and_lose_none(tmp_path):
     assert [trace.turns[0].query for trace in traces] == ["And this?", QUERY] and "line 1: is not a trace" in problem
 
 
+def test_a_graphs_answer_outranks_the_json_that_its_last_node_passed_on(tmp_path):
+    passed = {"role": "assistant", "content": '{"thoughts": [], "final_answer": "Short."}'}
+    state = {"messages": [passed], "final_answer": "Short."}
+    assert (
+        observed(tmp_path, [span("graph", None, 0, inference("CHAIN", {"input": QUERY}, state))]).response == "Short."
+    )
+
+
+def test_a_flat_span_may_have_its_attributes_as_tags(tmp_path):
+    flat = {"traceId": "ab", "spanId": "c", "operationName": "chat", "tags": chat([USER], text("assistant", "Short."))}
+    assert read(write(tmp_path / "spans.json", [[flat]]))[0][0].turns[0].observed.response == "Short."
+
+
 def test_a_patch_of_a_run_may_name_it_only_in_its_path(tmp_path):
     id = "33c08c32-435c-4788-b973-b5bee4a31f87"
     place = {"trace_id": id, "dotted_order": f"20241013T070535809001Z{id}"}

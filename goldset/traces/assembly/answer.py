@@ -34,6 +34,8 @@ def final_answer(steps: list[Step]) -> str | None:
     if outer.replied:
         # A supervisor's workers hand in their replies as user messages.
         closing = outer.replied[-1].text
+        if closing.startswith("{") and (named := _named_answer(outer.output, 0)):
+            return named  # A graph's state has the answer beside the messages that its nodes passed on.
         return _closing_text(outer.replied) or (closing if _was_replied(closing, steps) else spoken)
     returned = _named_answer(outer.output, 0)
     if not spoken:

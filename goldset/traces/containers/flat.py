@@ -41,14 +41,14 @@ def read_span(span: Json) -> Span:
     status = status if type(status) is dict else {"code": status}
     message = first(status, "message", "description") or first(span, "status_message", "StatusMessage")
     events = [_event(event) for event in decode(first(span, "events", "span_events")) or ()]
-    fields = attributes(decode(first(span, *_ATTRIBUTES))) or _columns(span)
+    fields = attributes(decode(first(span, *_ATTRIBUTES))) or _columns(span) or as_object(span.get("tags"))
     if (kind := span.get("span_kind")) in _PHOENIX_KINDS:
         fields = {**fields, "openinference.span.kind": kind}
     return Span(
         hex_id(first(ids, *_TRACE)),
         hex_id(first(ids, *_SPAN)),
         hex_id(first(parent, *_SPAN) if type(parent) is dict else parent) or None,
-        str(first(span, "name", "span_name", "SpanName") or ""),
+        str(first(span, "name", "span_name", "SpanName", "operationName") or ""),
         _time(first(span, *_START)),
         _time(first(span, *_END)),
         _dotted(fields),

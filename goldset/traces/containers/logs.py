@@ -49,7 +49,8 @@ def _request(record: Json, is_pair: bool) -> tuple[Json, list[Said]]:
     others = (
         key
         for key, value in record.items()
-        if (type(value) is list or (is_pair and _is_request(value))) and key not in (*_RESPONSES, "choices")
+        if (type(value) is list or ((is_pair or key.startswith("request")) and _is_request(value)))
+        and key not in (*_RESPONSES, "choices")
     )
     for key in dict.fromkeys([*(key for key in (*_CONVERSATIONS, *_REQUESTS) if key in record), *others]):
         value = decode(record[key])
@@ -75,6 +76,11 @@ def _response(record: Json) -> Any:
     if response is None:  # A provider's own object or stream counts under any key.
         return next(filter(None, (one if _is_response(one) else pieces_in(one) for one in record.values())), None)
     return pieces_in(response) or response
+
+
+def lone_response(record: Json) -> Any:
+    """The provider's object in a record that has no request."""
+    return next(filter(_is_response, (record, *record.values())), None)
 
 
 def _is_request(value: Any) -> bool:
