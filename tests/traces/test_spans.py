@@ -322,3 +322,31 @@ def test_a_failure_that_only_the_raw_request_flags(tmp_path):
     raw = {"messages": [USER, calling("c", "count", {}), {"role": "user", "content": [result]}]}
     flattened = {"llm.input_messages.0.message.role": "user", "llm.input_messages.0.message.content": QUERY}
     assert observed(tmp_path, [span("chat", None, 0, inference("LLM", raw, **flattened))]).error == "no luck"
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        {"stringValue": ""},
+        {"intValue": "0"},
+        {"intValue": 7},
+        {"boolValue": False},
+        {"doubleValue": 0.5},
+        {"bytesValue": "cGRm"},
+        {"string_value": "shipped"},
+        {"arrayValue": {"values": [{"intValue": "1"}]}},
+        {"kvlistValue": {"values": [{"key": "status", "value": {"stringValue": "shipped"}}]}},
+    ],
+    ids=json.dumps,
+)
+def test_a_value_is_read_alike_from_one_line_and_from_an_indented_file(tmp_path, value):
+    spans = run("t", QUERY, [("get_order", {"id": 1}, "placeholder")])
+    for attribute in spans[1]["attributes"]:
+        if attribute["key"] == "gen_ai.tool.call.result":
+            attribute["value"] = value
+    indented = tmp_path / "indented.json"
+    indented.write_text(json.dumps(request(spans), indent=2))
+
+    [trace], _ = read(indented)
+
+    assert observed(tmp_path, spans) == trace.turns[-1].observed

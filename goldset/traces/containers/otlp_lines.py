@@ -1,5 +1,6 @@
 """A short cut for what large archives consist of: a line of OTLP JSON, decoded straight into spans."""
 
+from sys import intern
 from typing import Any
 
 from msgspec import DecodeError, Struct, json
@@ -15,7 +16,7 @@ class _Message(Struct, rename="camel", gc=False):
     pass
 
 
-class _Value(_Message):
+class _Value(_Message, forbid_unknown_fields=True):
     string_value: str | None = None
     int_value: int | None = None
     double_value: Any = None
@@ -64,17 +65,18 @@ def spans_in(line: str) -> tuple[Span, ...] | None:
     try:
         for resource in _decode(line).resource_spans:
             for scope in resource.scope_spans:
-                spans += [_span(span) for span in scope.spans]
+                spans += map(_span, scope.spans)
     except (DecodeError, *MISSHAPEN):
         return None
     return tuple(spans)
 
 
 def _span(recorded: _Span) -> Span:
-    attributes = {
-        pair.key: pair.value.string_value or pair.value.int_value or _rare_value(pair.value)
-        for pair in recorded.attributes
-    }
+    attributes = {}
+    for pair in recorded.attributes:
+        value = pair.value
+        # Thousands of spans wait for the rest of their traces. With shared keys, they take less of the cache.
+        attributes[intern(pair.key)] = value.string_value or value.int_value or _rare_value(value)
     span = Span(
         recorded.trace_id,
         recorded.span_id,
@@ -84,7 +86,8 @@ def _span(recorded: _Span) -> Span:
         recorded.end_time_unix_nano,
         attributes,
     )
-    if len(span.trace) != _HEX_TRACE_ID or not span.trace.islower() or recorded.parent_span_id.startswith("0000"):
+    is_usual_id = len(span.trace) == _HEX_TRACE_ID and span.trace == span.trace.lower()
+    if not is_usual_id or recorded.parent_span_id.startswith("0000"):
         span.trace = hex_id(span.trace)
         span.id = hex_id(span.id)
         span.parent = hex_id(span.parent) or None
