@@ -4,7 +4,7 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_PAUSED_THRESHOLD = 5_000_000
+PAUSED_THRESHOLD = 5_000_000
 """The collector still runs once in this many new objects."""
 _MIN_OBJECTS_TO_MOVE = 10_000
 """Fewer new objects cost the next collection too little to matter."""
@@ -14,10 +14,10 @@ _MIN_OBJECTS_TO_MOVE = 10_000
 def collector_paused() -> Iterator[None]:
     """Pause the garbage collector. The new objects are not garbage, and scanning them would double the time."""
     usual = gc.get_threshold()
-    if not 0 < usual[0] < _PAUSED_THRESHOLD:  # It is off, or an outer block or another thread has paused it.
+    if not 0 < usual[0] < PAUSED_THRESHOLD:  # It is off, or an outer block or another thread has paused it.
         yield
         return
-    gc.set_threshold(_PAUSED_THRESHOLD)
+    gc.set_threshold(PAUSED_THRESHOLD)
     try:
         yield
     finally:

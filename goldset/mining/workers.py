@@ -1,5 +1,6 @@
 """Runs the same work on this machine's cores or on a Dask cluster."""
 
+import gc
 import multiprocessing
 import os
 from collections import deque
@@ -8,6 +9,7 @@ from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExec
 from functools import partial
 from typing import TypeVar
 
+from goldset.bulk import PAUSED_THRESHOLD
 from goldset.errors import GoldsetError, RefusedError
 
 Item = TypeVar("Item")
@@ -43,7 +45,7 @@ def cores() -> int:
 
 def _on_cores(work: Callable[[Item], Result], items: Sequence[Item], workers: int) -> Iterator[Result]:
     # A fork would copy the locks of the threads that draw progress and talk to remote stores.
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"))
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), initializer=_prepare_worker)
     try:
         yield from _submit(pool, work, items, ahead=2 * workers)
     except BrokenExecutor:
@@ -52,6 +54,12 @@ def _on_cores(work: Callable[[Item], Result], items: Sequence[Item], workers: in
         ) from None
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _prepare_worker() -> None:
+    """Halve the cost of a worker's imports. This runs before them, so this module must not import numpy."""
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Otherwise numpy starts a thread for each core, and each spins a while.
+    gc.set_threshold(PAUSED_THRESHOLD)
 
 
 def _on_cluster(work: Callable[[Item], Result], items: Sequence[Item], address: str) -> Iterator[Result]:
