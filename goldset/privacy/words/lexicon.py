@@ -1,6 +1,6 @@
 """Which words are everyday ones, and which are people's names."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from string import ascii_lowercase
@@ -39,7 +39,7 @@ class Lexicon:
     """Words that inflect, as names don't."""
     listed: frozenset[str]
     """The rest of the English dictionary, in which rare words and proper nouns are mixed."""
-    foreign: frozenset[str]
+    foreign: Container[str]
     frequent: frozenset[str]
     given: frozenset[str]
     family: frozenset[str]

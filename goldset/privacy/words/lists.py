@@ -2,8 +2,9 @@
 
 import json
 import pkgutil
+from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from importlib import import_module, metadata
 from pathlib import Path
 
@@ -41,14 +42,28 @@ def stems_of(word: str) -> Iterator[str]:
             yield word.removeprefix(beginning)
 
 
-def word_lists() -> dict[str, frozenset[str]]:
+def word_lists() -> dict[str, Container[str]]:
     """Return the lists by name. Making them takes many seconds, so they are kept in the user's cache."""
     from goldset.inference.files import built_from
 
     recipe = f"words-{metadata.version('faker')}-{metadata.version('pyspellchecker')}.json"
     cached = built_from(Path(__file__), recipe, lambda file: file.write(_build()))
-    lists = json.loads(cached.read_bytes())
-    return {name: frozenset(words.split("\n")) for name, words in lists.items()}
+    lists: dict[str, Container[str]] = {}
+    for name, lines in json.loads(cached.read_bytes()).items():
+        words = lines.split("\n")
+        lists[name] = _SortedWords(words) if name == "foreign" else frozenset(words)
+    return lists
+
+
+class _SortedWords:
+    """A list that is too long and too seldom read to be worth making a set of, which every scan would wait for."""
+
+    def __init__(self, words: list[str]) -> None:
+        self._words = words
+
+    def __contains__(self, word: object) -> bool:
+        index = bisect_left(self._words, str(word))
+        return index < len(self._words) and self._words[index] == word
 
 
 def _build() -> bytes:
