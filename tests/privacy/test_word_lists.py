@@ -1,9 +1,11 @@
 """The word lists, which are loaded from the user's cache."""
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from goldset.privacy.text.folding import fold
-from goldset.privacy.words.lists import word_lists
+from goldset.privacy.words.lists import SortedLines, word_lists
 
 
 @pytest.fixture(scope="module")
@@ -16,6 +18,8 @@ def test_a_word_of_another_language_is_listed(foreign, word):
     assert fold(word) in foreign
 
 
-@pytest.mark.parametrize("word", ["", "pedidq", "\U0010ffff"])
-def test_a_word_before_between_or_after_the_listed_ones_is_not(foreign, word):
-    assert word not in foreign
+@given(st.sets(st.text("ab é", min_size=1, max_size=3), min_size=1), st.text("ab é\n", max_size=3))
+def test_sorted_lines_hold_what_a_set_of_their_words_holds(words, other):
+    lines = SortedLines("\n".join(sorted(words)))
+    assert all(word in lines for word in words)
+    assert (other in lines) == (other in words)

@@ -1,12 +1,13 @@
 """Make the lexicon's word lists from those of pyspellchecker and Faker."""
 
-import json
 import pkgutil
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Container, Iterator, Mapping
 from importlib import import_module, metadata
 from pathlib import Path
+
+from msgspec import json
 
 from goldset.privacy.text.folding import fold
 
@@ -49,21 +50,29 @@ def word_lists() -> dict[str, Container[str]]:
     recipe = f"words-{metadata.version('faker')}-{metadata.version('pyspellchecker')}.json"
     cached = built_from(Path(__file__), recipe, lambda file: file.write(_build()))
     lists: dict[str, Container[str]] = {}
-    for name, lines in json.loads(cached.read_bytes()).items():
-        words = lines.split("\n")
-        lists[name] = _SortedWords(words) if name == "foreign" else frozenset(words)
+    for name, lines in json.decode(cached.read_bytes()).items():
+        lists[name] = SortedLines(lines) if name == "foreign" else frozenset(lines.split("\n"))
     return lists
 
 
-class _SortedWords:
-    """A list that is too long and too seldom read to be worth making a set of, which every scan would wait for."""
+class SortedLines:
+    """A text with one word to a line, in order, which is searched as it is.
 
-    def __init__(self, words: list[str]) -> None:
-        self._words = words
+    The foreign list is too long and too seldom read to be worth splitting, which every scan would wait for.
+    """
+
+    def __init__(self, text: str) -> None:
+        self._text = text + "\n"
 
     def __contains__(self, word: object) -> bool:
-        index = bisect_left(self._words, str(word))
-        return index < len(self._words) and self._words[index] == word
+        positions = range(len(self._text))
+        position = bisect_left(positions, str(word), key=self._line_at)
+        return position in positions and self._line_at(position) == word
+
+    def _line_at(self, position: int) -> str:
+        start = self._text.rfind("\n", 0, position) + 1
+        end = self._text.index("\n", position)
+        return self._text[start:end]
 
 
 def _build() -> bytes:
@@ -98,7 +107,7 @@ def _build() -> bytes:
         "name_endings": _name_endings(names, english | foreign),
     }
     as_lines = {name: "\n".join(sorted(words)) for name, words in lists.items()}
-    return json.dumps(as_lines).encode()
+    return json.encode(as_lines)
 
 
 def _english_words(counts: Mapping[str, int], names: set[str]) -> set[str]:
