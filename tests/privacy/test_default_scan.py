@@ -49,6 +49,19 @@ def test_a_surname_stays_with_its_public_figure_and_a_shared_given_name_goes(ful
     assert full.scrub([case])[0].value == case
 
 
+@pytest.mark.parametrize(
+    ("public", "private"),
+    [
+        ("Jane Austen wrote Emma and Persuasion.", "Austen has a fever and stays home from school today."),
+        ("Morgan Freeman won an Oscar in 2005.", "Freeman from payroll was fired yesterday."),
+        ("Serena Williams won 23 Grand Slam titles.", "Williams still owes us 400 dollars."),
+    ],
+)
+def test_a_public_figure_does_not_hide_a_private_person_with_that_surname(full, public, private):
+    surname = private.split()[0]
+    assert surname not in full.scrub([[public, public, public, private]])[0].value[-1]
+
+
 def test_another_context_model_is_refused(full):
     scrubber = Scrubber(PrivacySettings(scan="full", context_model=NAME_MODEL))
     with pytest.raises(ScanError, match="aren't those of intfloat/e5-base-v2"):

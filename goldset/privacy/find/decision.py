@@ -34,6 +34,8 @@ MIN_DISTINCTIVE_LENGTH = 7
 
 MIN_SUPPORT = 0.1
 """A model that gives less than this doesn't speak for a name at all."""
+MAX_ODDS_FROM_A_PUBLIC_NAME = 1.0
+"""Enough to keep "Bohr had six sons" after Niels Bohr, and too little for "Austen has a fever" after Jane Austen."""
 MAX_QUESTION_LENGTH = 80
 """A longer text that ends in a question mark is more than a question of general knowledge."""
 
@@ -128,18 +130,21 @@ def _public_names(texts: Sequence[TextEvidence], beside_personal_data: bool) -> 
     """Return the folded names of public figures, characters and brands.
 
     One mention may have too little context, so the log odds of all mentions of a name are added up.
-    A mention of a full name also counts for the surname alone.
+    A full name also counts for the surname alone, but only a little, since a private person may share it.
     """
     odds: defaultdict[tuple[str, ...], float] = defaultdict(float)
+    from_full_names: defaultdict[tuple[str, ...], float] = defaultdict(float)
     for evidence in texts:
         for mention in evidence.mentions:
             if not mention.may_be_public:
                 continue
             found = signs.signs_of_a_private_person(mention, beside_personal_data=beside_personal_data)
             of_mention = weights.for_a_private_person(found)
-            surname = mention.folded[-1:]
-            for name in {mention.folded, surname}:
-                odds[name] += of_mention
+            odds[mention.folded] += of_mention
+            if len(mention.folded) > 1:
+                from_full_names[mention.folded[-1:]] += of_mention
+    for surname, total in from_full_names.items():
+        odds[surname] += max(total, -MAX_ODDS_FROM_A_PUBLIC_NAME)
     return {name for name, total in odds.items() if total < 0}
 
 
