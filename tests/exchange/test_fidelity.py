@@ -188,3 +188,28 @@ def test_list_suggests_the_name_for_a_slip_as_export_does(cli, released):
     name = first["metadata"]["category"]
     assert f'did you mean "{name}"' in cli("list", "--category", name[:-1], exit=1).stderr
     assert cli("list", "--drafts", "--category", name, "--json").stdout.strip() == "[]"
+
+
+def test_calls_beside_a_script_of_several_messages_may_belong_to_an_earlier_one():
+    script = {"turns": ["Where is parcel 7?", "Get me a person"], "expect_tools": ["track", "hand_over"]}
+    assert "after the last" in draft([script])["doubts"][0]
+    assert "doubts" not in draft([script | {"turns": ["Get me a person"]}])
+
+
+@pytest.mark.parametrize("column", ["must_match", "must_not_match"])
+@pytest.mark.parametrize(("pattern", "is_told"), [("smith|jones", True), ("(?i)smith", False), (r"\d+\s%", False)])
+def test_a_pattern_in_which_letter_case_counts_is_reported(column, pattern, is_told):
+    _, said = imported([{"question": "Who won?", column: [pattern]}])
+    assert ("Letter case counts" in said) == is_told
+
+
+@pytest.mark.parametrize("column", ["oracle_sql", "numeric_tolerance", "artifact_types_any", "max_steps"])
+def test_a_rule_of_the_teams_own_is_reported_as_unchecked(column):
+    _, said = imported([{"question": "How many shops?", "rubric": "Gives the count.", column: "3"}])
+    assert f'"{column}" looks like an expectation' in said
+
+
+def test_a_route_beside_a_refusal_is_not_the_whole_reply():
+    case = draft([{"question": "Who won the cup?", "expected": {"route": "out_of_scope", "refusal": True}}])
+    assert case["agent_behavior"] == {"should_refuse": True}
+    assert "user_response" not in case

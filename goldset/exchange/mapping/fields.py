@@ -12,6 +12,7 @@ from goldset.exchange.dotted import (
     EXTRA_CALLS,
     OURS,
     REFERENCE,
+    REQUIRED_TOOLS,
     TIER,
 )
 from goldset.exchange.mapping import calls, lists, messages, values
@@ -79,9 +80,7 @@ FIELDS = {
     EXTRA_CALLS: FieldSpec(values.truth),
     "agent_behavior.allow_extra_writes": FieldSpec(values.truth),
     "agent_behavior.optional_tools": FieldSpec(lists.names),
-    "agent_behavior.required_tools": FieldSpec(
-        lists.names, "must_call must_call_tools must_use_tools expected_tools_subset"
-    ),
+    REQUIRED_TOOLS: FieldSpec(lists.names, "must_call must_call_tools must_use_tools expected_tools_subset"),
     "agent_behavior.forbidden_tools": FieldSpec(
         lists.names,
         "must_not_call must_not_call_tools should_not_call disallowed_tools forbidden_tool_calls must_not_use_tools "

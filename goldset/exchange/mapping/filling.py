@@ -18,6 +18,7 @@ from goldset.exchange.dotted import (
     EXTRA_CALLS,
     MATCHES,
     REFERENCE,
+    REQUIRED_TOOLS,
     SHOULD_REFUSE,
     short,
 )
@@ -127,6 +128,7 @@ class Filling:
     def finish(self) -> None:
         self._expect_end_of_conversation()
         self._expect_label()
+        self._doubt_calls_of_earlier_turns()
         if self._case.fields.get(CALLS) == [] and not self._case.is_ours:
             self._case.fields.setdefault(EXTRA_CALLS, False)
 
@@ -174,6 +176,7 @@ class Filling:
             self._labels[column] = values.short_label(value)
         elif field == NOT_MATCHES:
             case.add(column, MATCHES, lists.absent_patterns(value))
+            self._note_letter_case(column, lists.patterns(value))
         elif field == ANY_CALL:
             self._fill_alternatives(column, calls.alternatives(value))
         elif is_foreign and field == CALLS and self._find_alternatives(column, value):
@@ -316,8 +319,15 @@ class Filling:
             self._account_for_calls(column, value)
         elif is_foreign and field == "history":
             self._note_message_doubts(column, value)
+        elif is_foreign and field == MATCHES:
+            self._note_letter_case(column, converted)
         elif FIELDS[field].convert is lists.phrases and len(converted) > 1 and _is_plain_cell(value):
             case.notices.append(f'"{column}" was split into several phrases. To keep one whole, write ["a, b"].')
+
+    def _note_letter_case(self, column: str, patterns: list[str]) -> None:
+        """Many teams' scripts ignore letter case in patterns, and their files don't show that."""
+        if any(map(lists.depends_on_case, patterns)):
+            self._case.notices.append(f'Letter case counts in "{column}". To ignore it, start a pattern with (?i).')
 
     def _account_for_calls(self, column: str, value: Any) -> None:
         unread = calls.unread_parts(value)
@@ -347,10 +357,22 @@ class Filling:
         if left_over:
             case.keep(column, self._after_query, EXTRA, "later_messages")
 
+    def _doubt_calls_of_earlier_turns(self) -> None:
+        """A script of the user's messages is played whole, so its calls may be due before its last message."""
+        case = self._case
+        roles = {message["role"] for message in case.fields.get("history", ())} - {"system"}
+        is_script = (self._conversation_column, "history") in case.mapped and roles == {"user"}
+        if is_script and not case.is_ours and any(map(case.fields.get, (CALLS, REQUIRED_TOOLS))):
+            case.doubts.append(
+                f'"{self._conversation_column}" has several messages of the user, and all calls were taken to be due '
+                "after the last. Remove those that belong to an earlier one."
+            )
+
     def _expect_label(self) -> None:
         """A label is the whole reply of a classifier. Beside anything else, it is about a step that no entry sees."""
         case = self._case
         expects_more = any(name == CALLS or name.startswith("user_response.") for name in case.fields)
+        expects_more = expects_more or any(map(case.fields.get, (SHOULD_REFUSE, REQUIRED_TOOLS)))
         for column, label in self._labels.items():
             if len(self._labels) == 1 and not expects_more:
                 case.add(column, EQUALS, label)

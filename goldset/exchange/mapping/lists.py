@@ -51,6 +51,12 @@ def absent_patterns(value: Any) -> list[str]:
     return patterns(negated)
 
 
+def depends_on_case(pattern: str) -> bool:
+    """Return whether a regular expression has letters, other than those of its escapes, and heeds their case."""
+    literal = re.sub(r"\\.", "", pattern)
+    return literal.lower() != literal.upper() and not re.compile(pattern).flags & re.IGNORECASE
+
+
 def any_phrase_pattern(texts: list[str], *, ignore_case: bool = True) -> str:
     """Return a regular expression that finds any of the texts."""
     return ("(?i)" if ignore_case else "") + "|".join(map(re.escape, texts))

@@ -71,10 +71,12 @@ _MAY_BE_OBSERVED = (CALLS, ARGUMENTS, REFERENCE, "expected_chunk_ids")
 _SAYS_EXPECTED = re.compile(r"expect|gold|reference|ideal|(?<!in)correct|target|truth|should", re.IGNORECASE)
 _RULE_WORDS = frozenset(
     "must should forbid forbidden assert assertion assertions contain contains matches required disallowed "
-    "require check checks judge grader graders scorers".split()
+    "require check checks judge grader graders scorers tolerance".split()
 )
 _BOUND_WORDS = frozenset("min max not any all allowed".split())
-_EXPECTATION_WORDS = frozenset("expect expects expected expectation expectations gold golden ideal truth".split())
+_EXPECTATION_WORDS = frozenset(
+    "expect expects expected expectation expectations gold golden ideal truth oracle".split()
+)
 _HISTORY = re.compile(
     r"(\w+_)?(history|dialog|dialogue|transcript|setup|preamble)(_\w+)?|context(_messages|_turns)"
     r"|(prior|previous|preceding|earlier)_(context|conversation|questions?|queries|query|turn|message)"

@@ -211,7 +211,7 @@ def _keep_unknown(case: MappedRow, column: str, value: Any) -> None:
         return
     elif holds_attachment(short(column), value) and not looks_like_expectation(column):
         case.doubts.append(f'"{column}" names an image or another attachment, which the query lacks.')
-    elif looks_like_expectation(column):
+    elif looks_like_expectation(column) or (looks_like_rule(column) and not envelope_of(column)):
         case.notices.append(f'"{column}" looks like an expectation, but fits no rule and is not checked. See --map.')
     elif looks_like_fixture(column):
         case.doubts.append(f'"{column}" seems to set up what the tools return, which the case lacks.')

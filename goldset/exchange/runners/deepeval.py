@@ -11,6 +11,7 @@ from goldset.exchange.dotted import (
     EXTRA_CALLS,
     LOOSE_ARGUMENTS,
     REFERENCE,
+    REQUIRED_TOOLS,
 )
 from goldset.exchange.mapping.names import fold
 from goldset.exchange.mapping.values import structured
@@ -69,7 +70,7 @@ def _row(sample: Sample) -> Json:
     }
 
 
-_TOOL_RULES = ("agent_behavior.required_tools", "agent_behavior.forbidden_tools")
+_TOOL_RULES = (REQUIRED_TOOLS, "agent_behavior.forbidden_tools")
 READER = Reader("deepeval", _recognises, _read, is_flat=True)
 WRITER = Writer(
     "deepeval",

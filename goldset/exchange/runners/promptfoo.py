@@ -16,6 +16,7 @@ from goldset.exchange.dotted import (
     EXTRA_CALLS,
     MATCHES,
     REFERENCE,
+    REQUIRED_TOOLS,
     SHOULD_REFUSE,
 )
 from goldset.exchange.mapping.fields import NOT_MATCHES
@@ -187,7 +188,7 @@ _FIELDS_BY_TYPE = {
     "regex": MATCHES,
     "not-regex": NOT_MATCHES,
     "not-trajectory:tool-used": "agent_behavior.forbidden_tools",
-    "trajectory:tool-used": "agent_behavior.required_tools",
+    "trajectory:tool-used": REQUIRED_TOOLS,
 }
 
 

@@ -14,6 +14,7 @@ from goldset.exchange.dotted import (
     EXTRA_CALLS,
     LOOSE_ARGUMENTS,
     REFERENCE,
+    REQUIRED_TOOLS,
 )
 from goldset.exchange.rows import Json, Row, listed
 from goldset.exchange.runners.base import RUBRICS, Files, Reader, Sample, Stamp, Writer
@@ -166,7 +167,7 @@ def _document(rows: list[Json], stamp: Stamp) -> Json:
     return {"name": f"{stamp.dataset} {stamp.version}", "cases": rows}
 
 
-_ON_CALLS = (CALLS, ARGUMENTS, LOOSE_ARGUMENTS, CALL_ORDER, EXTRA_CALLS, "agent_behavior.required_tools")
+_ON_CALLS = (CALLS, ARGUMENTS, LOOSE_ARGUMENTS, CALL_ORDER, EXTRA_CALLS, REQUIRED_TOOLS)
 READER = Reader("pydantic-evals", _recognises, _read)
 WRITER = Writer(
     "pydantic-evals",
