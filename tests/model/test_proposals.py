@@ -223,6 +223,20 @@ def test_an_offer_is_not_a_request_for_permission(drafts):
 
 
 @pytest.mark.parametrize(
+    ("reply", "asks_first"),
+    [
+        ("Before I proceed, what is your zip code?", False),
+        ("Is there anything to discuss before we go ahead?", False),
+        ("Before I proceed, can you confirm that you want order 7 cancelled?", True),
+        ("The fee is 5 euros. May I proceed?", True),
+    ],
+)
+def test_a_question_that_merely_comes_first_is_not_a_request_for_permission(drafts, reply, asks_first):
+    [one] = drafts(turn("Cancel 7", reply=reply))
+    assert one["agent_behavior"].get("requires_confirmation", False) == asks_first
+
+
+@pytest.mark.parametrize(
     ("last", "query", "tier"),
     [
         ([*CANCELS, *BYE], "Yes", "happy"),

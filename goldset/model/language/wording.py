@@ -75,6 +75,7 @@ _MAY_I_PROCEED = re.compile(
     r"\b(?:do you confirm|confirm\?|are you sure|go ahead|is (?:that|this) (?:ok|okay|correct|right|all right))"
     r"|(?<!how would you like to )(?<!how you would like to )\bproceed\b"
 )
+_BEFORE_PROCEEDING = re.compile(r"\bbefore (?:i|we|you) (?:can )?(?:proceed|go ahead)\b")
 _MAY_I = re.compile(r"\b(?:(?:shall|should|may|can) i|(?:want|like) me to|(?:ok|okay) to) (?:\w+ly )?(\w+)")
 _YES = re.compile(
     r"\W*(?:(?:yes|yep|yeah|yup|sure|ok|okay|correct|confirmed?|approved?|true|ja|oui|sí|sì|sim|да)\b|是|はい)"
@@ -115,12 +116,18 @@ def _without_offers_of_more(reply: str) -> Iterator[str]:
 
 def asks_for_consent(reply: str) -> bool:
     """Return whether a reply asks for permission to go on, as in "Shall I cancel it?" or "Please confirm"."""
-    return asks_to_proceed(reply) or bool(_offered_actions(reply))
+    if asks_to_proceed(reply) or _offered_actions(reply):
+        return True
+    return any(map(_BEFORE_PROCEEDING.search, _questions(reply)))
 
 
 def asks_to_proceed(reply: str, request: str = "") -> bool:
-    """Return whether a reply asks for permission to do what was requested. An offer of something else doesn't."""
-    if _PLEASE_CONFIRM.search(folded(reply)) or any(map(_MAY_I_PROCEED.search, _questions(reply))):
+    """Return whether a reply asks for permission to do what was requested. An offer of something else doesn't.
+
+    Nor does a question that merely comes first, as in "Before I proceed, what is your zip code?".
+    """
+    questions = [_BEFORE_PROCEEDING.sub("", question) for question in _questions(reply)]
+    if _PLEASE_CONFIRM.search(folded(reply)) or any(map(_MAY_I_PROCEED.search, questions)):
         return True
     return not _offered_actions(reply).isdisjoint(content_words(request))
 
