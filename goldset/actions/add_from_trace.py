@@ -15,6 +15,7 @@ from goldset.actions.shared.intake import Intake, save_new_drafts
 from goldset.errors import InvalidError
 from goldset.files import Input, find_sources
 from goldset.model.draft import Draft
+from goldset.model.drafting.turns import is_rated
 from goldset.model.problem import Problem, grouped
 from goldset.model.text import count
 from goldset.model.tools import Toolbox
@@ -28,15 +29,15 @@ def add_from_trace(context: Context, files: Iterable[Input], options: TraceOptio
     proposer = proposer_for(context)
     intake = Intake()
     traces = _read_conversations(files, options, intake)
-    drafts = [draft for _, draft in draft_traces(context, proposer, traces, options, intake)]
+    drafts = [(traces[position], draft) for position, draft in draft_traces(context, proposer, traces, options, intake)]
     if not drafts and not intake.known:
         raise _no_drafts_error(traces, options, proposer.toolbox, intake.problems)
 
     intake.drafts = _without_repeats(drafts)
     repeats = len(drafts) - len(intake.drafts)
     if repeats:
-        cause = f"{count(repeats, 'turn')} repeated an earlier one, with the same words and calls. One draft has both."
-        intake.problems.append(trace_problem(cause))
+        cause = f"{count(repeats, 'turn')} repeated an earlier one, with the same words and calls."
+        intake.problems.append(trace_problem(f"{cause} The draft shows the first, or the one that went worst."))
     unanswered = sum(map(_is_unanswered, traces))
     if unanswered:
         cause = f"{count(unanswered, 'conversation')} gave no draft, as no answer, call or error was recorded."
@@ -93,13 +94,15 @@ def _has_calls_only_in_history(draft: Draft) -> bool:
     return not acted and any(message.tool_calls for message in draft.history)
 
 
-def _without_repeats(drafts: list[Draft]) -> list[Draft]:
-    """Return one draft for each id.
+def _without_repeats(drafts: list[tuple[Trace, Draft]]) -> list[Draft]:
+    """Return one draft for each id: the first of those that went worst."""
+    repeats: dict[str, list[tuple[Trace, Draft]]] = {}
+    for trace, draft in drafts:
+        repeats.setdefault(draft.id, []).append((trace, draft))
+    return [max(same, key=_signs_of_trouble)[1] for same in repeats.values()]
 
-    The first one stays, unless only a later one has notes, such as feedback or a failure.
-    """
-    kept: dict[str, Draft] = {}
-    for draft in drafts:
-        if draft.id not in kept or (draft.notes and not kept[draft.id].notes):
-            kept[draft.id] = draft
-    return list(kept.values())
+
+def _signs_of_trouble(drafted: tuple[Trace, Draft]) -> tuple[bool, bool]:
+    """Return a sort key. A note may tell of a failure, but also only of what the recording lacks."""
+    trace, draft = drafted
+    return is_rated(trace, "negative"), bool(draft.notes)

@@ -14,6 +14,15 @@ def test_a_repeated_turn_is_not_called_known_and_keeps_its_bad_rating(cli, works
     assert "expected_tool_calls" not in draft and "rated as bad" in draft["notes"][0]
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_of_two_answers_to_one_question_the_draft_shows_the_worse(cli, tmp_path, order):
+    trouble = {"answer": "No idea.", "rating": "negative"}
+    records = [{"question": "What is a SKU?", "answer": "A stock number."}, {"question": "What is a SKU?", **trouble}]
+    file = write(tmp_path / "log.jsonl", records[::order])
+    [draft] = json.loads(cli("add-from-trace", file, "--dry-run", "--json", "--no-scrub").stdout)
+    assert draft["observed"]["response"] == trouble["answer"]
+
+
 def test_a_conversation_that_gives_no_draft_is_counted(cli, workspace, tmp_path):
     file = write(tmp_path / "log.jsonl", [{"messages": OPENAI}, {"messages": [{"role": "user", "content": "Hi?"}]}])
     assert "1 conversation gave no draft" in cli("add-from-trace", file, "--dry-run", "--no-scrub").stderr
