@@ -255,7 +255,8 @@ def _kind_by_keys(part: Json) -> str:
     for key, value in part.items():
         if key in PARTS and value:
             return key
-    if not part.get("type") and (part.get("text") or part.get("content") or part.keys() <= {"text", "content"}):
+    is_only_text = part.keys() <= {"text", "content"} or part.get("block_type") == "text"  # LlamaIndex
+    if not part.get("type") and (part.get("text") or part.get("content") or is_only_text):
         return "text"
     return str(part.get("type"))
 

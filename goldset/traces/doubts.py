@@ -16,6 +16,7 @@ HIDES_CALLS = frozenset({RESULT_WITHOUT_CALL, CALL_WITHOUT_NAME, CALL_IN_TEXT, N
 """With one of these, a turn can't show which calls are right."""
 
 LOST_HISTORY = "The conversation began before this record, and its earlier messages are not in the input."
+RESULTS_BY_ORDER = "A result has an id that no call has, and may have been given to the wrong one of several calls."
 CUT_OFF = "A text was cut off, by the recorder or by the model's limit on tokens."
 _UNREAD_ARGUMENTS = "The arguments of a call weren't recorded, or not with their names."
 _QUERY_IS_DATA = "The query looks like a program's data, and may not be what the user wrote."

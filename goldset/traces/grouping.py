@@ -13,7 +13,7 @@ from goldset.traces import tables
 from goldset.traces.containers import CONTAINERS, HOME_MADE_TRANSCRIPTS, TRANSCRIPTS, logs, otlp, questions
 from goldset.traces.containers.otlp_lines import spans_in
 from goldset.traces.feedback import logged_feedback
-from goldset.traces.joining import Group, misshapen
+from goldset.traces.joining import HOW_TO_CONVERT, Group, misshapen, no_query
 from goldset.traces.types import ALONE, Container, Log, Span, Transcript
 
 _PAGE_KEYS = ("data", "spans", "traces", "trace", "runs", "post", "patch", "batch", "result", "results")
@@ -27,7 +27,6 @@ _MOST_OPEN_REQUESTS = 100
 """More than a log has under way at once."""
 
 _UNKNOWN = "is not a trace or a message log in a format that goldset knows."
-_CONVERT = "docs/reference/traces.md lists the formats, and shows how to convert any other."
 _DEEP_DOUBT = "The messages stood deep in a record of an unknown format, and may be a prompt's examples."
 _SHARED_RATING_DOUBT = "A rating stands beside several conversations, and it is unknown which of them it is about."
 
@@ -91,7 +90,7 @@ class _File:
         if not self.has_given:
             yield self._explain_nothing()
         elif self._first_unknown:
-            problem = self._first_unknown.location.problem(_UNKNOWN, _CONVERT, skipped=True)
+            problem = self._first_unknown.location.problem(_UNKNOWN, HOW_TO_CONVERT, skipped=True)
             yield replace(problem, repeats=self._unknown - 1)
 
     def _add_line(self, transcript: Transcript, record: Record) -> None:
@@ -127,16 +126,15 @@ class _File:
             cause = "has the shape of a trace export, but no spans in it."
             return self._location.problem(cause, "Check the step that wrote it.")
         if self._sessions:
-            cause = "has no user message with text, so there is no query."
-            return self._location.problem(cause, "Log the whole conversation.")
+            return no_query(self._location)
         if not isinstance(value, dict):
-            return self._location.problem(_UNKNOWN, _CONVERT)
+            return self._location.problem(_UNKNOWN, HOW_TO_CONVERT)
         if "attributes" in value:
             cause = "seems to hold spans, but they lack a trace_id or a span_id."
             return self._location.problem(cause, "Export them with their ids.")
         keys = shown_names(value)
         cause = f"{_UNKNOWN} Its first record has: {keys}." if keys else _UNKNOWN
-        return self._location.problem(cause, f"{_CONVERT} For an eval set, use goldset import.")
+        return self._location.problem(cause, f"{HOW_TO_CONVERT} For an eval set, use goldset import.")
 
 
 def _transcript_of(value: Any, transcripts: tuple[Transcript, ...]) -> Transcript | None:

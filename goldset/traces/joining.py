@@ -16,6 +16,8 @@ from goldset.traces.doubts import LOST_HISTORY
 from goldset.traces.recording import Recording, split_turns
 from goldset.traces.types import ROOT_SPAN_ID, Log, Span
 
+HOW_TO_CONVERT = "docs/reference/traces.md lists the formats, and shows how to convert any other."
+
 
 class Group(Struct, eq=False, gc=False):
     """What has been seen of one trace: spans, or a log."""
@@ -68,10 +70,15 @@ def misshapen(location: Location, container: str, missing: str = "") -> Problem:
     return location.problem(f"looks like {container} data, but {fault}.", "Export the trace again or remove it.")
 
 
+def no_query(location: Location) -> Problem:
+    cause = "has no user message with text in a form that goldset knows, so there is no query."
+    return location.problem(cause, f"Log the whole conversation in one file. {HOW_TO_CONVERT}")
+
+
 def _from_log(log: Log, location: Location) -> Recording | Problem:
     opening, turns = split_turns(log.messages)
     if not any(turn.query.strip() for turn in turns):
-        return location.problem("has no user message with text, so there is no query.", "Log the whole conversation.")
+        return no_query(location)
     for number, turn in enumerate(turns, start=1):
         turn.error = log.errors.get(number)
         turn.latency_ms = log.latencies.get(number)

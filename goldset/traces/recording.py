@@ -14,7 +14,7 @@ from goldset.messages.values import Json, as_object, as_text, storable
 from goldset.model.problem import Location
 from goldset.model.trace import Feedback, Trace
 from goldset.traces.attributes import iso_time
-from goldset.traces.doubts import HIDES_CALLS, RESULT_WITHOUT_CALL, find_doubts
+from goldset.traces.doubts import HIDES_CALLS, RESULT_WITHOUT_CALL, RESULTS_BY_ORDER, find_doubts
 from goldset.traces.feedback import unclear_doubt
 
 
@@ -114,6 +114,8 @@ def split_turns(messages: Iterable[RawMessage]) -> tuple[list[RawMessage], list[
             turns.append(RawTurn(message.text, time=message.time, doubts=[message.doubt] if message.doubt else ()))
         elif message.result:
             turn.response = None
+            if pending.is_in_doubt(message.result):
+                turn.doubts = [*turn.doubts, RESULTS_BY_ORDER]
             if not pending.answer(message.result):
                 turn.doubts = [*turn.doubts, RESULT_WITHOUT_CALL]
         else:
@@ -141,18 +143,22 @@ class PendingCalls:
 
     def __init__(self) -> None:
         self._queues: defaultdict[tuple[str, str], deque[RawCall]] = defaultdict(deque)
+        self._asked_together = 0
+        """How many calls the last message made."""
 
-    def expect(self, calls: Iterable[RawCall]) -> None:
+    def expect(self, calls: Sequence[RawCall]) -> None:
+        self._asked_together = len(calls)
         for call in calls:
             for key in (("id", str(call.id)), ("tool", str(call.tool)), ("any", "")):
                 self._queues[key].append(call)
 
+    def is_in_doubt(self, result: RawResult) -> bool:
+        """Return whether only its order tells which of several calls a result with an id belongs to."""
+        return self._asked_together > 1 and bool(result.id) and self._key(result) == ("any", "")
+
     def answer(self, result: RawResult) -> bool:
         """Give the result to its call, and return whether there was one. A result may be recorded twice."""
-        key = ("id", str(result.id))
-        has_known_id = bool(result.id) and key in self._queues
-        if not has_known_id:
-            key = ("tool", str(result.tool)) if result.tool else ("any", "")
+        key = self._key(result)
         queue = self._queues.get(key)
         while queue:
             call = queue.popleft()
@@ -160,7 +166,15 @@ class PendingCalls:
                 call.tool = call.tool or result.tool
                 call.result = result
                 return True
-        return has_known_id or (bool(result.tool) and key in self._queues and not result.id)
+        return key[0] == "id" or (bool(result.tool) and key in self._queues and not result.id)
+
+    def _key(self, result: RawResult) -> tuple[str, str]:
+        if result.id:
+            # Where calls have no ids, as with Gemini, some frameworks give a result its tool's name for one.
+            for key in ("id", str(result.id)), ("tool", str(result.id)):
+                if key in self._queues:
+                    return key
+        return ("tool", str(result.tool)) if result.tool else ("any", "")
 
 
 def _turn_fields(turn: RawTurn) -> Json:

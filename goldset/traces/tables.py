@@ -6,12 +6,12 @@ from typing import Any
 from goldset.files import Record, Table
 from goldset.messages.values import as_text, decode, snake_case
 from goldset.model.problem import Problem
-from goldset.traces.containers import questions
+from goldset.traces.containers.keys import ANSWER_KEYS, QUESTION_KEYS
 
 _COLUMNS = frozenset(
     "trace_id span_id context_trace_id context_span_id run_type messages conversation conversations role content "
     "request response inputs outputs attributes session_id conversation_id speaker sender text".split()
-) | frozenset((*questions.QUESTION_KEYS, *questions.ANSWER_KEYS))
+) | frozenset((*QUESTION_KEYS, *ANSWER_KEYS))
 _MIN_KNOWN_COLUMNS = 2
 """One such word may stand in any line of a text log. The exception is a table with a single column."""
 _ROWS_SEARCHED = 20

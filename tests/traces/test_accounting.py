@@ -103,6 +103,68 @@ def test_a_question_beside_its_history_is_the_query(tmp_path):
     assert [turn.query for turn in trace.turns] == [USER["content"], "And order 8?"]
 
 
+NEXT_QUERY = {"role": "user", "content": "And order 8?"}
+NEXT_REPLY = {"role": "assistant", "content": "Tomorrow."}
+
+
+@pytest.mark.parametrize("key", ["history", "conversationHistory"])
+@pytest.mark.parametrize("repeated", [[], [NEXT_QUERY], [NEXT_QUERY, NEXT_REPLY]])
+def test_a_history_may_end_before_within_or_after_the_turn_beside_it(tmp_path, key, repeated):
+    record = {key: [USER, REPLY, *repeated], "userMessage": "And order 8?", "aiResponse": {"message": "Tomorrow."}}
+    turns = [(turn.query, turn.observed.response) for turn in only(tmp_path, record).turns]
+    assert turns == [(USER["content"], ANSWER), ("And order 8?", "Tomorrow.")]
+
+
+def test_a_question_that_is_asked_again_is_a_new_turn(tmp_path):
+    trace = only(tmp_path, {"history": [USER, REPLY], "question": USER["content"], "answer": "As I said."})
+    assert [turn.observed.response for turn in trace.turns] == [ANSWER, "As I said."]
+
+
+@pytest.mark.parametrize(("messages", "doubt"), [([USER], "whether the agent called"), (OPENAI[:-1], "stood beside")])
+def test_a_reply_beside_the_messages_is_read_with_a_doubt(tmp_path, messages, doubt):
+    trace = only(tmp_path, {"messages": messages, "final_answer": ANSWER})
+    assert trace.turns[0].observed.response == ANSWER
+    assert doubt in " ".join(trace.doubts_up_to(0))
+
+
+@pytest.mark.parametrize(("question", "is_doubted"), [("And order 8?", True), (USER["content"], False)])
+def test_a_further_turn_beside_the_messages_is_not_dropped_in_silence(tmp_path, question, is_doubted):
+    trace = only(tmp_path, {"messages": OPENAI, "question": question, "answer": "Tomorrow."})
+    assert bool(trace.doubts_up_to(0)) == is_doubted
+
+
+def parallel(*result_ids):
+    asked = {"role": "assistant", "tool_calls": [{"id": "", "name": tool, "args": {}} for tool in ("tide", "wind")]}
+    results = [{"role": "tool", "tool_call_id": id, "content": f"for {id}"} for id in result_ids]
+    return {"messages": [USER, asked, *results, REPLY]}
+
+
+def test_a_result_may_have_its_tools_name_for_an_id(tmp_path):
+    trace = only(tmp_path, parallel("wind", "tide"))
+    assert [call.result for call in trace.turns[0].observed.tool_calls] == ["for tide", "for wind"]
+    assert not trace.doubts_up_to(0)
+
+
+def test_results_of_parallel_calls_with_unknown_ids_are_doubted(tmp_path):
+    [doubt] = only(tmp_path, parallel("x", "y")).doubts_up_to(0)
+    assert "wrong one of several calls" in doubt
+
+
+def test_an_empty_text_block_is_no_unknown_part(tmp_path):
+    asked = ASKED | {"content": [{"block_type": "text", "text": ""}]}
+    assert not only(tmp_path, {"messages": [USER, asked, told(), REPLY]}).doubts_up_to(0)
+
+
+def test_events_of_an_unknown_kind_are_not_said_to_lack_the_users_words(tmp_path):
+    events = [
+        {"event": "chain_start", "inputs": {"input": TIDE}},
+        {"event": "tool_start", "tool": "tide", "input": "a"},
+    ]
+    traces, [problem] = read(write(tmp_path / "log.jsonl", events))
+    assert not traces
+    assert "goldset knows" in problem and "convert" in problem
+
+
 def claude(kind, content, **more):
     return {"type": kind, "sessionId": "s", "isSidechain": False, "message": {"role": kind, "content": content}, **more}
 

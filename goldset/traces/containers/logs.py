@@ -11,13 +11,13 @@ from goldset.messages.reading import UNREAD_CALL_DOUBT, is_message
 from goldset.messages.streams import chunks_in
 from goldset.messages.types import count_queries
 from goldset.messages.values import MISSHAPEN, Json, as_object, as_text, decode, first
-from goldset.traces.doubts import CUT_OFF
+from goldset.traces.containers.keys import QUESTION_KEYS, REPLY_KEYS, text_under
+from goldset.traces.doubts import CUT_OFF, NO_STEPS
 from goldset.traces.feedback import logged_feedback, with_right_calls
 from goldset.traces.types import Container, Log, Transcript
 
 SESSION_KEYS = ("conversation_id", "conversationId", "session_id", "sessionId", "thread_id", "threadId", "chat_id")
 TIME_KEYS = ("timestamp", "created_at", "createdAt", "start_time", "startTime", "time", "ts", "date", "created")
-HISTORY_KEYS = ("history", "chat_history", "conversation_history", "message_history", "previous_messages")
 _USER_KEYS = ("user_id", "userId", "customer_id", "customerId", "end_user_id")
 _CONVERSATION_KEYS = ("messages", "traj", "trajectory", "conversation", "history", "items", "events", "contents")
 _REQUEST_KEYS = ("request", "request_body", "requestBody", "req", "body", "kwargs", "input", "inputs", "prompt")
@@ -32,6 +32,7 @@ _PART_KEYS = ("parts", "content")
 _TOKEN_LIMIT_REASONS = ("length", "max_tokens", "MAX_TOKENS", "max_output_tokens")
 
 _OTHER_CONVERSATION_DOUBT = "The record holds further messages under another key, which were not read."
+_REPLY_BESIDE_DOUBT = "The reply stood beside the messages, and may be the right answer instead of what the agent said."
 _EXTRA_USER_DOUBT = "The response holds a user message that the request lacks."
 
 
@@ -54,6 +55,8 @@ def read(record: Json) -> Iterator[Log]:
     _add_calls_beside(log, record, key)
     if error:
         log.errors[count_queries(log.messages)] = error
+    elif log.messages[-1].role != "assistant":
+        _add_reply_beside(log, record)
     latency = first(record, "latency_ms", "duration_ms", "response_ms")
     if type(latency) in (int, float):
         log.latencies[count_queries(log.messages)] = float(latency)
@@ -264,6 +267,15 @@ def _add_calls_beside(log: Log, record: Json, key: str) -> None:
         log.doubts = [*log.doubts, UNREAD_CALL_DOUBT]
 
 
+def _add_reply_beside(log: Log, record: Json) -> None:
+    """Add the reply that an application logs under a key of its own. It may not log its calls at all."""
+    text = text_under(record, REPLY_KEYS)
+    if not text:
+        return
+    shows_calls = any(message.calls for message in log.messages) or calls_beside(record) is not None
+    log.messages.append(RawMessage("assistant", text, doubt=_REPLY_BESIDE_DOUBT if shows_calls else NO_STEPS))
+
+
 def _message_feedback(request: Json) -> Iterator[Any]:
     """Yield the ratings that stand on single messages, as a chat's thumbs do."""
     messages = request.get("messages")
@@ -297,6 +309,8 @@ def _doubts(record: Json, key: str, outcome: Json, messages: list[RawMessage]) -
     reason = first(choice, "finish_reason", "finishReason", "stop_reason")
     if (reason or as_object(outcome.get("incomplete_details")).get("reason")) in _TOKEN_LIMIT_REASONS:
         yield CUT_OFF
+    if _has_further_turn(record, messages):
+        yield _OTHER_CONVERSATION_DOUBT
     for name, value in record.items():
         if name == key or name in _RESPONSE_KEYS:
             continue
@@ -306,6 +320,15 @@ def _doubts(record: Json, key: str, outcome: Json, messages: list[RawMessage]) -
             texts = {message.text for message in messages}
             if any(message.role != "system" and message.text not in texts for message in read_messages(value)):
                 yield _OTHER_CONVERSATION_DOUBT
+
+
+def _has_further_turn(record: Json, messages: list[RawMessage]) -> bool:
+    """Return whether a question and a reply stand beside the messages, and neither is in any of them."""
+    for names in REPLY_KEYS, QUESTION_KEYS:
+        text = text_under(record, names).strip()
+        if not text or any(text in message.text for message in messages):
+            return False
+    return True
 
 
 def _id_text(id: Any) -> str | None:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import Any
 
 from goldset.messages import RawMessage, read_messages
@@ -12,18 +11,9 @@ from goldset.messages.values import Json, as_text, decode, first, snake_case
 from goldset.traces.assembly.inputs import paired_history
 from goldset.traces.attributes import iso_time
 from goldset.traces.containers import logs
+from goldset.traces.containers.keys import ANSWER_KEYS, HISTORY_KEYS, QUESTION_KEYS, key_for, text_under, value_under
 from goldset.traces.doubts import LOST_HISTORY, NO_STEPS
 from goldset.traces.types import ALONE, Log, Transcript
-
-QUESTION_KEYS = (
-    "question query user_query user_question user_message user_input user_prompt user_text input_text prompt input "
-    "inputs instruction request message user human q"
-).split()
-ANSWER_KEYS = (
-    "answer response reply assistant_response assistant_message assistant_reply bot_response bot_message bot_reply "
-    "ai_response agent_response model_response llm_response final_answer final_response generated_answer "
-    "actual_output model_output output_text response_text completion output outputs assistant bot result a"
-).split()
 
 _PASSAGES = re.compile(r"(retrieved_\w+|sources|source_documents|contexts?|chunks|documents|chunk_ids)")
 _EXPECTATION = re.compile(r"(expected|gold|golden|reference|ideal)(_\w+)?|ground_truth\w*")
@@ -35,19 +25,32 @@ _EXPECTATION_DOUBT = "The record also says what was expected, which only goldset
 
 
 def _recognises(record: Json) -> bool:
-    has_outcome = _text(record, ANSWER_KEYS) or (logs.error_in(record) and _key(tuple(record), tuple(ANSWER_KEYS)))
-    return "role" not in record and bool(_text(record, QUESTION_KEYS)) and bool(has_outcome)
+    has_outcome = text_under(record, ANSWER_KEYS) or (logs.error_in(record) and key_for(record, ANSWER_KEYS))
+    return "role" not in record and bool(text_under(record, QUESTION_KEYS)) and bool(has_outcome)
 
 
 def brings_history(record: Json) -> bool:
     """Return whether a record has earlier messages beside its question, which could pass for a whole conversation."""
-    return "messages" not in record and not record.keys().isdisjoint(logs.HISTORY_KEYS) and _recognises(record)
+    if "messages" in record or not key_for(record, HISTORY_KEYS) or not _recognises(record):
+        return False
+    return not _history_holds_the_turn(record)
+
+
+def _history_holds_the_turn(record: Json) -> bool:
+    """Return whether the history ends with the record's own turn. With another answer, the user asked twice."""
+    history = read_messages(value_under(record, HISTORY_KEYS))
+    queries = [message.text.strip() for message in history if message.role == "user"]
+    if queries[-1:] != [text_under(record, QUESTION_KEYS).strip()]:
+        return False
+    last = history[-1]
+    is_answered = last.role == "assistant" and not last.calls
+    return not is_answered or last.text.strip() == text_under(record, ANSWER_KEYS).strip()
 
 
 def _session(record: Json) -> Any:
     """A record that names no session, or brings its own history, is a conversation by itself."""
     session = first(record, *logs.SESSION_KEYS)
-    if not session or first(record, *logs.HISTORY_KEYS):
+    if not session or value_under(record, HISTORY_KEYS):
         return ALONE
     return session
 
@@ -62,7 +65,7 @@ def _read(records: list[Json]) -> Iterator[Log]:
 
 def _conversation(records: list[Json], lacks_history: bool) -> Iterator[Log]:
     """Yield the conversation up to each turn that has a rating or an id to be rated by, and up to its end."""
-    history = decode(first(records[0], *logs.HISTORY_KEYS))
+    history = decode(value_under(records[0], HISTORY_KEYS))
     messages = read_messages(history) or paired_history(history)
     log = Log([], "questions", finished=True, doubts=[LOST_HISTORY] if lacks_history else [])
     turns = sum(message.role == "user" for message in messages)
@@ -86,33 +89,16 @@ def _conversation(records: list[Json], lacks_history: bool) -> Iterator[Log]:
 
 
 def _turn(record: Json) -> list[RawMessage]:
-    query = RawMessage("user", _text(record, QUESTION_KEYS), time=first(record, *logs.TIME_KEYS))
+    query = RawMessage("user", text_under(record, QUESTION_KEYS), time=first(record, *logs.TIME_KEYS))
     if any(holds_attachment(key, value) for key, value in record.items()):
         query.doubt = ATTACHMENT_DOUBT
-    reply = RawMessage("assistant", _text(record, ANSWER_KEYS))
+    reply = RawMessage("assistant", text_under(record, ANSWER_KEYS))
     passages = _value(record, _PASSAGES)
     reply.chunk_ids = chunk_ids(passages) or chunk_ids({"chunk_ids": _value(record, re.compile(r"\w*chunk_ids"))})
     calls = logs.calls_beside(record)
     if calls is None and not reply.chunk_ids:
         reply.doubt = NO_STEPS
     return [query, calls, reply] if calls and calls.calls else [query, reply]
-
-
-def _text(record: Json, names: list[str]) -> str:
-    """Return the text under the likeliest of these keys. It may stand one level down, as in `input.question`."""
-    key = _key(tuple(record), tuple(names))
-    value = record[key] if key else None
-    if isinstance(value, dict):
-        return _text(value, [*names, "text", "content"])
-    if isinstance(value, str | int | float) and not isinstance(value, bool):
-        return as_text(value) if as_text(value).strip() else ""
-    return ""
-
-
-@lru_cache(maxsize=1000)
-def _key(keys: tuple[str, ...], names: tuple[str, ...]) -> str | None:
-    by_name = {snake_case(key): key for key in keys}
-    return next((by_name[name] for name in names if name in by_name), None)
 
 
 def _value(record: Json, pattern: re.Pattern[str]) -> Any:
