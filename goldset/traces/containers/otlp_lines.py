@@ -61,7 +61,7 @@ def spans_in(line: str) -> tuple[Span, ...] | None:
     """Return the spans of a line that is plainly such a request. The general reader takes or explains any other."""
     if not line.startswith('{"resourceSpans"'):
         return None
-    spans = []
+    spans: list[Span] = []
     try:
         for resource in _decode(line).resource_spans:
             for scope in resource.scope_spans:
