@@ -213,3 +213,47 @@ def test_a_route_beside_a_refusal_is_not_the_whole_reply():
     case = draft([{"question": "Who won the cup?", "expected": {"route": "out_of_scope", "refusal": True}}])
     assert case["agent_behavior"] == {"should_refuse": True}
     assert "user_response" not in case
+
+
+def test_what_a_conversation_expects_is_due_in_its_last_turn_and_a_ban_in_all():
+    turns = [{"text": "Where is my parcel?"}, {"text": "Who signed for it?"}]
+    case = {"turns": turns, "must_contain": ["Maria"], "expected_tools": ["get_signature"], "must_not_call": ["refund"]}
+    first, last = drafts([case])
+    assert passes(first, "In Lyon.") and not passes(first, "In Lyon.", ["refund"])
+    assert last["history"] == [{"role": "user", "content": "Where is my parcel?"}]
+    assert passes(last, "Maria did.", ["get_signature"]) and not passes(last, "Maria did.")
+    assert "last turn" in last["doubts"][0]
+
+
+def test_turns_may_mix_texts_and_objects():
+    _, last = drafts({"cases": [{"turns": ["I need a table.", {"text": "On Monday.", "lang": "en"}]}]})
+    assert (last["history"][0]["content"], last["query"]) == ("I need a table.", "On Monday.")
+
+
+def test_a_doubt_about_one_turn_holds_the_later_ones_of_its_conversation():
+    doubted = {"turns": [{"question": "Show sales", "expected": {"chart": True}}, {"question": "As a pie, please"}]}
+    plain = {"turns": [{"question": "Show costs"}, {"question": "As bars, please"}]}
+    assert ["doubts" in case for case in drafts([doubted, plain])] == [True, True, False, False]
+
+
+def test_a_user_beside_a_text_is_its_author():
+    assert draft([{"user": "U1", "text": "Where is my parcel?"}])["query"] == "Where is my parcel?"
+    assert draft([{"user": "Where is my parcel?"}])["query"] == "Where is my parcel?"
+
+
+@pytest.mark.parametrize(
+    ("row", "is_doubted"),
+    [
+        ({"inputs": {"CHANNEL": "C042"}}, True),
+        ({"query_match": "Acme"}, True),
+        ({"inputs": {"ticket": "Where is my parcel?"}}, False),
+        ({"question": "Hi"}, False),
+    ],
+)
+def test_one_word_under_a_far_fetched_name_may_not_be_the_query(row, is_doubted):
+    assert ("doubts" in draft([row | {"rubric": "Is polite."}])) == is_doubted
+
+
+def test_a_context_that_the_agent_does_not_get_is_reported():
+    _, said = imported([{"message": "And now?", "context": ["My parcel is late."]}])
+    assert "--map history=context" in said

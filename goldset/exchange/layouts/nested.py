@@ -100,8 +100,18 @@ class NestedLayout:
         shared = {name: inner for name, inner in value.items() if name != key}
         ids = [name for name in shared if self._columns.field(name) == "id"]
         id = shared.pop(min(ids, key=lambda name: name == "name")) if ids else None
-        for number, turn in enumerate(value[key], 1):
-            yield Row(location.at("turn", number), shared | turn, turn=TurnPosition(number, len(value[key]), id))
+        turns = [turn if isinstance(turn, dict) else {"query": turn} for turn in value[key]]
+        outcomes = [name for name, inner in shared.items() if self._shapes.is_outcome(name) and not is_blank(inner)]
+        for_every_turn = {name: inner for name, inner in shared.items() if name not in outcomes}
+        for number, turn in enumerate(turns, 1):
+            row = Row(location.at("turn", number), for_every_turn | turn, turn=TurnPosition(number, len(turns), id))
+            if number == len(turns):
+                row.values = shared | turn
+                if outcomes and number > 1:
+                    row.doubts.append(
+                        f"what the whole conversation expects was put on its last turn: {some(outcomes)}."
+                    )
+            yield row
 
     def _groups(self, value: Json, keys: list[str], location: Location, whole: bool) -> Rows:
         rest = dict(value)
@@ -121,9 +131,9 @@ class NestedLayout:
             yield row
 
     def _with_rest(self, rows: Rows, rest: Json, location: Location, whole: bool) -> Rows:
-        """The cases of an inner group inherit its other keys. Those of the file as a whole are about no case."""
+        """The cases of an inner group inherit its other keys. Those of the file as a whole mostly describe it."""
         if whole and rest:
-            yield location.problem(f"left out what describes the file and no case: {some(rest, 10)}.")
+            yield location.problem(f"left out what stands beside the cases, and applied it to none: {some(rest, 10)}.")
         shared = {} if whole else {self._inherited(name): inner for name, inner in rest.items()}
         for row in rows:
             if isinstance(row, Row) and not is_native(row.values):

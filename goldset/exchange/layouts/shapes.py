@@ -4,6 +4,7 @@ from typing import Any
 
 from goldset.exchange.mapping.calls import are_calls
 from goldset.exchange.mapping.columns import Columns
+from goldset.exchange.mapping.fields import NOT_MATCHES
 from goldset.exchange.mapping.messages import is_conversation
 from goldset.exchange.mapping.names import envelope_of, fold, is_sure_query
 from goldset.exchange.rows import Json, is_question
@@ -11,6 +12,7 @@ from goldset.model.entry import EXPECTATION_FIELDS
 
 _TURN_KEYS = ("turns", "conversation", "steps")
 _SETTINGS_KEYS = frozenset(map(fold, "defaults config configuration settings options meta metadata templates".split()))
+_BANS = ("agent_behavior.forbidden_tools", "user_response.must_not_contain", NOT_MATCHES)
 _LEVELS_SEARCHED = 6
 _ITEMS_SEARCHED = 20
 """Cases show within so many levels of a value, and among the first so many items of a list."""
@@ -45,6 +47,13 @@ class Shapes:
             if self._are_turns(value.get(key)) and not self._is_plan(key, value):
                 return key
         return None
+
+    def is_outcome(self, key: str) -> bool:
+        """Return whether a key beside several turns expects something to happen. A ban holds in every turn."""
+        field = self._columns.field(key) or ""
+        if field.startswith(EXPECTATION_FIELDS):
+            return field not in _BANS
+        return envelope_of(f"{key}.") == "expected"
 
     def case_keys(self, value: Json, whole: bool) -> list[str]:
         """Return the keys under which cases stand. `whole` says that the value is all of its file."""
@@ -111,7 +120,8 @@ class Shapes:
     def _are_turns(self, value: Any) -> bool:
         if not isinstance(value, list) or not value or is_conversation(value):
             return False
-        return all(isinstance(turn, dict) and self._columns.rate(turn) for turn in value)
+        objects = [turn for turn in value if not isinstance(turn, str)]
+        return bool(objects) and all(isinstance(turn, dict) and self._columns.rate(turn) for turn in objects)
 
     def _is_plan(self, key: str, value: Json) -> bool:
         """Return whether a list holds the agent's steps towards a query beside it. Their `input` is no user's."""

@@ -24,7 +24,7 @@ from goldset.exchange.dotted import (
 )
 from goldset.exchange.mapping import calls, lists, messages, values
 from goldset.exchange.mapping.fields import ANY_CALL, FIELDS, LABEL, NOT_MATCHES, is_list
-from goldset.exchange.mapping.names import CHOSEN, Guess, envelope_of, inner_name, is_one_tool
+from goldset.exchange.mapping.names import CHOSEN, FAR_FETCHED, Guess, envelope_of, inner_name, is_one_tool
 from goldset.exchange.mapping.values import UnfitError, bracketed, structured, wrapped_texts
 from goldset.exchange.rows import Json, is_blank
 from goldset.files import Cell
@@ -33,6 +33,7 @@ _TEXT_FIELDS = ("query", REFERENCE, CRITERIA)
 _MOST_WORDS_IN_ID = 12
 """A chunk may be known by its title. A longer text is the passage itself."""
 _PLACEHOLDERS = {"-", "--", "\N{EN DASH}", "\N{EM DASH}", "n/a", "#n/a", "tbd"}
+_ONE_WORD = re.compile(r"[\w./@-]+", re.ASCII)
 _REMARK_KEYS = re.compile(r"reason|description|comment|note|result|output|response|content|[A-Z]\w*(Call|Use)")
 """What a call may hold beside its arguments without being a rule."""
 
@@ -157,6 +158,9 @@ class Filling:
         elif is_meant and value not in ([], {}):
             lacks_input = guess.field == "history" and str(value).lower() not in _PLACEHOLDERS
             (case.doubts if lacks_input else case.notices).append(f"{cause}. It was kept in {EXTRA}.")
+        elif guess.field == "context" and value and not envelope_of(column):
+            fix = f"If it holds earlier messages: --map history={column}"
+            case.notices.append(f'"{column}" is not given to the agent, and was kept in {EXTRA}. {fix}')
         case.keep(column, value, "context" if guess == Guess("context", CHOSEN) else None)
 
     # Fields
@@ -194,6 +198,8 @@ class Filling:
         converted = self._convert(column, guess, value)
         if case.add(column, guess.field, converted):
             self._account(column, guess.field, value, converted)
+            if guess.field == "query" and guess.rank >= FAR_FETCHED and _ONE_WORD.fullmatch(converted):
+                case.doubts.append(f'"{column}" is one word, and may not be the query. To name that: --map query=NAME')
             return
         case.keep(column, value)
         if guess.field in (CALLS, EQUALS, SHOULD_REFUSE) and not guess.tentative:

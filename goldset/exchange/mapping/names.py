@@ -71,7 +71,7 @@ _MAY_BE_OBSERVED = (CALLS, ARGUMENTS, REFERENCE, "expected_chunk_ids")
 _SAYS_EXPECTED = re.compile(r"expect|gold|reference|ideal|(?<!in)correct|target|truth|should", re.IGNORECASE)
 _RULE_WORDS = frozenset(
     "must should forbid forbidden assert assertion assertions contain contains matches required disallowed "
-    "require check checks judge grader graders scorers tolerance".split()
+    "require check checks judge grader graders scorers tolerance equals".split()
 )
 _BOUND_WORDS = frozenset("min max not any all allowed".split())
 _EXPECTATION_WORDS = frozenset(

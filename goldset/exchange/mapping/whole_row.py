@@ -144,6 +144,8 @@ def _guesses(cells: Json, columns: Columns, best: Ranks, *, is_ours: bool = Fals
     by_letter = {column.lower(): column for column in cells if len(column) == 1}
     if by_letter.keys() == {"q", "a"}:
         guesses.setdefault(by_letter["a"], Guess(REFERENCE, FAR_FETCHED))
+    if "user" in guesses and guesses["user"].rank != CHOSEN and not guesses.keys().isdisjoint(("text", "body")):
+        del guesses["user"]  # It says who wrote the text.
     if "instruction" in guesses and "input" in guesses and guesses["input"].rank > guesses["instruction"].rank:
         guesses["input"] = Guess("context.input")  # What the instruction is about, as in Alpaca.
     guesses = {column: guess for column, guess in guesses.items() if not _is_outranked(column, guess, best)}
@@ -191,7 +193,7 @@ def _query_from_inputs(cells: Json, guesses: dict[str, Guess], case: MappedRow, 
     inputs = [name for name in cells if envelope_of(name) == "input" and name not in guesses]
     texts = [name for name in inputs if isinstance(cells[name], str)]
     if len(texts) == 1:
-        guesses[texts[0]] = Guess("query")
+        guesses[texts[0]] = Guess("query", FAR_FETCHED)
     elif inputs:
         case.doubts.append("no input is named like a query, so all of them are, as JSON. Pick one: --map query=NAME")
         together = {inner_name(name): cells.pop(name) for name in inputs}
