@@ -42,6 +42,8 @@ class Row:
     """The turns of a conversation follow each other."""
     doubts: list[str] = field(default_factory=list)
     """Why its draft must wait for a person."""
+    notices: list[str] = field(default_factory=list)
+    """Where its format is stricter or weaker than its draft."""
 
     def put(self, column: str, field: str, value: Any) -> None:
         self.known.append(Known(column, field, value))

@@ -257,3 +257,10 @@ def test_one_word_under_a_far_fetched_name_may_not_be_the_query(row, is_doubted)
 def test_a_context_that_the_agent_does_not_get_is_reported():
     _, said = imported([{"message": "And now?", "context": ["My parcel is late."]}])
     assert "--map history=context" in said
+
+
+@pytest.mark.parametrize(("calls", "is_told"), [([{"name": "make_report", "args": {}}], True), ([], False)])
+def test_adks_stricter_comparison_of_arguments_is_reported(calls, is_told):
+    turn = {"user_content": {"parts": [{"text": "Make my report"}]}, "intermediate_data": {"tool_uses": calls}}
+    _, said = imported({"eval_cases": [{"eval_id": "report", "conversation": [turn]}]})
+    assert ("ADK would fail it" in said) == is_told

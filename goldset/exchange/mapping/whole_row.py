@@ -82,7 +82,7 @@ def map_row(row: Row, columns: Columns, best: Ranks | None = None) -> MappedRow:
     records = {name: cells.pop(name) for name in RECORDS if is_entry and name in cells}
     if OURS not in cells:
         cells = dict(_open_envelopes(cells, columns))
-    case = MappedRow(is_ours=is_entry or OURS in cells, doubts=list(row.doubts))
+    case = MappedRow(is_ours=is_entry or OURS in cells, doubts=list(row.doubts), notices=list(row.notices))
     filling = Filling(case)
 
     if best is None:

@@ -18,6 +18,7 @@ from goldset.model.text import name_words
 # Reading
 
 _BOOKKEEPING_KEYS = ("invocation_id", "creation_timestamp")
+_FURTHER_ARGUMENTS = "a call with more arguments than are listed passes, though ADK would fail it."
 _OLD_TURN_KEYS = {"query", "expected_tool_use", "expected_intermediate_agent_responses", "reference"}
 
 
@@ -80,6 +81,8 @@ def _read(record: Json, location: Location, files: Files) -> Iterator[Row | Prob
 def _old_turn(row: Row) -> Row:
     if row.values.get("expected_tool_use") is not None:
         row.put("expected_tool_use", EXTRA_CALLS, False)  # ADK compares the whole trajectory by default.
+    if row.values.get("expected_tool_use"):
+        row.notices.append(_FURTHER_ARGUMENTS)
     return row
 
 
@@ -108,6 +111,8 @@ def _put_calls(row: Row, data: Json) -> None:
     calls = read_calls([*data.pop("tool_uses", ()), *in_events("function_call")])
     row.put("intermediate_data", CALLS, [{"tool": call.tool, "params": call.params or {}} for call in calls])
     row.put("intermediate_data", EXTRA_CALLS, False)
+    if calls:
+        row.notices.append(_FURTHER_ARGUMENTS)
     results = [*data.pop("tool_responses", ()), *in_events("function_response")]
     if results:
         fixtures = [{"tool": result["name"], "result": result.get("response")} for result in results]
