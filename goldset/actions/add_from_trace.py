@@ -15,7 +15,7 @@ from goldset.actions.shared.intake import Intake, save_new_drafts
 from goldset.errors import InvalidError
 from goldset.files import Input, find_sources
 from goldset.model.draft import Draft
-from goldset.model.drafting.turns import is_rated
+from goldset.model.drafting.turns import ends_in_open_request, is_rated
 from goldset.model.problem import Problem, grouped
 from goldset.model.text import count
 from goldset.model.tools import Toolbox
@@ -40,7 +40,11 @@ def add_from_trace(context: Context, files: Iterable[Input], options: TraceOptio
         intake.problems.append(trace_problem(f"{cause} The draft shows the first, or the one that went worst."))
     unanswered = sum(map(_is_unanswered, traces))
     if unanswered:
-        cause = f"{count(unanswered, 'conversation')} gave no draft, as no answer, call or error was recorded."
+        cause = f"{count(unanswered, 'conversation')} gave no draft, as no answer, call or error was found."
+        intake.problems.append(trace_problem(cause))
+    cut_short = sum(map(ends_in_open_request, traces))
+    if cut_short:
+        cause = f"The last message of {count(cut_short, 'conversation')} gave no draft, as no answer to it was found."
         intake.problems.append(trace_problem(cause))
     without_calls = sum(map(_has_calls_only_in_history, intake.drafts))
     if without_calls and options.turn == "last":

@@ -11,7 +11,7 @@ from goldset.messages.dialects import ENVELOPES, PARTS
 from goldset.messages.dialects.speakers import SPEAKER_KEYS, TEXT_KEYS
 from goldset.messages.roles import ROLES, role_of
 from goldset.messages.types import RawCall, RawMessage, RawResult
-from goldset.messages.values import Json, as_object, as_text, decode, first
+from goldset.messages.values import Json, as_object, as_text, decode, first, result_in
 from goldset.model.entry import Role
 
 UNKNOWN_ROLE_DOUBT = "A message has a role that goldset doesn't know, so the draft lacks it."
@@ -24,6 +24,7 @@ _IDLE_PARTS = ("thinking", "redacted_thinking", "reasoning", "step-start", "reas
 """Parts that say nothing to the user and do nothing."""
 _CONTENT_KEYS = ("contents", "blocks", "text", "refusal", "message", "value")
 """Where a message has its content if not under `content` or `parts`."""
+_CALL_ID_KEYS = ("tool_call_id", "toolCallId", "call_id", "tool_use_id")
 _BODY_KEYS = frozenset(
     "content parts contents blocks text refusal tool_calls toolCalls function_call additional_kwargs".split()
 )
@@ -128,6 +129,8 @@ def _add_message(role: Role, fields: Json, found: list[RawMessage]) -> None:
     elif role == "tool":
         if len(found) == before:
             _add_result(fields, content, found)
+        elif found[-1].result and len(found) == before + 1:  # The part has the value, and the message may have the id.
+            found[-1].result.id = found[-1].result.id or first(fields, *_CALL_ID_KEYS)
     elif role == "user":
         _add_user_message(message, fields, content, found, holds_results=len(found) > before)
     elif message.text:
@@ -169,7 +172,7 @@ def _call_keys(keys: tuple[str, ...]) -> list[str]:
 
 
 def _add_result(fields: Json, content: Any, found: list[RawMessage]) -> None:
-    id = first(fields, "tool_call_id", "toolCallId", "call_id", "tool_use_id")
+    id = first(fields, *_CALL_ID_KEYS)
     if id is None:
         id = as_object(fields.get("additional_kwargs")).get("tool_call_id")
     if id is None and type(content) is dict and (content.get("type") == "function" or is_tool_definition(content)):
@@ -177,7 +180,7 @@ def _add_result(fields: Json, content: Any, found: list[RawMessage]) -> None:
     error = fields.get("error")
     failed = fields.get("status") == "error" or bool(error or first(fields, "is_error", "isError"))
     if content is None:
-        content = first(fields, "result", "output")
+        content = result_in(fields, "result", "output", "content")
     if not content and isinstance(error, str):
         content = error
     tool = first(fields, "name", "tool_name", "toolName", "tool")

@@ -23,6 +23,11 @@ _LONGEST_REPR = 1_000_000
 """Python's parser takes hundreds of bytes of memory for each character."""
 _MOST_LEVELS_STORED = 64
 """pydantic refuses deeper values."""
+_ABOUT_A_RESULT = re.compile(
+    r"(\w+_)?(id|name|type|role|time|timestamp|at|ms|status|error|metadata|kwargs|args|arguments|input)"
+    r"|tool|ts|cache_control"
+)
+"""The keys that say whose result it is and how it came about."""
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
@@ -88,6 +93,17 @@ def first(fields: Mapping[str, Any], *names: str) -> Any:
         if value is not None:
             return value
     return None
+
+
+def result_in(fields: Json, *names: str) -> Any:
+    """Return a tool's result from its message or part: under the first of these names, or else under any other."""
+    value = first(fields, *names)
+    if value is not None or not fields.keys().isdisjoint(names):
+        return value
+    others = {key: item for key, item in fields.items() if not _ABOUT_A_RESULT.fullmatch(snake_case(key))}
+    if len(others) == 1:
+        return next(iter(others.values()))
+    return others or None
 
 
 @lru_cache(maxsize=10_000)

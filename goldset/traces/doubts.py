@@ -16,7 +16,7 @@ HIDES_CALLS = frozenset({RESULT_WITHOUT_CALL, CALL_WITHOUT_NAME, CALL_IN_TEXT, N
 """With one of these, a turn can't show which calls are right."""
 
 LOST_HISTORY = "The conversation began before this record, and its earlier messages are not in the input."
-RESULTS_BY_ORDER = "A result has an id that no call has, and may have been given to the wrong one of several calls."
+RESULTS_BY_ORDER = "A result doesn't name its call, and may have been given to the wrong one of several calls."
 CUT_OFF = "A text was cut off, by the recorder or by the model's limit on tokens."
 _UNREAD_ARGUMENTS = "The arguments of a call weren't recorded, or not with their names."
 _QUERY_IS_DATA = "The query looks like a program's data, and may not be what the user wrote."
@@ -29,11 +29,16 @@ _SERIALISED = re.compile(
     r"""\s*(?:[\[{][\s\[{]*["'](?:role|messages|type|content|parts|args|kwargs|lc)["']|\[?\w*Message\(|<\|\w+\|>)"""
 )
 """Messages or arguments that could not be decoded, mostly because the recorder cut them off."""
+_PROGRAM_OUTPUT = re.compile(
+    r"\s*(?:<\w+>.*</\w+>\s*\Z|(?:observation|exit ?code|(?:execution|tool|command) (?:result|output))\b[^\n:]{0,30}:)",
+    re.IGNORECASE | re.DOTALL,
+)
+"""An agent that writes its commands as text gets their output back as a user's message."""
 
 
 def find_doubts(query: str, messages: Sequence[RawMessage], response: str | None) -> Iterator[str]:
     """Yield the doubts that a turn's own text and calls give rise to."""
-    if _SERIALISED.match(query):
+    if _SERIALISED.match(query) or _PROGRAM_OUTPUT.match(query):
         yield _QUERY_IS_DATA
     if _is_cut_off(query) or _is_cut_off(response or ""):
         yield CUT_OFF

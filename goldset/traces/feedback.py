@@ -36,7 +36,7 @@ _FAULTS = (
 _MERITS = (
     *"correct accura helpful relevan quality faithful grounded factual success pass resolv satisf like up good".split(),
     *"complet coheren concise fluen safe harmless useful valid match precision recall f1 adheren positive".split(),
-    *"csat reward solved approv accept".split(),
+    *"csat reward solved approv accept ok".split(),
 )
 _NEGATIONS = frozenset("no not non without free absence".split())
 _TESTS = frozenset("check test guard guardrail filter resistance rate".split())
@@ -53,9 +53,13 @@ _LOG_KEY = re.compile(
     r"(\w+_)?(reward|feedbacks?|ratings?|scores?|thumbs(_up|_down)?|vote|verdict|csat|stars)(_(info|value|type|label))?"
     r"|(is_|was_)?(correct|helpful|resolved|passed|liked|disliked)|evaluations?|annotations"
 )
-_OUTCOME_KEYS = ("success", "is_success", "succeeded")
+_OUTCOME_KEYS = ("success", "is_success", "succeeded", "ok")
 """False is a failure. True may only say that the request went through."""
-_HOLDERS = ("metadata", "meta", "extra", "info", "metrics")
+_HOLDERS = frozenset(
+    "metadata meta extra info metrics assessment critique judge judgement judgment reflection review validation "
+    "verification".split()
+)
+"""Objects in which feedback may stand."""
 _VALUE_KEYS = ("reward", "feedback", "user_feedback", "rating", "score", "thumbs_up", "thumbs", "value", "label")
 _COMMENT_KEYS = ("comment", "text", "reason", "explanation", "feedback_comment", "feedback_text")
 _SHOWN_NAME = re.compile(r"[A-Za-z][A-Za-z_ .-]{0,40}")

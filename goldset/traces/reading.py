@@ -115,5 +115,7 @@ def _place_feedback(groups: list[Group], recordings: list[Recording]) -> Iterato
 
 def _explain_no_agent(group: Group) -> Iterator[Problem]:
     if not group.feedback:
-        fix = "Instrument the agent: docs/reference/traces.md lists the conventions."
-        yield group.location.problem("has spans, but none from a model or a tool.", fix)
+        fix = "Instrument the agent, or convert its traces: docs/reference/traces.md has both."
+        yield group.location.problem(
+            "has spans, but none from a model or a tool in a convention that goldset knows.", fix
+        )

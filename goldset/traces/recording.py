@@ -108,14 +108,15 @@ def split_turns(messages: Iterable[RawMessage]) -> tuple[list[RawMessage], list[
     opening = RawTurn("")
     turns = [opening]
     pending = PendingCalls()
+    by_order = []
     for message in messages:
         turn = turns[-1]
         if message.role == "user":
             turns.append(RawTurn(message.text, time=message.time, doubts=[message.doubt] if message.doubt else ()))
         elif message.result:
             turn.response = None
-            if pending.is_in_doubt(message.result):
-                turn.doubts = [*turn.doubts, RESULTS_BY_ORDER]
+            if pending.goes_by_order(message.result):
+                by_order.append((turn, message.result))
             if not pending.answer(message.result):
                 turn.doubts = [*turn.doubts, RESULT_WITHOUT_CALL]
         else:
@@ -126,6 +127,10 @@ def split_turns(messages: Iterable[RawMessage]) -> tuple[list[RawMessage], list[
             elif message.role == "assistant":
                 turn.chunk_ids = message.chunk_ids or turn.chunk_ids
                 turn.response = _extended_reply(turn.response, without_reasoning(message.text))
+    for turn, result in by_order:
+        # The order is enough only where no result has an id, and every call got one.
+        if (result.id or pending.count) and RESULTS_BY_ORDER not in turn.doubts:
+            turn.doubts = [*turn.doubts, RESULTS_BY_ORDER]
     return opening.messages, turns[1:]
 
 
@@ -143,18 +148,17 @@ class PendingCalls:
 
     def __init__(self) -> None:
         self._queues: defaultdict[tuple[str, str], deque[RawCall]] = defaultdict(deque)
-        self._asked_together = 0
-        """How many calls the last message made."""
+        self.count = 0
 
-    def expect(self, calls: Sequence[RawCall]) -> None:
-        self._asked_together = len(calls)
+    def expect(self, calls: Iterable[RawCall]) -> None:
         for call in calls:
+            self.count += call.result is None
             for key in (("id", str(call.id)), ("tool", str(call.tool)), ("any", "")):
                 self._queues[key].append(call)
 
-    def is_in_doubt(self, result: RawResult) -> bool:
-        """Return whether only its order tells which of several calls a result with an id belongs to."""
-        return self._asked_together > 1 and bool(result.id) and self._key(result) == ("any", "")
+    def goes_by_order(self, result: RawResult) -> bool:
+        """Return whether only its order tells which of several calls a result belongs to."""
+        return self.count > 1 and self._key(result) == ("any", "")
 
     def answer(self, result: RawResult) -> bool:
         """Give the result to its call, and return whether there was one. A result may be recorded twice."""
@@ -165,6 +169,7 @@ class PendingCalls:
             if call.result is None:
                 call.tool = call.tool or result.tool
                 call.result = result
+                self.count -= 1
                 return True
         return key[0] == "id" or (bool(result.tool) and key in self._queues and not result.id)
 

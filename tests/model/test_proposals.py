@@ -217,6 +217,11 @@ def test_the_agent_must_ask_first_where_the_recorded_one_did(drafts):
     assert not grade(cancels, {"tool_calls": calls * 2, "response": "I have cancelled order 7."})
 
 
+def test_a_retrieval_is_a_look_up_that_hides_no_other(drafts):
+    [one] = drafts(turn("My orders?", called("retrieval_tool", query="orders"), called("list_orders"), reply="None."))
+    assert [call["tool"] for call in one["expected_tool_calls"]] == ["retrieval_tool", "list_orders"]
+
+
 def test_an_offer_is_not_a_request_for_permission(drafts):
     [one] = drafts(turn("Where is 7?", called("get_order", id="7"), reply="It left. Shall I send a tracking link?"))
     assert "requires_confirmation" not in one["agent_behavior"]

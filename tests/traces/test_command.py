@@ -23,6 +23,13 @@ def test_of_two_answers_to_one_question_the_draft_shows_the_worse(cli, tmp_path,
     assert draft["observed"]["response"] == trouble["answer"]
 
 
+@pytest.mark.parametrize(("last", "is_counted"), [("Cancel my order.", True), ("Thanks, bye!", False)])
+def test_a_last_request_without_an_answer_is_counted(cli, tmp_path, last, is_counted):
+    file = write(tmp_path / "log.jsonl", [{"messages": [*OPENAI, {"role": "user", "content": last}]}])
+    said = cli("add-from-trace", file, "--dry-run", "--no-scrub").stderr
+    assert ("The last message of 1 conversation" in said) == is_counted
+
+
 def test_a_conversation_that_gives_no_draft_is_counted(cli, workspace, tmp_path):
     file = write(tmp_path / "log.jsonl", [{"messages": OPENAI}, {"messages": [{"role": "user", "content": "Hi?"}]}])
     assert "1 conversation gave no draft" in cli("add-from-trace", file, "--dry-run", "--no-scrub").stderr

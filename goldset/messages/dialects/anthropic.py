@@ -2,7 +2,7 @@
 
 from goldset.messages.calls import read_call
 from goldset.messages.types import Dialect, RawResult
-from goldset.messages.values import Json, first
+from goldset.messages.values import Json, result_in
 
 _CALL_BLOCKS = ("tool_use", "server_tool_use", "mcp_tool_use", "toolUse")
 _SERVER_TOOLS = ("mcp", "web_search", "web_fetch", "code_execution", "bash_code_execution")
@@ -10,7 +10,7 @@ _RESULT_BLOCKS = ("tool_result", *(f"{tool}_tool_result" for tool in _SERVER_TOO
 
 
 def _result(block: Json) -> RawResult:
-    value = first(block, "content", "result", "output")
+    value = result_in(block, "content", "result", "output")
     return RawResult(block.get("tool_use_id"), None, value, bool(block.get("is_error")))
 
 

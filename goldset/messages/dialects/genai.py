@@ -4,7 +4,7 @@ from typing import Any
 
 from goldset.messages.calls import read_call
 from goldset.messages.types import Dialect, RawCall, RawResult
-from goldset.messages.values import Json, as_object, decode, first
+from goldset.messages.values import Json, as_object, decode, result_in
 
 
 def call_id(id: Any, tool: Any) -> Any:
@@ -28,7 +28,7 @@ def _call(part: Json) -> RawCall:
 
 
 def _result(part: Json) -> RawResult:
-    value = first(part, "response", "result", "content", "server_tool_call_response")
+    value = result_in(part, "response", "result", "content", "server_tool_call_response")
     return RawResult(call_id(part.get("id"), None), part.get("name"), value)
 
 

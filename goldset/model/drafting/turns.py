@@ -250,6 +250,14 @@ def answered_turns(trace: Trace) -> list[int]:
     return [index for index, turn in enumerate(trace.turns) if turn.query.strip() and turn.handled]
 
 
+def ends_in_open_request(trace: Trace) -> bool:
+    """Return whether the last message got no answer, unlike an earlier one, and is more than a goodbye."""
+    if not answered_turns(trace) or trace.turns[-1].handled:
+        return False
+    text = wording.folded(trace.turns[-1].query)
+    return len(text.split()) > 1 and not _COURTESY.search(text)
+
+
 def _turns_with_substance(trace: Trace, toolbox: Toolbox) -> list[int]:
     """Return the answered turns without pleasantries. A conversation of nothing else keeps its last."""
     answered = answered_turns(trace)

@@ -12,7 +12,7 @@ HAND_OVER = frozenset({"escalate", "handoff", "human"})
 _FETCHING = frozenset("fetch find get list lookup read retrieve search show view".split())
 _READING = _FETCHING | frozenset(
     "browse calculate calculator check compare compute count describe estimate extract inspect load look preview query "
-    "retriever scrape think track validate verify".split()
+    "retrieval retriever scrape think track validate verify".split()
 )
 _WRITING = frozenset(
     "activate add append apply approve assign cancel create deactivate delete destroy disable enable erase execute "

@@ -186,9 +186,17 @@ def _find_response(record: Json) -> Any:
         return record
     response = first(record, *_RESPONSE_KEYS)
     if response is not None:
-        response = as_object(response).get("body") or response
-        return chunks_in(response) or response
-    for value in record.values():  # A provider's own object or stream counts under any key.
+        fields = as_object(response)
+        body = fields.get("body") or response
+        if "status_code" in fields and not fields.get("body"):  # A proxy may keep a stream under a key of its own.
+            body = _providers_value(fields) or response
+        return chunks_in(body) or body
+    return _providers_value(record)
+
+
+def _providers_value(fields: Json) -> Any:
+    """Return a provider's own object or stream, which counts under any key."""
+    for value in fields.values():
         response = value if _is_response(value) else chunks_in(value)
         if response:
             return response
