@@ -203,7 +203,10 @@ def test_a_pattern_in_which_letter_case_counts_is_reported(column, pattern, is_t
     assert ("Letter case counts" in said) == is_told
 
 
-@pytest.mark.parametrize("column", ["oracle_sql", "numeric_tolerance", "artifact_types_any", "max_steps"])
+@pytest.mark.parametrize(
+    "column",
+    "oracle_sql numeric_tolerance artifact_types_any max_steps is_answerable answer_format no_made_up_facts".split(),
+)
 def test_a_rule_of_the_teams_own_is_reported_as_unchecked(column):
     _, said = imported([{"question": "How many shops?", "rubric": "Gives the count.", column: "3"}])
     assert f'"{column}" looks like an expectation' in said
@@ -245,6 +248,7 @@ def test_a_user_beside_a_text_is_its_author():
     ("row", "is_doubted"),
     [
         ({"inputs": {"CHANNEL": "C042"}}, True),
+        ({"prompts": ["{{kind}}"], "tests": [{"vars": {"kind": "safety", "team": "billing"}}]}, True),
         ({"query_match": "Acme"}, True),
         ({"inputs": {"ticket": "Where is my parcel?"}}, False),
         ({"question": "Hi"}, False),
@@ -264,3 +268,26 @@ def test_adks_stricter_comparison_of_arguments_is_reported(calls, is_told):
     turn = {"user_content": {"parts": [{"text": "Make my report"}]}, "intermediate_data": {"tool_uses": calls}}
     _, said = imported({"eval_cases": [{"eval_id": "report", "conversation": [turn]}]})
     assert ("ADK would fail it" in said) == is_told
+
+
+def test_a_second_message_in_a_column_of_its_own_is_doubted():
+    case = draft([{"initial_message": "Plan a weekend in Lisbon.", "feedback_message": "Make it cheaper."}])
+    assert "feedback_message" in case["doubts"][0]
+    assert "doubts" not in draft([{"question": "Where is it?", "translated_question": "Wo ist es?"}])
+
+
+@pytest.mark.parametrize(("date", "is_doubted"), [("{NEXT_FRIDAY}", True), ('{"day": 5}', False)])
+def test_a_placeholder_in_the_query_is_doubted(date, is_doubted):
+    assert ("doubts" in draft([{"question": f"Book a table for {date}."}])) == is_doubted
+
+
+@pytest.mark.parametrize(("column", "is_told"), [("expected_action", True), ("expected_tool", False)])
+def test_an_action_that_is_taken_for_a_tool_is_reported(column, is_told):
+    _, said = imported([{"question": "Text Sam.", column: "send_text"}])
+    assert ("read as the names of tools" in said) == is_told
+
+
+@pytest.mark.parametrize(("keyword", "is_told"), [("delivery", True), ("Two days", False)])
+def test_keywords_that_the_cases_own_answer_would_fail_are_reported(keyword, is_told):
+    _, said = imported([{"question": "How fast?", "expected_answer": "In two days.", "expected_keywords": [keyword]}])
+    assert ("own answer lacks" in said) == is_told

@@ -24,7 +24,7 @@ from goldset.exchange.dotted import (
 )
 from goldset.exchange.mapping import calls, lists, messages, values
 from goldset.exchange.mapping.fields import ANY_CALL, FIELDS, LABEL, NOT_MATCHES, is_list
-from goldset.exchange.mapping.names import CHOSEN, FAR_FETCHED, Guess, envelope_of, inner_name, is_one_tool
+from goldset.exchange.mapping.names import CHOSEN, Guess, envelope_of, inner_name, is_one_tool
 from goldset.exchange.mapping.values import UnfitError, bracketed, structured, wrapped_texts
 from goldset.exchange.rows import Json, is_blank
 from goldset.files import Cell
@@ -33,7 +33,6 @@ _TEXT_FIELDS = ("query", REFERENCE, CRITERIA)
 _MOST_WORDS_IN_ID = 12
 """A chunk may be known by its title. A longer text is the passage itself."""
 _PLACEHOLDERS = {"-", "--", "\N{EN DASH}", "\N{EM DASH}", "n/a", "#n/a", "tbd"}
-_ONE_WORD = re.compile(r"[\w./@-]+", re.ASCII)
 _REMARK_KEYS = re.compile(r"reason|description|comment|note|result|output|response|content|[A-Z]\w*(Call|Use)")
 """What a call may hold beside its arguments without being a rule."""
 
@@ -129,7 +128,6 @@ class Filling:
     def finish(self) -> None:
         self._expect_end_of_conversation()
         self._expect_label()
-        self._doubt_calls_of_earlier_turns()
         if self._case.fields.get(CALLS) == [] and not self._case.is_ours:
             self._case.fields.setdefault(EXTRA_CALLS, False)
 
@@ -198,8 +196,6 @@ class Filling:
         converted = self._convert(column, guess, value)
         if case.add(column, guess.field, converted):
             self._account(column, guess.field, value, converted)
-            if guess.field == "query" and guess.rank >= FAR_FETCHED and _ONE_WORD.fullmatch(converted):
-                case.doubts.append(f'"{column}" is one word, and may not be the query. To name that: --map query=NAME')
             return
         case.keep(column, value)
         if guess.field in (CALLS, EQUALS, SHOULD_REFUSE) and not guess.tentative:
@@ -362,17 +358,6 @@ class Filling:
                 case.doubts.append(f"{taken}. For logs, use: goldset add-from-trace")
         if left_over:
             case.keep(column, self._after_query, EXTRA, "later_messages")
-
-    def _doubt_calls_of_earlier_turns(self) -> None:
-        """A script of the user's messages is played whole, so its calls may be due before its last message."""
-        case = self._case
-        roles = {message["role"] for message in case.fields.get("history", ())} - {"system"}
-        is_script = (self._conversation_column, "history") in case.mapped and roles == {"user"}
-        if is_script and not case.is_ours and any(map(case.fields.get, (CALLS, REQUIRED_TOOLS))):
-            case.doubts.append(
-                f'"{self._conversation_column}" has several messages of the user, and all calls were taken to be due '
-                "after the last. Remove those that belong to an earlier one."
-            )
 
     def _expect_label(self) -> None:
         """A label is the whole reply of a classifier. Beside anything else, it is about a step that no entry sees."""

@@ -71,7 +71,8 @@ _MAY_BE_OBSERVED = (CALLS, ARGUMENTS, REFERENCE, "expected_chunk_ids")
 _SAYS_EXPECTED = re.compile(r"expect|gold|reference|ideal|(?<!in)correct|target|truth|should", re.IGNORECASE)
 _RULE_WORDS = frozenset(
     "must should forbid forbidden assert assertion assertions contain contains matches required disallowed "
-    "require check checks judge grader graders scorers tolerance equals".split()
+    "require check checks judge grader graders scorers tolerance equals "
+    "answerable unanswerable refuse refusal abstain".split()
 )
 _BOUND_WORDS = frozenset("min max not any all allowed".split())
 _EXPECTATION_WORDS = frozenset(
@@ -137,13 +138,17 @@ def looks_like_expectation(column: str) -> bool:
     words = name_words(column)
     if envelope_of(column) == "expected" or words[:1] == ["reference"]:
         return True
+    if words[-1:] == ["format"] and not _REPLY.isdisjoint(words):
+        return True
     return not _EXPECTATION_WORDS.isdisjoint(words) or not _RULE_WORDS.isdisjoint(words)
 
 
 def looks_like_rule(key: str) -> bool:
     """Return whether a key of an expected output is a rule about it, as `min_results` is, and not a part of it."""
     words = name_words(key)
-    return not _RULE_WORDS.isdisjoint(words) or (len(words) > 1 and not _BOUND_WORDS.isdisjoint(words))
+    if len(words) > 1 and (words[0] == "no" or not _BOUND_WORDS.isdisjoint(words)):
+        return True
+    return not _RULE_WORDS.isdisjoint(words)
 
 
 @lru_cache(CACHED_NAMES)

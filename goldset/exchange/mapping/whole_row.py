@@ -35,6 +35,7 @@ from goldset.exchange.mapping.names import (
     looks_like_rule,
     says_expected,
 )
+from goldset.exchange.mapping.second_look import take_second_look
 from goldset.exchange.mapping.values import structured
 from goldset.exchange.rows import Json, Row, is_blank
 from goldset.messages.attachments import holds_attachment
@@ -103,6 +104,7 @@ def map_row(row: Row, columns: Columns, best: Ranks | None = None) -> MappedRow:
             _keep_unknown(case, column, value)
     _tier_from_category(case)
     filling.finish()
+    take_second_look(case, columns)
 
     order = {column: index for index, column in enumerate(cells)}
     case.mapped.sort(key=lambda pair: order.get(pair[0], len(order)))
@@ -193,7 +195,7 @@ def _query_from_inputs(cells: Json, guesses: dict[str, Guess], case: MappedRow, 
     inputs = [name for name in cells if envelope_of(name) == "input" and name not in guesses]
     texts = [name for name in inputs if isinstance(cells[name], str)]
     if len(texts) == 1:
-        guesses[texts[0]] = Guess("query", FAR_FETCHED)
+        guesses[texts[0]] = Guess("query")
     elif inputs:
         case.doubts.append("no input is named like a query, so all of them are, as JSON. Pick one: --map query=NAME")
         together = {inner_name(name): cells.pop(name) for name in inputs}
