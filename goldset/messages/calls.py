@@ -90,6 +90,14 @@ def looks_like_call(value: Any) -> bool:
     return says_tool or _fold(keys.arguments[0]) not in _VAGUE_ARGUMENT_KEYS
 
 
+def hides_calls(value: Any) -> bool:
+    """Return whether a list seems to hold calls in a spelling that is not read: its objects have arguments."""
+    if type(value) is not list or not value or type(value[0]) is not dict or is_tool_definition(value[0]):
+        return False
+    objects = [value[0], *(inner for inner in value[0].values() if type(inner) is dict)]
+    return any(_sort_keys(tuple(fields)).arguments for fields in objects)
+
+
 def is_tool_definition(value: Json) -> bool:
     """Return whether an object describes a tool that is on offer. Its `parameters` are a schema, not arguments."""
     if type(value.get("function")) is dict:

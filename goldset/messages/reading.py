@@ -6,7 +6,7 @@ from typing import Any
 
 from goldset.messages import harness, streams
 from goldset.messages.attachments import ATTACHMENT_DOUBT, holds_attachment, is_attachment
-from goldset.messages.calls import is_tool_definition, looks_like_call, names_calls, read_calls
+from goldset.messages.calls import hides_calls, is_tool_definition, looks_like_call, names_calls, read_calls
 from goldset.messages.dialects import ENVELOPES, PARTS
 from goldset.messages.dialects.speakers import SPEAKER_KEYS, TEXT_KEYS
 from goldset.messages.roles import ROLES, role_of
@@ -145,8 +145,14 @@ def _add_reply(message: RawMessage, fields: Json, content: Any, found: list[RawM
             message.text, message.calls = harness.take_tagged_calls(message.text)
         elif fields.get("role") in ("function_call", "tool_call"):  # In ShareGPT, the call is the content.
             message = RawMessage("assistant", calls=read_calls(content if content is not None else fields))
+        elif len(fields) > _PLAIN_MESSAGE_KEYS and _has_unread_calls(fields):
+            message.doubt = UNREAD_CALL_DOUBT
     if message.text or message.calls or message.doubt:
         found.append(message)
+
+
+def _has_unread_calls(fields: Json) -> bool:
+    return any(hides_calls(value) for key, value in fields.items() if key not in _BODY_KEYS)
 
 
 def _listed_calls(fields: Json) -> list[RawCall]:

@@ -17,6 +17,7 @@ _ERROR_OPENINGS = (
     r"Traceback \(most recent",
     r"Error code:",
     r"Failed to ",
+    r"failed in sandbox",  # Codex
     r"Tool (?:call|execution) failed",
     r"An error occurred",
     r"HTTP(?: [Ee]rror)?:? [45]\d\d\b",

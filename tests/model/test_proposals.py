@@ -222,6 +222,11 @@ def test_a_retrieval_is_a_look_up_that_hides_no_other(drafts):
     assert [call["tool"] for call in one["expected_tool_calls"]] == ["retrieval_tool", "list_orders"]
 
 
+def test_a_turn_that_got_over_an_error_did_not_end_in_it(drafts):
+    [one] = drafts(turn("Where is 7?", called("get_order", "Error: 503"), called("get_order", id="7"), reply=None))
+    assert "ended with no answer" in one["notes"][0]
+
+
 def test_an_offer_is_not_a_request_for_permission(drafts):
     [one] = drafts(turn("Where is 7?", called("get_order", id="7"), reply="It left. Shall I send a tracking link?"))
     assert "requires_confirmation" not in one["agent_behavior"]

@@ -55,7 +55,7 @@ def read(record: Json) -> Iterator[Log]:
     _add_calls_beside(log, record, key)
     if error:
         log.errors[count_queries(log.messages)] = error
-    elif log.messages[-1].role != "assistant":
+    elif log.messages[-1].role != "assistant" and not chunks_in(response):
         _add_reply_beside(log, record)
     latency = first(record, "latency_ms", "duration_ms", "response_ms")
     if type(latency) in (int, float):
@@ -324,7 +324,7 @@ def _doubts(record: Json, key: str, outcome: Json, messages: list[RawMessage]) -
             continue
         if holds_attachment(name, value):
             yield ATTACHMENT_DOUBT
-        elif type(value) is list and value and is_message(value[0]):
+        elif is_message(value[0] if type(value) is list and value else value):
             texts = {message.text for message in messages}
             if any(message.role != "system" and message.text not in texts for message in read_messages(value)):
                 yield _OTHER_CONVERSATION_DOUBT
@@ -348,7 +348,7 @@ def _id_text(id: Any) -> str | None:
 
 def _is_line(record: Json) -> bool:
     """Beside messages, a log has events of its own, of which some may be calls."""
-    return holds_message(record) or looks_like_call(record)
+    return holds_message(record) or is_message(record) or looks_like_call(record)
 
 
 def _read_lines(lines: list[Json]) -> Iterator[Log]:
