@@ -28,8 +28,8 @@ WINDOW = 32_000_000
 EDGE = 2_000_000
 """A trace this near either end of a batch may go on in the next file, so it is joined where the batches meet."""
 
-_ROUND = 2_000_000
-"""Characters that are read before the traces that left the window are counted."""
+_ROUND = 400_000
+"""Characters that are read before the traces that left the window are counted. So many fit the processor's cache."""
 
 _SEAM_WINDOWS = 4
 """The pieces from the edges of batches are joined in a window this many times as large."""

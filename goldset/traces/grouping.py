@@ -1,6 +1,6 @@
 """Finds the pieces of traces in the records of one file, and reports what it can't use."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -15,6 +15,9 @@ from goldset.traces.containers.otlp_lines import spans_in
 from goldset.traces.feedback import logged_feedback
 from goldset.traces.joining import HOW_TO_CONVERT, Group, misshapen, no_query
 from goldset.traces.types import ALONE, Container, Log, Span, Transcript
+
+Pieces = list[tuple[str, Sequence[Span | Log]]]
+"""What was found in a record, each with the name of its container."""
 
 _PAGE_KEYS = ("data", "spans", "traces", "trace", "runs", "post", "patch", "batch", "result", "results")
 """Keys under which an API's page or a batch holds its items, whatever their format."""
@@ -59,7 +62,8 @@ class _File:
 
     def read(self, record: Record) -> list[Group | Problem]:
         if type(record.value) is tuple:  # The spans of a line that took the short cut.
-            return self._to_groups(_Search(otlp.CONTAINER.name, record.value), record)
+            self.has_given = True
+            return _grouped([(otlp.CONTAINER.name, record.value)], record)
         transcript = _transcript_of(record.value, TRANSCRIPTS)
         search = _Search()
         if not transcript and search.in_record(record.value):
@@ -100,20 +104,7 @@ class _File:
         self._sessions.setdefault((transcript, session), []).append(record)
 
     def _to_groups(self, search: "_Search", record: Record) -> list[Group | Problem]:
-        groups: dict[object, Group] = {}
-        for container, pieces in search.found:
-            for piece in pieces:
-                if isinstance(piece, Log):
-                    groups[piece] = Group(container, record.location, 0, log=piece)
-                elif piece.trace in groups:
-                    groups[piece.trace].spans.append(piece)
-                else:
-                    groups[piece.trace] = Group(container, record.location, 0, [piece])
-        for group in groups.values():
-            group.size = max(record.size // len(groups), 1)
-            if record.guessed_encoding:
-                group.doubt = GUESSED_ENCODING_DOUBT
-        found: list[Group | Problem] = list(groups.values())
+        found = _grouped(search.found, record)
         for container, missing in search.misshapen.items():
             found.append(misshapen(record.location, container, missing))
         self._is_export = self._is_export or not self._sessions
@@ -137,6 +128,24 @@ class _File:
         return self._location.problem(cause, f"{HOW_TO_CONVERT} For an eval set, use goldset import.")
 
 
+def _grouped(found: Pieces, record: Record) -> list[Group | Problem]:
+    """Return a group for each log and each trace among the pieces of a record. They share its size."""
+    groups: dict[object, Group] = {}
+    for container, pieces in found:
+        for piece in pieces:
+            if type(piece) is Log:
+                groups[piece] = Group(container, record.location, 0, log=piece)
+            elif piece.trace in groups:
+                groups[piece.trace].spans.append(piece)
+            else:
+                groups[piece.trace] = Group(container, record.location, 0, [piece])
+    for group in groups.values():
+        group.size = record.size // len(groups) or 1
+        if record.guessed_encoding:
+            group.doubt = GUESSED_ENCODING_DOUBT
+    return list(groups.values())
+
+
 def _transcript_of(value: Any, transcripts: tuple[Transcript, ...]) -> Transcript | None:
     if type(value) is dict:
         for transcript in transcripts:
@@ -148,8 +157,8 @@ def _transcript_of(value: Any, transcripts: tuple[Transcript, ...]) -> Transcrip
 class _Search:
     """Looks through one record. Each method returns whether it met anything that a container knows."""
 
-    def __init__(self, container: str = "", spans: tuple[Span, ...] = ()) -> None:
-        self.found: list[tuple[str, list[Span | Log] | tuple[Span, ...]]] = [(container, spans)]
+    def __init__(self) -> None:
+        self.found: Pieces = []
         self.misshapen: dict[str, str] = {}
         """By container, the field that a misshapen item lacks, where that is known."""
 

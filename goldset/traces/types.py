@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, cast
+from typing import Any, Literal, cast, final
 
 from msgspec import Struct, field
 
@@ -47,6 +47,7 @@ def exception_in(events: Sequence[Json]) -> str | None:
     return None
 
 
+@final
 class Log(Struct, eq=False, gc=False):
     """A conversation as a list of messages, whole or as far as one request had come."""
 

@@ -43,15 +43,15 @@ class _Span(_Message):
 
 
 class _Scope(_Message):
-    spans: tuple[_Span, ...]
+    spans: list[_Span]
 
 
 class _Resource(_Message):
-    scope_spans: tuple[_Scope, ...]
+    scope_spans: list[_Scope]
 
 
 class _Request(_Message, forbid_unknown_fields=True):
-    resource_spans: tuple[_Resource, ...]
+    resource_spans: list[_Resource]
 
 
 _decode = json.Decoder(_Request, strict=False).decode

@@ -44,10 +44,10 @@ _MARKS = frozenset().union(*(convention.marks for convention in CONVENTIONS))
 
 def read_step(span: Span) -> tuple[Step, Convention | None]:
     """Return the step, and the first convention that the span follows."""
-    marks = _MARKS.intersection(span.attributes)
+    names = tuple(span.attributes)
     if span.events:
-        marks |= _MARKS.intersection(event["event.name"] for event in span.events)
-    lead, others = _followed(marks)
+        names += tuple({event["event.name"] for event in span.events})
+    lead, others = _followed(names)
     step = lead.read(span) if lead else Step()
     for convention in others:
         _fill(step, convention.read(span))
@@ -63,7 +63,8 @@ def read_step(span: Span) -> tuple[Step, Convention | None]:
 
 
 @lru_cache(maxsize=1000)
-def _followed(marks: frozenset[str]) -> tuple[Convention | None, list[Convention]]:
+def _followed(names: tuple[str, ...]) -> tuple[Convention | None, list[Convention]]:
+    marks = _MARKS.intersection(names)
     followed = [convention for convention in CONVENTIONS if convention.marks & marks]
     return followed[0] if followed else None, followed[1:]
 
