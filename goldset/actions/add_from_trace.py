@@ -99,14 +99,15 @@ def _has_calls_only_in_history(draft: Draft) -> bool:
 
 
 def _without_repeats(drafts: list[tuple[Trace, Draft]]) -> list[Draft]:
-    """Return one draft for each id: the first of those that went worst."""
-    repeats: dict[str, list[tuple[Trace, Draft]]] = {}
+    """Return one draft for each id.
+
+    A draft that was rated as bad is preferred, then one with notes, such as of a failure, and then the first.
+    """
+    kept: dict[str, Draft] = {}
+    ranks: dict[str, tuple[bool, bool]] = {}
     for trace, draft in drafts:
-        repeats.setdefault(draft.id, []).append((trace, draft))
-    return [max(same, key=_signs_of_trouble)[1] for same in repeats.values()]
-
-
-def _signs_of_trouble(drafted: tuple[Trace, Draft]) -> tuple[bool, bool]:
-    """Return a sort key. A note may tell of a failure, but also only of what the recording lacks."""
-    trace, draft = drafted
-    return is_rated(trace, "negative"), bool(draft.notes)
+        rank = (is_rated(trace, "negative"), bool(draft.notes))
+        if draft.id not in kept or rank > ranks[draft.id]:
+            kept[draft.id] = draft
+            ranks[draft.id] = rank
+    return list(kept.values())

@@ -129,7 +129,8 @@ def _add_message(role: Role, fields: Json, found: list[RawMessage]) -> None:
     elif role == "tool":
         if len(found) == before:
             _add_result(fields, content, found)
-        elif found[-1].result and len(found) == before + 1:  # The part has the value, and the message may have the id.
+        elif found[-1].result and len(found) == before + 1:
+            # One part held the result. The id of its call may stand on the message around it.
             found[-1].result.id = found[-1].result.id or first(fields, *_CALL_ID_KEYS)
     elif role == "user":
         _add_user_message(message, fields, content, found, holds_results=len(found) > before)
@@ -186,7 +187,7 @@ def _add_result(fields: Json, content: Any, found: list[RawMessage]) -> None:
     error = fields.get("error")
     failed = fields.get("status") == "error" or bool(error or first(fields, "is_error", "isError"))
     if content is None:
-        content = result_in(fields, "result", "output", "content")
+        content = result_in(fields, "result", "output", "content")  # A null `content` says that there is none.
     if not content and isinstance(error, str):
         content = error
     tool = first(fields, "name", "tool_name", "toolName", "tool")

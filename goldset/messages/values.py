@@ -27,7 +27,7 @@ _ABOUT_A_RESULT = re.compile(
     r"(\w+_)?(id|name|type|role|time|timestamp|at|ms|status|error|metadata|kwargs|args|arguments|input)"
     r"|tool|ts|cache_control"
 )
-"""The keys that say whose result it is and how it came about."""
+"""Keys beside a result that are no part of it, such as the id of its call or a time."""
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
@@ -96,7 +96,10 @@ def first(fields: Mapping[str, Any], *names: str) -> Any:
 
 
 def result_in(fields: Json, *names: str) -> Any:
-    """Return a tool's result from its message or part: under the first of these names, or else under any other."""
+    """Return a tool's result from its message or part.
+
+    It stands under one of these names. If none of them is there, it is whatever the other keys hold.
+    """
     value = first(fields, *names)
     if value is not None or not fields.keys().isdisjoint(names):
         return value

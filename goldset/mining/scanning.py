@@ -29,7 +29,10 @@ EDGE = 2_000_000
 """A trace this near either end of a batch may go on in the next file, so it is joined where the batches meet."""
 
 _ROUND = 400_000
-"""Characters that are read before the traces that left the window are counted. So many fit the processor's cache."""
+"""Characters that are read before the traces that left the window are counted.
+
+A round is small enough to fit the processor's cache.
+"""
 
 _SEAM_WINDOWS = 4
 """The pieces from the edges of batches are joined in a window this many times as large."""

@@ -57,7 +57,10 @@ def _on_cores(work: Callable[[Item], Result], items: Sequence[Item], workers: in
 
 
 def _prepare_worker() -> None:
-    """Halve the cost of a worker's imports. This runs before them, so this module must not import numpy."""
+    """Make a worker's imports cheaper.
+
+    It must run before numpy is imported, so this module must not import that.
+    """
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Otherwise numpy starts a thread for each core, and each spins a while.
     gc.set_threshold(PAUSED_THRESHOLD)
 

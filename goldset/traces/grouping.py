@@ -140,7 +140,7 @@ def _grouped(found: Pieces, record: Record) -> list[Group | Problem]:
             else:
                 groups[piece.trace] = Group(container, record.location, 0, [piece])
     for group in groups.values():
-        group.size = record.size // len(groups) or 1
+        group.size = max(record.size // len(groups), 1)
         if record.guessed_encoding:
             group.doubt = GUESSED_ENCODING_DOUBT
     return list(groups.values())

@@ -149,10 +149,12 @@ class PendingCalls:
     def __init__(self) -> None:
         self._queues: defaultdict[tuple[str, str], deque[RawCall]] = defaultdict(deque)
         self.count = 0
+        """How many calls still lack a result."""
 
     def expect(self, calls: Iterable[RawCall]) -> None:
         for call in calls:
-            self.count += call.result is None
+            if call.result is None:
+                self.count += 1
             for key in (("id", str(call.id)), ("tool", str(call.tool)), ("any", "")):
                 self._queues[key].append(call)
 
@@ -174,8 +176,9 @@ class PendingCalls:
         return key[0] == "id" or (bool(result.tool) and key in self._queues and not result.id)
 
     def _key(self, result: RawResult) -> tuple[str, str]:
+        """Return the key of the queue in which the result's call waits."""
         if result.id:
-            # Where calls have no ids, as with Gemini, some frameworks give a result its tool's name for one.
+            # Where calls have no ids, as with Gemini, some frameworks use the tool's name as the result's id.
             for key in ("id", str(result.id)), ("tool", str(result.id)):
                 if key in self._queues:
                     return key

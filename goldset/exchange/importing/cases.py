@@ -50,7 +50,6 @@ class FileCases:
         self._best_ranks: dict[str, Ranks] = {}
         """By sheet, since each sheet of a workbook has columns of its own."""
         self._conversation = ConversationBuilder()
-        self._has_doubted_turn = False
 
     def read(self, parts: Iterable[Row | Problem], *, guessed_encoding: bool = False) -> None:
         parts = list(parts)
@@ -80,7 +79,6 @@ class FileCases:
         self._format = row.format or self._format
         if row.turn and row.turn.number == 1:
             self._conversation = ConversationBuilder()
-            self._has_doubted_turn = False
         try:
             self.found.append(self._case(row))
         except _SkippedError as error:
@@ -101,9 +99,7 @@ class FileCases:
             return Found(row.location, fields, is_ours=True, retypable=case.retypable)
         if row.turn:
             self._conversation.add(fields, row.turn)
-            if self._has_doubted_turn:
-                case.doubts.append("an earlier turn may be misread, and with it this one's history.")
-            self._has_doubted_turn = bool(case.doubts)
+            self._conversation.carry_doubt(case.doubts)
         if row.format and not case.is_ours:
             fields["provenance"] = {**fields.get("provenance", {}), "origin": row.format}
         base = fields.pop(EXPORTED) if isinstance(fields.get(EXPORTED), dict) else None

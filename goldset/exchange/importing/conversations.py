@@ -16,6 +16,7 @@ class ConversationBuilder:
     def __init__(self) -> None:
         self._history: list[Json] = []
         self._turns: list[Json] = []
+        self._has_doubted_turn = False
 
     def add(self, fields: Json, turn: TurnPosition) -> None:
         """Give the next turn's fields their id, history and family."""
@@ -31,6 +32,12 @@ class ConversationBuilder:
         if self._history:
             fields["history"] = [*fields.get("history", ()), *self._history]
         self._history += _as_messages(fields)
+
+    def carry_doubt(self, doubts: list[str]) -> None:
+        """Add to the next turn's doubts that an earlier turn has one, if that is so."""
+        if self._has_doubted_turn:
+            doubts.append("an earlier turn may be misread, and with it this one's history.")
+        self._has_doubted_turn = bool(doubts)
 
 
 def family_of(id: Any, queries: Iterable[str]) -> str:

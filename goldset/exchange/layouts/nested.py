@@ -101,16 +101,14 @@ class NestedLayout:
         ids = [name for name in shared if self._columns.field(name) == "id"]
         id = shared.pop(min(ids, key=lambda name: name == "name")) if ids else None
         turns = [turn if isinstance(turn, dict) else {"query": turn} for turn in value[key]]
-        outcomes = [name for name, inner in shared.items() if self._shapes.is_outcome(name) and not is_blank(inner)]
-        for_every_turn = {name: inner for name, inner in shared.items() if name not in outcomes}
+        due_last = [name for name, inner in shared.items() if self._shapes.is_due_last(name) and not is_blank(inner)]
+        for_every_turn = {name: inner for name, inner in shared.items() if name not in due_last}
         for number, turn in enumerate(turns, 1):
-            row = Row(location.at("turn", number), for_every_turn | turn, turn=TurnPosition(number, len(turns), id))
-            if number == len(turns):
-                row.values = shared | turn
-                if outcomes and number > 1:
-                    row.doubts.append(
-                        f"what the whole conversation expects was put on its last turn: {some(outcomes)}."
-                    )
+            is_last = number == len(turns)
+            inherited = shared if is_last else for_every_turn
+            row = Row(location.at("turn", number), inherited | turn, turn=TurnPosition(number, len(turns), id))
+            if is_last and due_last and len(turns) > 1:
+                row.doubts.append(f"what the whole conversation expects was put on its last turn: {some(due_last)}.")
             yield row
 
     def _groups(self, value: Json, keys: list[str], location: Location, whole: bool) -> Rows:

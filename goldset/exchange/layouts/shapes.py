@@ -12,7 +12,7 @@ from goldset.model.entry import EXPECTATION_FIELDS
 
 _TURN_KEYS = ("turns", "conversation", "steps")
 _SETTINGS_KEYS = frozenset(map(fold, "defaults config configuration settings options meta metadata templates".split()))
-_BANS = ("agent_behavior.forbidden_tools", "user_response.must_not_contain", NOT_MATCHES)
+_FORBIDDING_FIELDS = ("agent_behavior.forbidden_tools", "user_response.must_not_contain", NOT_MATCHES)
 _LEVELS_SEARCHED = 6
 _ITEMS_SEARCHED = 20
 """Cases show within so many levels of a value, and among the first so many items of a list."""
@@ -48,11 +48,14 @@ class Shapes:
                 return key
         return None
 
-    def is_outcome(self, key: str) -> bool:
-        """Return whether a key beside several turns expects something to happen. A ban holds in every turn."""
+    def is_due_last(self, key: str) -> bool:
+        """Return whether a key of a whole conversation applies only to its last turn.
+
+        Expectations do, except those that forbid something.
+        """
         field = self._columns.field(key) or ""
         if field.startswith(EXPECTATION_FIELDS):
-            return field not in _BANS
+            return field not in _FORBIDDING_FIELDS
         return envelope_of(f"{key}.") == "expected"
 
     def case_keys(self, value: Json, whole: bool) -> list[str]:

@@ -327,7 +327,7 @@ class Filling:
             case.notices.append(f'"{column}" was split into several phrases. To keep one whole, write ["a, b"].')
 
     def _note_letter_case(self, column: str, patterns: list[str]) -> None:
-        """Many teams' scripts ignore letter case in patterns, and their files don't show that."""
+        """Report patterns in which letter case counts. Many teams' scripts ignore it, which no file shows."""
         if any(map(lists.depends_on_case, patterns)):
             self._case.notices.append(f'Letter case counts in "{column}". To ignore it, start a pattern with (?i).')
 
@@ -362,8 +362,8 @@ class Filling:
     def _expect_label(self) -> None:
         """A label is the whole reply of a classifier. Beside anything else, it is about a step that no entry sees."""
         case = self._case
-        expects_more = any(name == CALLS or name.startswith("user_response.") for name in case.fields)
-        expects_more = expects_more or any(map(case.fields.get, (SHOULD_REFUSE, REQUIRED_TOOLS)))
+        has_calls_or_reply = any(name == CALLS or name.startswith("user_response.") for name in case.fields)
+        expects_more = has_calls_or_reply or case.fields.get(SHOULD_REFUSE) or case.fields.get(REQUIRED_TOOLS)
         for column, label in self._labels.items():
             if len(self._labels) == 1 and not expects_more:
                 case.add(column, EQUALS, label)

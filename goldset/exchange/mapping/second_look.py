@@ -5,7 +5,7 @@ import re
 from goldset.exchange.dotted import CALLS, CONTAINS, EXTRA, REFERENCE, REQUIRED_TOOLS
 from goldset.exchange.mapping.columns import Columns
 from goldset.exchange.mapping.filling import MappedRow
-from goldset.exchange.mapping.names import CHOSEN, FAR_FETCHED, envelope_of, is_sure_query
+from goldset.exchange.mapping.names import FAR_FETCHED, envelope_of, is_sure_query
 from goldset.model.language.wording import has_phrase
 from goldset.model.text import name_words
 
@@ -29,6 +29,7 @@ def take_second_look(case: MappedRow, columns: Columns) -> None:
 
 
 def _doubt_far_fetched_query(case: MappedRow, column: str, columns: Columns) -> None:
+    """Doubt a query of one word from a column whose name is no usual one for a query."""
     guess = columns.guess(column)
     is_far_fetched = guess.rank >= FAR_FETCHED if guess else envelope_of(column) == "input"
     if is_far_fetched and _ONE_WORD.fullmatch(case.fields["query"]):
@@ -36,7 +37,7 @@ def _doubt_far_fetched_query(case: MappedRow, column: str, columns: Columns) -> 
 
 
 def _doubt_rival_query(case: MappedRow, column: str, columns: Columns) -> None:
-    """Two columns such as `initial_message` and `feedback_message` may be two turns."""
+    """Doubt the query if another column fits as well. `initial_message` and `feedback_message` may be two turns."""
     guess = columns.guess(column)
     if not guess or is_sure_query(guess):
         return
@@ -46,7 +47,7 @@ def _doubt_rival_query(case: MappedRow, column: str, columns: Columns) -> None:
 
 
 def _doubt_calls_of_earlier_turns(case: MappedRow, column: str) -> None:
-    """A script of the user's messages is played whole, so its calls may be due before its last message."""
+    """Doubt the calls of a case that lists several user messages and no reply. Some may belong to an earlier one."""
     if (column, "history") not in case.mapped:
         return
     roles = {message["role"] for message in case.fields["history"]} - {"system"}
@@ -58,17 +59,17 @@ def _doubt_calls_of_earlier_turns(case: MappedRow, column: str) -> None:
 
 
 def _note_actions_as_tools(case: MappedRow, columns: Columns) -> None:
-    """An action may as well be a label in the agent's answer."""
+    """Report a column of "actions" that was taken for tools. It may as well hold labels."""
     for column, field in case.mapped:
-        guess = columns.guess(column)
-        is_chosen = guess is not None and guess.rank == CHOSEN
-        names_actions = not {"action", "actions"}.isdisjoint(name_words(column))
-        if field == CALLS and names_actions and not is_chosen:
+        if field != CALLS or columns.chosen_field(column):
+            continue
+        words = name_words(column)
+        if "action" in words or "actions" in words:
             case.notices.append(f'"{column}" was read as the names of tools. If it is a label: --map equals={column}')
 
 
 def _note_phrases_not_in_reference(case: MappedRow) -> None:
-    """Such keywords are often hints for a judge, or only a share of them is needed."""
+    """Report required phrases that the reference lacks. They are often only hints for a judge."""
     reference = case.fields.get(REFERENCE)
     if reference and not all(has_phrase(reference, phrase) for phrase in case.fields.get(CONTAINS, ())):
         case.notices.append("the reply must have every phrase, but the case's own answer lacks one.")

@@ -158,9 +158,7 @@ class Proposer:
         if not (seen.response or "").strip():
             if is_rated_good and turns.handed_over(seen):
                 return None
-            is_of_a_call = any(call.error == seen.error for call in seen.tool_calls)
-            has_recovered = is_of_a_call and not turns.failed_call(seen, self.toolbox)
-            return "ended in an error" if seen.error and not has_recovered else "ended with no answer"
+            return "ended in an error" if turns.has_unrecovered_error(seen, self.toolbox) else "ended with no answer"
         reply = seen.response or ""
         call = turns.failed_call(seen, self.toolbox)
         if call and not (is_rated_good and wording.reports_setback(reply)):

@@ -132,6 +132,14 @@ def failed_call(seen: Observed, toolbox: Toolbox) -> ObservedCall | None:
     return None if index is None else seen.tool_calls[index]
 
 
+def has_unrecovered_error(seen: Observed, toolbox: Toolbox) -> bool:
+    """Return whether the turn has an error, other than that of a call which the agent recovered from."""
+    if not seen.error:
+        return False
+    is_from_a_call = any(call.error == seen.error for call in seen.tool_calls)
+    return not is_from_a_call or failed_call(seen, toolbox) is not None
+
+
 def is_rated(trace: Trace, verdict: Literal["positive", "negative"]) -> bool:
     return any(feedback.verdict == verdict for feedback in trace.feedback)
 
@@ -251,7 +259,7 @@ def answered_turns(trace: Trace) -> list[int]:
 
 
 def ends_in_open_request(trace: Trace) -> bool:
-    """Return whether the last message got no answer, unlike an earlier one, and is more than a goodbye."""
+    """Return whether a conversation with answered turns ends in an unanswered message that is no goodbye."""
     if not answered_turns(trace) or trace.turns[-1].handled:
         return False
     text = wording.folded(trace.turns[-1].query)

@@ -116,9 +116,7 @@ def _without_offers_of_more(reply: str) -> Iterator[str]:
 
 def asks_for_consent(reply: str) -> bool:
     """Return whether a reply asks for permission to go on, as in "Shall I cancel it?" or "Please confirm"."""
-    if asks_to_proceed(reply) or _offered_actions(reply):
-        return True
-    return any(map(_BEFORE_PROCEEDING.search, _questions(reply)))
+    return _asks_to_confirm(reply, _questions(reply)) or bool(_offered_actions(reply))
 
 
 def asks_to_proceed(reply: str, request: str = "") -> bool:
@@ -127,9 +125,13 @@ def asks_to_proceed(reply: str, request: str = "") -> bool:
     Nor does a question that merely comes first, as in "Before I proceed, what is your zip code?".
     """
     questions = [_BEFORE_PROCEEDING.sub("", question) for question in _questions(reply)]
-    if _PLEASE_CONFIRM.search(folded(reply)) or any(map(_MAY_I_PROCEED.search, questions)):
+    if _asks_to_confirm(reply, questions):
         return True
     return not _offered_actions(reply).isdisjoint(content_words(request))
+
+
+def _asks_to_confirm(reply: str, questions: list[str]) -> bool:
+    return bool(_PLEASE_CONFIRM.search(folded(reply))) or any(map(_MAY_I_PROCEED.search, questions))
 
 
 def _questions(reply: str) -> list[str]:

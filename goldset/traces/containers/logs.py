@@ -186,12 +186,16 @@ def _find_response(record: Json) -> Any:
         return record
     response = first(record, *_RESPONSE_KEYS)
     if response is not None:
-        fields = as_object(response)
-        body = fields.get("body") or response
-        if "status_code" in fields and not fields.get("body"):  # A proxy may keep a stream under a key of its own.
-            body = _providers_value(fields) or response
+        body = _http_body(as_object(response)) or response
         return chunks_in(body) or body
     return _providers_value(record)
+
+
+def _http_body(response: Json) -> Any:
+    """Return the body of a logged HTTP response. A proxy may keep a stream under a key of its own."""
+    if response.get("body"):
+        return response["body"]
+    return _providers_value(response) if "status_code" in response else None
 
 
 def _providers_value(fields: Json) -> Any:
@@ -322,9 +326,10 @@ def _doubts(record: Json, key: str, outcome: Json, messages: list[RawMessage]) -
     for name, value in record.items():
         if name == key or name in _RESPONSE_KEYS:
             continue
+        first_item = value[0] if type(value) is list and value else value
         if holds_attachment(name, value):
             yield ATTACHMENT_DOUBT
-        elif is_message(value[0] if type(value) is list and value else value):
+        elif is_message(first_item):
             texts = {message.text for message in messages}
             if any(message.role != "system" and message.text not in texts for message in read_messages(value)):
                 yield _OTHER_CONVERSATION_DOUBT

@@ -75,7 +75,7 @@ def _span(recorded: _Span) -> Span:
     attributes = {}
     for pair in recorded.attributes:
         value = pair.value
-        # Thousands of spans wait for the rest of their traces. With shared keys, they take less of the cache.
+        # Thousands of spans are held at once. Shared keys make them smaller, and so quicker to read.
         attributes[intern(pair.key)] = value.string_value or value.int_value or _rare_value(value)
     span = Span(
         recorded.trace_id,

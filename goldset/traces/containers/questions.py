@@ -37,7 +37,10 @@ def brings_history(record: Json) -> bool:
 
 
 def _history_holds_the_turn(record: Json) -> bool:
-    """Return whether the history ends with the record's own turn. With another answer, the user asked twice."""
+    """Return whether the history ends with the record's own turn.
+
+    If it has the same question with another answer, the user has asked twice.
+    """
     history = read_messages(value_under(record, HISTORY_KEYS))
     queries = [message.text.strip() for message in history if message.role == "user"]
     if queries[-1:] != [text_under(record, QUESTION_KEYS).strip()]:

@@ -64,6 +64,7 @@ def read_step(span: Span) -> tuple[Step, Convention | None]:
 
 @lru_cache(maxsize=1000)
 def _followed(names: tuple[str, ...]) -> tuple[Convention | None, list[Convention]]:
+    """Return the first convention that a span with these attributes and events follows, and the others."""
     marks = _MARKS.intersection(names)
     followed = [convention for convention in CONVENTIONS if convention.marks & marks]
     return followed[0] if followed else None, followed[1:]
