@@ -103,6 +103,11 @@ def test_a_question_beside_its_history_is_the_query(tmp_path):
     assert [turn.query for turn in trace.turns] == [USER["content"], "And order 8?"]
 
 
+def test_a_null_history_does_not_hide_one_under_another_key(tmp_path):
+    record = {"history": None, "chat_history": [USER, REPLY], "question": "And order 8?", "answer": "Tomorrow."}
+    assert [turn.query for turn in only(tmp_path, record).turns] == [USER["content"], "And order 8?"]
+
+
 NEXT_QUERY = {"role": "user", "content": "And order 8?"}
 NEXT_REPLY = {"role": "assistant", "content": "Tomorrow."}
 

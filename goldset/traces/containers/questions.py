@@ -36,12 +36,21 @@ def brings_history(record: Json) -> bool:
     return not _history_holds_the_turn(record)
 
 
+def _history(record: Json) -> Any:
+    """Return the first history that isn't null. A log may have several keys for one."""
+    for name in HISTORY_KEYS:
+        history = value_under(record, (name,))
+        if history is not None:
+            return history
+    return None
+
+
 def _history_holds_the_turn(record: Json) -> bool:
     """Return whether the history ends with the record's own turn.
 
     If it has the same question with another answer, the user has asked twice.
     """
-    history = read_messages(value_under(record, HISTORY_KEYS))
+    history = read_messages(_history(record))
     queries = [message.text.strip() for message in history if message.role == "user"]
     if queries[-1:] != [text_under(record, QUESTION_KEYS).strip()]:
         return False
@@ -53,7 +62,7 @@ def _history_holds_the_turn(record: Json) -> bool:
 def _session(record: Json) -> Any:
     """A record that names no session, or brings its own history, is a conversation by itself."""
     session = first(record, *logs.SESSION_KEYS)
-    if not session or value_under(record, HISTORY_KEYS):
+    if not session or _history(record):
         return ALONE
     return session
 
@@ -68,7 +77,7 @@ def _read(records: list[Json]) -> Iterator[Log]:
 
 def _conversation(records: list[Json], lacks_history: bool) -> Iterator[Log]:
     """Yield the conversation up to each turn that has a rating or an id to be rated by, and up to its end."""
-    history = decode(value_under(records[0], HISTORY_KEYS))
+    history = decode(_history(records[0]))
     messages = read_messages(history) or paired_history(history)
     log = Log([], "questions", finished=True, doubts=[LOST_HISTORY] if lacks_history else [])
     turns = sum(message.role == "user" for message in messages)
